@@ -15,10 +15,10 @@ option(PONDWATCH_PRECOMPILE "Share one precompiled header between the unoptimise
 option(PONDWATCH_WERROR "Treat compiler warnings as errors" ON)
 
 include(deploy/cmake/dependencies.cmake)
+include(deploy/cmake/layers.cmake)
 include(deploy/cmake/targets.cmake)
 
-pondwatch_add_folders(proto/* models/* drivers/* service/*)
-pondwatch_link_executable()
+pondwatch_add_folders(proto/* models/* drivers/* service/* service/workbench/*)
 
 find_package(GTest QUIET)
 if(PONDWATCH_TESTS)

@@ -6,7 +6,7 @@ install(FILES deploy/systemd/tmpfiles.conf DESTINATION lib/tmpfiles.d RENAME pon
 set(doc share/doc/pondwatch)
 install(DIRECTORY docs/ DESTINATION ${doc})
 install(FILES deploy/debian/copyright DESTINATION ${doc})
-install(FILES CHANGELOG.md DESTINATION ${doc} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${doc})
 install(DIRECTORY deploy/config/ deploy/mosquitto/ proto/schemas DESTINATION ${doc}/examples)
 install(FILES /usr/share/doc/libjs-dygraphs/copyright DESTINATION ${doc}/third-party RENAME libjs-dygraphs)
 foreach(package libcli11-dev libeigen3-dev libexpected-dev nlohmann-json3-dev)

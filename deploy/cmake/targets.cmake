@@ -10,9 +10,6 @@ target_include_directories(pondwatch_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(pondwatch_options INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                        "$<$<CXX_COMPILER_ID:GNU>:${gcc_false_alarms}>" $<$<BOOL:${PONDWATCH_WERROR}>:-Werror>)
 
-# Code that waits for people or the network gains nothing from -O2, which costs half as much again to compile.
-set(pondwatch_unhurried config crops feeder learning notify planning probes process runner settings text transport)
-
 if(PONDWATCH_PRECOMPILE)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(pondwatch_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
@@ -39,29 +36,48 @@ function(pondwatch_add_folders)
   endforeach()
 endfunction()
 
-# pondwatch_library(NAME [OPTIMISE] [PUBLIC libs...] [PRIVATE libs...])
-# Builds this folder's *.cpp as pondwatch_NAME. OPTIMISE keeps numeric code fast in debug builds.
-function(pondwatch_library name)
-  cmake_parse_arguments(arg "OPTIMISE" "" "PUBLIC;PRIVATE" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_library(pondwatch_${name} STATIC ${sources})
-  target_link_libraries(pondwatch_${name} PUBLIC pondwatch_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  if(arg_OPTIMISE)
-    target_compile_options(pondwatch_${name} PRIVATE $<$<CONFIG:Debug>:${PONDWATCH_NUMERIC_DEBUG_FLAGS}>)
-  else()
-    pondwatch_precompile(pondwatch_${name})
-  endif()
-  if(name IN_LIST pondwatch_unhurried)
-    target_compile_options(pondwatch_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-  set_property(GLOBAL APPEND PROPERTY pondwatch_libraries pondwatch_${name})
+# The target of a folder: proto/base is proto_base.
+function(pondwatch_targets_of result)
+  string(REPLACE / _ targets "${ARGN}")
+  set(${result} "${targets}" PARENT_SCOPE)
 endfunction()
 
-# Commands register themselves, so service/cli needs no list of what they use.
-function(pondwatch_link_executable)
-  get_property(libraries GLOBAL PROPERTY pondwatch_libraries)
-  target_link_libraries(pondwatch PRIVATE ${libraries})
-  pondwatch_precompile(pondwatch)
+# Links TARGET to the folders that it uses, and fails its build if one of its files includes from any other.
+function(pondwatch_uses target)
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  pondwatch_check_layers(${folder} ${ARGN})
+  pondwatch_targets_of(used ${ARGN})
+  target_link_libraries(${target} PUBLIC pondwatch_options ${used})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp *.inc)
+  set(script "${PROJECT_SOURCE_DIR}/deploy/cmake/check_includes.cmake")
+  add_custom_command(OUTPUT includes.checked
+                     COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -DFOLDER=${folder} "-DUSES=${ARGN}"
+                             -P "${script}"
+                     COMMAND "${CMAKE_COMMAND}" -E touch includes.checked
+                     DEPENDS ${files} "${script}" COMMENT "Checking what ${folder} includes" VERBATIM)
+  target_sources(${target} PRIVATE includes.checked)
+endfunction()
+
+# pondwatch_library([NUMERIC | UNHURRIED] [USES folders...] [PUBLIC libs...] [PRIVATE libs...])
+# Builds the *.cpp in and below this folder. NUMERIC code stays fast in debug builds. UNHURRIED code waits for people
+# or the network, so it gains nothing from -O2, which costs half as much again to compile.
+function(pondwatch_library)
+  cmake_parse_arguments(arg "NUMERIC;UNHURRIED" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  pondwatch_targets_of(target ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+  pondwatch_uses(${target} ${arg_USES})
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_NUMERIC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:${PONDWATCH_NUMERIC_DEBUG_FLAGS}>)
+  else()
+    pondwatch_precompile(${target})
+  endif()
+  if(arg_UNHURRIED)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY pondwatch_libraries ${target})
 endfunction()
 
 # pondwatch_embed(TARGET FUNCTION files...)
@@ -84,7 +100,7 @@ function(pondwatch_embed target function)
   endforeach()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "proto/types/embedded.hpp"
+#include "proto/base/embedded.hpp"
 @blobs@
 namespace pondwatch {
 std::span<const EmbeddedFile> @function@() {

@@ -1,2 +1,3 @@
-pondwatch_library(feeder PUBLIC pondwatch_transport pondwatch_mqtt
-                  PRIVATE pondwatch_codec pondwatch_process nlohmann_json::nlohmann_json PkgConfig::httplib)
+pondwatch_library(UNHURRIED
+                  USES proto/base proto/codec proto/mqtt proto/settings proto/system proto/types drivers/transport
+                  PRIVATE nlohmann_json::nlohmann_json PkgConfig::httplib)

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "proto/codec/messages.hpp"
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "drivers/transport/sealed.hpp"
+#include "drivers/transport/checksummed_text.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 namespace {
@@ -42,16 +42,16 @@ std::string format_dose_log(const DoseHistory& history) {
     }
     doses.push_back(std::move(entry));
   }
-  return seal(json_text({{"format", dose_log_format},
-                         {"complete_from", rfc3339(history.complete_from)},
-                         {"latest", rfc3339(history.latest)},
-                         {"doses", std::move(doses)}}) +
-              "\n");
+  return with_checksum(json_text({{"format", dose_log_format},
+                                  {"complete_from", rfc3339(history.complete_from)},
+                                  {"latest", rfc3339(history.latest)},
+                                  {"doses", std::move(doses)}}) +
+                       "\n");
 }
 
 Result<std::optional<DoseHistory>> parse_dose_log(std::string_view text) {
   try {
-    const auto root = nlohmann::json::parse(unseal(text).value());
+    const auto root = nlohmann::json::parse(without_checksum(text).value());
     if (root.at("format") > dose_log_format && root.at("format").is_number()) {
       return fail("it was written by a newer pondwatch");
     }

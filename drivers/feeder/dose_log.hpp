@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drivers/feeder/rules.hpp"
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 // A pond's history as one small sealed JSON file. It is replaced whole, so a shortened file shows as damaged instead
 // of passing for a shorter history.

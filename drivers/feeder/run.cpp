@@ -8,12 +8,12 @@
 
 #include "drivers/feeder/controller.hpp"
 #include "drivers/feeder/dose_log.hpp"
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
 #include "proto/mqtt/client.hpp"
-#include "proto/process/service.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/log.hpp"
+#include "proto/system/signals.hpp"
 
 namespace pondwatch {
 namespace {

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <set>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

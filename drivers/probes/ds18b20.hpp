@@ -3,7 +3,7 @@
 #include <string>
 
 #include "drivers/probes/probe.hpp"
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
 #include "proto/types/chemistry.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace {

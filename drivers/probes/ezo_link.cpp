@@ -1,6 +1,6 @@
 #include "drivers/probes/ezo_link.hpp"
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

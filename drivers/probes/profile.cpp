@@ -5,8 +5,8 @@
 #include <bit>
 #include <cmath>
 
-#include "proto/types/embedded.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/embedded.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 

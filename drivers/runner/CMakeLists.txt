@@ -1,1 +1,3 @@
-pondwatch_library(runner PUBLIC pondwatch_probes pondwatch_mqtt PRIVATE pondwatch_codec pondwatch_process)
+pondwatch_library(UNHURRIED
+                  USES proto/base proto/codec proto/devices proto/mqtt proto/settings proto/system proto/types
+                       drivers/probes drivers/transport)

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "drivers/runner/pond_water.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 
 namespace pondwatch {
 

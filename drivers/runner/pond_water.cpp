@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/sources/salinity.hpp"
+#include "proto/devices/salinity.hpp"
 
 namespace pondwatch {
 namespace {

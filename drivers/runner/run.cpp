@@ -6,13 +6,13 @@
 #include <ostream>
 #include <random>
 
-#include "drivers/runner/courier.hpp"
 #include "drivers/runner/poller.hpp"
+#include "drivers/runner/reading_resender.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
 #include "proto/mqtt/client.hpp"
-#include "proto/process/service.hpp"
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
+#include "proto/system/signals.hpp"
 
 namespace pondwatch {
 namespace {
@@ -108,8 +108,8 @@ Result<> run_drivers(const FarmSettings& farm, const MqttSettings& mqtt, const D
     return client.publish({pond_topic(farm.id, pond, Channel::telemetry), encode(reading)});
   };
 
-  std::mutex mutex;  // Guards the courier, its spool and `faults_seen`.
-  Courier courier(spool, {new_boot_id(), settings.probes.size(), settings.resend_after}, publish, clock.now());
+  std::mutex mutex;  // Guards the resender, its spool and `faults_seen`.
+  ReadingResender resender(spool, {new_boot_id(), settings.probes.size(), settings.resend_after}, publish, clock.now());
   std::map<const ProbeSettings*, std::size_t> faults_seen;
   {
     const Poller poller(settings, farm, clock, Poller::Mode::continuous,
@@ -118,16 +118,16 @@ Result<> run_drivers(const FarmSettings& farm, const MqttSettings& mqtt, const D
                           const auto faults = reading.faults.size();
                           const auto [seen, first] = faults_seen.emplace(&probe, faults);
                           if (first || std::exchange(seen->second, faults) != faults) log_probe_answer(probe, reading);
-                          courier.take(probe.pond, std::move(reading), clock.now());
+                          resender.take(probe.pond, std::move(reading), clock.now());
                         });
     report_ready();
     for (bool busy = false; !stop; report_alive()) {
       // Even when busy, the short wait lets the buses have the lock.
       const auto mail = inbox.collect(busy ? 1ms : 200ms);
       const std::lock_guard lock(mutex);
-      for (const auto& [pond, ack] : mail.acks) courier.confirm(pond, ack);
-      if (mail.start_over) courier.start_over(clock.now());
-      busy = courier.tick(clock.now());
+      for (const auto& [pond, ack] : mail.acks) resender.confirm(pond, ack);
+      if (mail.start_over) resender.start_over(clock.now());
+      busy = resender.tick(clock.now());
     }
   }
   return spool.sync();

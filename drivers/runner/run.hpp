@@ -5,7 +5,7 @@
 
 #include "drivers/runner/settings.hpp"
 #include "proto/mqtt/settings.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 
 namespace pondwatch {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "drivers/transport/sealed.hpp"
+#include "drivers/transport/checksummed_text.hpp"
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace {
@@ -64,23 +64,23 @@ Result<Reading> SpooledReading::reading() const {
 
 std::string reading_line(const SpooledReading& reading) {
   const auto& [pond, sensor, boot] = reading.stream;
-  return "\n" + seal(fmt::format("R\t{}\t{}\t{}\t{}\t{}\t{}", pond, sensor, boot, reading.seq,
-                                 to_epoch_ms(reading.time), reading.body));
+  return "\n" + with_checksum(fmt::format("R\t{}\t{}\t{}\t{}\t{}\t{}", pond, sensor, boot, reading.seq,
+                                          to_epoch_ms(reading.time), reading.body));
 }
 
 std::string ack_line(const ReadingStream& stream, SeqRange range) {
-  return "\n" +
-         seal(fmt::format("A\t{}\t{}\t{}\t{}\t{}", stream.pond, stream.sensor, stream.boot, range.first, range.last));
+  return "\n" + with_checksum(fmt::format("A\t{}\t{}\t{}\t{}\t{}", stream.pond, stream.sensor, stream.boot, range.first,
+                                          range.last));
 }
 
-std::string step_line(Millis step) { return "\n" + seal(fmt::format("S\t{}", step.count())); }
+std::string step_line(Millis step) { return "\n" + with_checksum(fmt::format("S\t{}", step.count())); }
 
 SegmentContents parse_segment(std::string_view text) {
   SegmentContents contents;
   Millis stepped{};
   for (const auto line : split(text, '\n')) {
     if (line.empty()) continue;
-    const auto whole = unseal(line);
+    const auto whole = without_checksum(line);
     if (!whole || !apply_spool_line(*whole, contents, stepped)) ++contents.damaged_lines;
   }
   std::erase_if(contents.readings, [&](const SpooledReading& reading) {

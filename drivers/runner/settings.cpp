@@ -8,9 +8,9 @@
 #include <set>
 #include <tuple>
 
-#include "proto/sources/salinity.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/devices/salinity.hpp"
 #include "proto/types/reading.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace {

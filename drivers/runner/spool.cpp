@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 namespace {

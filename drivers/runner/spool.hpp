@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "drivers/runner/segment.hpp"
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch {
 

@@ -1,1 +1,1 @@
-pondwatch_library(simulator OPTIMISE PUBLIC pondwatch_types)
+pondwatch_library(NUMERIC USES proto/base proto/types)

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "drivers/simulator/dice.hpp"
+#include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch::sim {
 

@@ -33,7 +33,7 @@ Time meal_after(const Zone& zone, Time time, const std::vector<Millis>& meals) {
   return next;
 }
 
-Intake feed_to_appetite(Pond& pond, Time time, int meals_per_day) {
+Intake feed_to_appetite(PondModel& pond, Time time, int meals_per_day) {
   const auto water = pond.truth();
   Intake meal{time,
               std::round(pond.stock().count()),
@@ -45,7 +45,7 @@ Intake feed_to_appetite(Pond& pond, Time time, int meals_per_day) {
   return meal;
 }
 
-void note_new_events(const Pond& pond, std::vector<Event>& noted) {
+void note_new_events(const PondModel& pond, std::vector<Event>& noted) {
   for (const auto& event : pond.events()) {
     if (event.start <= pond.time() && std::find(noted.rbegin(), noted.rend(), event) == noted.rend()) {
       noted.push_back(event);
@@ -55,7 +55,7 @@ void note_new_events(const Pond& pond, std::vector<Event>& noted) {
 
 }  // namespace
 
-Pond::Pond(PondSetup setup)
+PondModel::PondModel(PondSetup setup)
     : setup_(std::move(setup)),
       water_(setup_.traits, setup_.seed),
       stock_(setup_.species, setup_.traits, setup_.seed),
@@ -67,11 +67,11 @@ Pond::Pond(PondSetup setup)
   stock_.restock(setup_.traits.count, setup_.traits.mean_weight_g);
 }
 
-void Pond::advance_to(Time time) {
+void PondModel::advance_to(Time time) {
   while (time_ + step_length <= time) step();
 }
 
-void Pond::begin_day() {
+void PondModel::begin_day() {
   midnight_ = at_time_of_day(setup_.zone, time_, 0h);
   next_midnight_ = at_time_of_day(setup_.zone, time_, 24h);
   std::erase_if(setup_.events, [&](const Event& event) { return event.start + event.duration + 24h < time_; });
@@ -80,7 +80,7 @@ void Pond::begin_day() {
   }
 }
 
-void Pond::step() {
+void PondModel::step() {
   if (time_ >= next_midnight_) begin_day();
   const double stocked_g = setup_.traits.count * setup_.traits.mean_weight_g;
   const Forcing forcing{.hour = to_hours(time_ - midnight_),
@@ -94,13 +94,13 @@ void Pond::step() {
   time_ += step_length;
 }
 
-const Event* Pond::happening(EventKind kind) const {
+const Event* PondModel::happening(EventKind kind) const {
   const auto found = std::ranges::find_if(
       setup_.events, [&](const Event& event) { return event.kind == kind && event.covers(time_); });
   return found == setup_.events.end() ? nullptr : &*found;
 }
 
-std::optional<Values> Pond::read() {
+std::optional<Values> PondModel::read() {
   if (happening(EventKind::probe_silent) != nullptr) return std::nullopt;
   auto values = truth();
   if (const auto* fouled = happening(EventKind::probe_fouled)) {
@@ -121,11 +121,11 @@ std::optional<Values> Pond::read() {
   return values;
 }
 
-double Pond::appetite_g(int meals_per_day) const {
+double PondModel::appetite_g(int meals_per_day) const {
   return stock_.appetite_g(water_.oxygen_mg_l(), water_.temperature_c(), meals_per_day);
 }
 
-double Pond::feed(double grams, int meals_per_day) {
+double PondModel::feed(double grams, int meals_per_day) {
   const double eaten = std::min(grams, appetite_g(meals_per_day));
   if (stock_.table_g() > 0) water_.add_waste((grams - eaten) / stock_.table_g());
   stock_.eat(eaten);
@@ -133,7 +133,7 @@ double Pond::feed(double grams, int meals_per_day) {
 }
 
 PondLog run_pond(const PondSetup& setup, Millis span, Millis interval, const std::vector<Millis>& meals) {
-  Pond pond(setup);
+  PondModel pond(setup);
   PondLog log;
   auto next_meal = meal_after(setup.zone, setup.start - 1ms, meals);
   auto next_reading = setup.start;

@@ -23,9 +23,9 @@ struct PondSetup {
 
 // A pond with its weather, stock and one probe. The same setup and calls give the same results; how often the water
 // is looked at changes nothing.
-class Pond {
+class PondModel {
  public:
-  explicit Pond(PondSetup setup);
+  explicit PondModel(PondSetup setup);
 
   // Runs on in whole minutes. Never goes back.
   void advance_to(Time time);
@@ -50,7 +50,7 @@ class Pond {
   void step();
 
   PondSetup setup_;
-  Water water_;
+  WaterModel water_;
   Stock stock_;
   Dice event_dice_;
   Dice probe_dice_;

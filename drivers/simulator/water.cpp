@@ -19,15 +19,15 @@ bool aerators_scheduled(double hour) { return hour >= 20 || hour < 8; }
 
 }  // namespace
 
-Water::Water(const PondTraits& traits, std::uint64_t seed)
+WaterModel::WaterModel(const PondTraits& traits, std::uint64_t seed)
     : traits_(traits), dice_(seed, Dice::Stream::water), temperature_(traits.temperature_c) {}
 
-double Water::clear_sky(double hour) const {
+double WaterModel::clear_sky(double hour) const {
   const double from_noon = (hour - solar_noon_h) / traits_.day_length_h;
   return std::abs(from_noon) < 0.5 ? std::cos(std::numbers::pi * from_noon) : 0;
 }
 
-void Water::step_weather(const Forcing& forcing, double hours) {
+void WaterModel::step_weather(const Forcing& forcing, double hours) {
   const double scale = traits_.variability;
   cover_ += ((forcing.cloudy ? 0.45 : 0) - cover_) * hours;
   dice_.wander(haze_, 0.13 * scale, 5, hours);
@@ -38,7 +38,7 @@ void Water::step_weather(const Forcing& forcing, double hours) {
   dice_.wander(eddy_, scale * (0.025 + 0.07 * clear_sky(forcing.hour - 1)), 0.7, hours);
 }
 
-void Water::step_bloom(const Forcing& forcing, double hours) {
+void WaterModel::step_bloom(const Forcing& forcing, double hours) {
   dice_.wander(fertility_, 0.15 * traits_.variability, 120, hours);
   dice_.wander(demand_, 0.06 * traits_.variability, 30, hours);
   if (forcing.algae_dying) {
@@ -51,7 +51,7 @@ void Water::step_bloom(const Forcing& forcing, double hours) {
   detritus_ -= detritus_ * hours / 36;
 }
 
-void Water::step(const Forcing& forcing, double hours) {
+void WaterModel::step(const Forcing& forcing, double hours) {
   step_weather(forcing, hours);
   step_bloom(forcing, hours);
   const double sun = clear_sky(forcing.hour) * (1 - cover_) * std::exp(haze_);
@@ -76,7 +76,7 @@ void Water::step(const Forcing& forcing, double hours) {
   temperature_ += (warming + (traits_.temperature_c + air_c_ - temperature_) / cooling_h) * hours;
 }
 
-Values Water::values() const {
+Values WaterModel::values() const {
   Values values;
   values[Quantity::temperature] = temperature_;
   values[Quantity::oxygen] = oxygen_ * std::exp(eddy_);

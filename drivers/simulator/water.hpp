@@ -19,9 +19,9 @@ struct Forcing {
 // One well-mixed body of water, at the depth of its probe:
 //
 //   d(oxygen)/dt = photosynthesis - respiration + (reaeration + aeration) (saturation - oxygen)
-class Water {
+class WaterModel {
  public:
-  Water(const PondTraits& traits, std::uint64_t seed);
+  WaterModel(const PondTraits& traits, std::uint64_t seed);
 
   void step(const Forcing& forcing, double hours);
   // Uneaten feed rots. `rations` is the amount in days of feed.

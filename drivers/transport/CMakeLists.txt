@@ -1,1 +1,1 @@
-pondwatch_library(transport PUBLIC pondwatch_settings PRIVATE PkgConfig::modbus PkgConfig::sodium)
+pondwatch_library(UNHURRIED USES proto/base proto/settings PRIVATE PkgConfig::modbus PkgConfig::sodium)

@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "proto/base/time.hpp"
 #include "proto/settings/section.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

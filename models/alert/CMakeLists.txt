@@ -1,3 +1,3 @@
-pondwatch_library(alert_model OPTIMISE PUBLIC pondwatch_types pondwatch_nets pondwatch_model_file)
-target_compile_options(pondwatch_alert_model PRIVATE -fno-math-errno)
-pondwatch_embed(pondwatch_alert_model alert_model_files builtin.json)
+pondwatch_library(NUMERIC USES proto/base proto/system proto/types models/common models/nn)
+target_compile_options(models_alert PRIVATE -fno-math-errno)
+pondwatch_embed(models_alert alert_model_files builtin.json)

@@ -5,7 +5,7 @@
 
 #include "models/alert/model.hpp"
 #include "models/alert/outlook.hpp"
-#include "proto/types/embedded.hpp"
+#include "proto/base/embedded.hpp"
 
 namespace pondwatch {
 std::span<const EmbeddedFile> alert_model_files();

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "models/alert/level_model.hpp"
-#include "models/file/model_file.hpp"
+#include "models/common/model_file.hpp"
 #include "proto/types/forecast.hpp"
 
 namespace pondwatch::alert {

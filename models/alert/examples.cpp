@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/alert/drills.hpp"
+#include "models/alert/synthetic_crashes.hpp"
 
 namespace pondwatch::alert {
 namespace {

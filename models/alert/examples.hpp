@@ -5,7 +5,7 @@
 
 #include "models/alert/level_model.hpp"
 #include "models/alert/outlook.hpp"
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 
 // Training examples are drawn at random and kept as small descriptions; their inputs are built batch by batch.
 namespace pondwatch::alert {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::alert {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "models/alert/window.hpp"
-#include "models/file/scaler.hpp"
-#include "models/nets/predictor.hpp"
+#include "models/common/scaler.hpp"
+#include "models/nn/predictor.hpp"
 
 namespace pondwatch::alert {
 

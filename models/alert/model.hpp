@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 #include "proto/types/forecast.hpp"
 
 namespace pondwatch {

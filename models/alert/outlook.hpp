@@ -3,7 +3,7 @@
 #include <array>
 
 #include "models/alert/window.hpp"
-#include "models/nets/predictor.hpp"
+#include "models/nn/predictor.hpp"
 #include "proto/types/forecast.hpp"
 
 // The 12-hour outlook is a small plain network. It corrects a first guess, the lowest oxygen of the same hours on the

@@ -6,7 +6,7 @@
 
 #include "models/alert/scores.hpp"
 #include "models/alert/series.hpp"
-#include "models/file/progress.hpp"
+#include "models/common/progress.hpp"
 
 // Compares the published network with its variants and rivals on oxygen. Each is trained afresh on the first part of
 // every pond's time and scored on the rest.

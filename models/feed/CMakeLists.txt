@@ -1,2 +1,2 @@
-pondwatch_library(feed_model OPTIMISE PUBLIC pondwatch_nets)
-pondwatch_embed(pondwatch_feed_model feed_model_files builtin.json)
+pondwatch_library(NUMERIC USES proto/base proto/system proto/types models/common models/nn)
+pondwatch_embed(models_feed feed_model_files builtin.json)

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "models/common/model_file.hpp"
 #include "models/feed/window.hpp"
-#include "models/file/model_file.hpp"
 
 namespace pondwatch {
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "models/feed/ensemble.hpp"
-#include "models/nets/predictor.hpp"
-#include "proto/types/embedded.hpp"
-#include "proto/types/strings.hpp"
+#include "models/nn/predictor.hpp"
+#include "proto/base/embedded.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "models/file/model_file.hpp"
+#include "models/common/model_file.hpp"
+#include "proto/base/result.hpp"
+#include "proto/system/files.hpp"
 #include "proto/types/feed.hpp"
-#include "proto/types/files.hpp"
-#include "proto/types/result.hpp"
 
 namespace pondwatch {
 

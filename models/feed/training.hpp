@@ -4,10 +4,10 @@
 #include <optional>
 #include <span>
 
+#include "models/common/model_file.hpp"
+#include "models/common/progress.hpp"
 #include "models/feed/pond_log.hpp"
 #include "models/feed/window.hpp"
-#include "models/file/model_file.hpp"
-#include "models/file/progress.hpp"
 
 namespace pondwatch {
 

@@ -6,7 +6,7 @@
 
 #include "models/feed/comparable.hpp"
 #include "models/feed/feed_model.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/file/scaler.hpp"
-#include "models/nets/network.hpp"
+#include "models/common/scaler.hpp"
+#include "models/nn/network.hpp"
 #include "proto/types/feed.hpp"
 
 namespace pondwatch {

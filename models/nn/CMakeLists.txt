@@ -1,1 +1,1 @@
-pondwatch_library(nn OPTIMISE PUBLIC pondwatch_model_file PRIVATE Eigen3::Eigen)
+pondwatch_library(NUMERIC USES proto/base models/common PRIVATE Eigen3::Eigen)

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <span>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "models/nn/aligned.hpp"
 #include "models/nn/kernels.hpp"
 

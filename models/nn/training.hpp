@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "models/file/progress.hpp"
-#include "proto/types/result.hpp"
+#include "models/common/progress.hpp"
+#include "proto/base/result.hpp"
 
 namespace pondwatch::nn {
 

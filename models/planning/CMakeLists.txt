@@ -1,1 +1,1 @@
-pondwatch_library(planning_models OPTIMISE PUBLIC pondwatch_tabular)
+pondwatch_library(NUMERIC USES proto/base models/common models/tabular)

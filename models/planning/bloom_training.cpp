@@ -2,12 +2,12 @@
 #include <map>
 #include <tuple>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "models/planning/bloom.hpp"
 #include "models/tabular/boosting.hpp"
 #include "models/tabular/forest.hpp"
 #include "models/tabular/statistics.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::planning {
 namespace {

@@ -1,9 +1,11 @@
 #include "models/planning/common.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "models/tabular/statistics.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::planning {
 
@@ -70,5 +72,11 @@ Result<> check_model_inputs(const ModelFile& file, std::size_t scaled_columns) {
 }
 
 Indices check_rows(std::size_t rows) { return {0, rows / 4, rows / 2, rows * 3 / 4, rows - 1}; }
+
+std::string join_names(const Names& names) {
+  Names shown;
+  for (const auto& name : names) shown.push_back(printable(name));
+  return fmt::format("{}", fmt::join(shown, ", "));
+}
 
 }  // namespace pondwatch::planning

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "models/file/model_file.hpp"
-#include "models/file/progress.hpp"
+#include "models/common/model_file.hpp"
+#include "models/common/progress.hpp"
 #include "models/tabular/dataset.hpp"
 
 namespace pondwatch::planning {
@@ -47,5 +47,8 @@ Result<> check_model_inputs(const ModelFile& file, std::size_t scaled_columns);
 
 // A few rows from across a table, for the checks in a model file.
 Indices check_rows(std::size_t rows);
+
+// Separated by commas, and fit to print.
+std::string join_names(const Names& names);
 
 }  // namespace pondwatch::planning

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "models/tabular/statistics.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::planning {
 namespace {

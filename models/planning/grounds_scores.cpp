@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "models/tabular/naive_bayes.hpp"
 #include "models/tabular/statistics.hpp"
 

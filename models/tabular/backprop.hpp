@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 
 namespace pondwatch::tabular {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/file/progress.hpp"
+#include "models/common/progress.hpp"
 #include "models/tabular/dataset.hpp"
 #include "models/tabular/metrics.hpp"
 #include "models/tabular/trees.hpp"

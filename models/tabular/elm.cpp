@@ -5,7 +5,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 
 namespace pondwatch::tabular {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <optional>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 
 namespace pondwatch::tabular {
 namespace {

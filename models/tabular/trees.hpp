@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/file/payload.hpp"
+#include "models/common/payload.hpp"
 #include "models/tabular/dataset.hpp"
 
 namespace pondwatch::tabular {

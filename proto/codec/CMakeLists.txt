@@ -1,1 +1,1 @@
-pondwatch_library(codec PUBLIC pondwatch_types nlohmann_json::nlohmann_json)
+pondwatch_library(USES proto/base proto/types PUBLIC nlohmann_json::nlohmann_json)

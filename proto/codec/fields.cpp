@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::codec {
 

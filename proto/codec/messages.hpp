@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "proto/base/result.hpp"
 #include "proto/types/reading.hpp"
 #include "proto/types/record.hpp"
-#include "proto/types/result.hpp"
 #include "proto/types/state.hpp"
 
 // The JSON of every message; proto/schemas describes it. Decoding what was encoded gives the same value back, except

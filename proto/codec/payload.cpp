@@ -4,8 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch::codec {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/types/result.hpp"
+#include "proto/base/result.hpp"
 
 // What the codec's files share for reading raw text.
 namespace pondwatch::codec {

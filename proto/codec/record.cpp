@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/fields.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace codec {
@@ -38,8 +38,8 @@ Json write_body(const record::Harvest& body) {
   return {{"weight_kg", exact(body.weight_kg)}, {"mean_weight_g", exact(body.mean_weight_g)}, {"final", body.final}};
 }
 
-void read_body(const Fields& fields, record::Meal& body) { body = {fields.required_number("feed_g", mass_range)}; }
-Json write_body(const record::Meal& body) { return {{"feed_g", exact(body.feed_g)}}; }
+void read_body(const Fields& fields, record::FeedEaten& body) { body = {fields.required_number("feed_g", mass_range)}; }
+Json write_body(const record::FeedEaten& body) { return {{"feed_g", exact(body.feed_g)}}; }
 
 void read_body(const Fields& fields, record::Tray& body) { body = {fields.required_number("leftover_pct", {0, 100})}; }
 Json write_body(const record::Tray& body) { return {{"leftover_pct", exact(body.leftover_pct)}}; }

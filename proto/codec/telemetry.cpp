@@ -4,9 +4,9 @@
 #include <cmath>
 #include <iterator>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/fields.hpp"
 #include "proto/codec/payload.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace codec {

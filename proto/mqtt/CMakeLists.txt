@@ -1,2 +1,2 @@
-pondwatch_library(mqtt PUBLIC pondwatch_settings
-                  PRIVATE pondwatch_codec ${PAHO_CPP_LIBRARY} ${PAHO_C_LIBRARY} OpenSSL::SSL)
+pondwatch_library(USES proto/base proto/codec proto/settings proto/system
+                  PRIVATE ${PAHO_CPP_LIBRARY} ${PAHO_C_LIBRARY} OpenSSL::SSL)

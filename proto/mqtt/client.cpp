@@ -10,7 +10,7 @@
 
 #include "proto/codec/topics.hpp"
 #include "proto/mqtt/connection.hpp"
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 

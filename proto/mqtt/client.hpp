@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "proto/base/time.hpp"
 #include "proto/mqtt/settings.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

@@ -5,9 +5,9 @@
 #include <atomic>
 #include <mutex>
 
+#include "proto/base/strings.hpp"
 #include "proto/mqtt/tls_check.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 namespace {

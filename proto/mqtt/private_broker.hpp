@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "proto/mqtt/child_process.hpp"
 #include "proto/mqtt/settings.hpp"
+#include "proto/system/child_process.hpp"
 
 namespace pondwatch {
 

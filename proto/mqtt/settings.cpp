@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

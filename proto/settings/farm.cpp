@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "proto/base/strings.hpp"
 #include "proto/settings/species.hpp"
 #include "proto/types/alert.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace {

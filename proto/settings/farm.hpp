@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "proto/base/time.hpp"
 #include "proto/settings/section.hpp"
 #include "proto/types/species.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

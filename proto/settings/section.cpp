@@ -8,7 +8,7 @@
 #include <deque>
 #include <map>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 

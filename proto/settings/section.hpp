@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch {
 

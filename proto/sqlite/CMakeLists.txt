@@ -1,1 +1,1 @@
-pondwatch_library(sqlite PUBLIC pondwatch_types PRIVATE SQLite::SQLite3)
+pondwatch_library(USES proto/base proto/system PRIVATE SQLite::SQLite3)

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "proto/types/files.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
+#include "proto/system/files.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -1,1 +1,1 @@
-pondwatch_library(types PUBLIC fmt::fmt tl::expected Threads::Threads PRIVATE spdlog::spdlog date::date-tz)
+pondwatch_library(USES proto/base)

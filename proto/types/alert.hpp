@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "proto/base/time.hpp"
 #include "proto/types/bands.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

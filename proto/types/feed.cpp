@@ -1,6 +1,6 @@
 #include "proto/types/feed.hpp"
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {

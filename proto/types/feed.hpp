@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
 
 namespace pondwatch {
 

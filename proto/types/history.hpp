@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

@@ -2,36 +2,25 @@
 
 #include <algorithm>
 
-#include "proto/types/strings.hpp"
-
 namespace pondwatch {
-namespace {
-constexpr std::array<std::string_view, all_quantities.size()> quantity_names{"temperature_c", "do_mg_l",  "ph",
-                                                                             "salinity_ppt",  "tan_mg_l", "nh3_mg_l"};
+
+std::string_view name(Quantity quantity) { return facts(quantity).name; }
+
+std::optional<Quantity> parse_quantity(std::string_view text) {
+  const auto* row = std::ranges::find(quantity_table, text, &QuantityFacts::name);
+  return row == quantity_table.end() ? std::nullopt : std::optional(row->quantity);
 }
-
-std::string_view name(Quantity quantity) { return quantity_names.at(static_cast<std::size_t>(quantity)); }
-
-std::optional<Quantity> parse_quantity(std::string_view text) { return parse_enum<Quantity>(quantity_names, text); }
 
 bool any_known(const Values& values) {
   return std::ranges::any_of(values.items, [](const auto& value) { return value.has_value(); });
 }
 
 bool possible(Quantity quantity, double value) {
-  switch (quantity) {
-    case Quantity::temperature:
-      return value >= -2.5 && value <= 50 && value != -1;  // Sea water freezes near -2; exactly -1 is an error code.
-    case Quantity::oxygen:
-      return value >= 0 && value <= 45;
-    case Quantity::ph:
-      return value > 0 && value < 14;
-    case Quantity::salinity:
-    case Quantity::total_ammonia:
-    case Quantity::ammonia:
-      return value >= 0 && value <= 100;
-  }
-  return false;
+  const auto& row = facts(quantity);
+  // Failed probes send exactly these.
+  if (quantity == Quantity::temperature && value == -1) return false;
+  if (quantity == Quantity::ph && (value == row.least || value == row.most)) return false;
+  return value >= row.least && value <= row.most;
 }
 
 bool all_zero(const Values& values) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -7,14 +8,76 @@
 
 namespace pondwatch {
 
-// `ammonia` is the un-ionised part, derived from total ammonia, pH and temperature; no sensor sends it.
+// In the order of `quantity_table`. Nothing stored depends on these numbers.
 enum class Quantity : std::uint8_t { temperature, oxygen, ph, salinity, total_ammonia, ammonia };
 
+// Everything that differs between quantities, apart from the species' bands and the words in service/text/strings.
+struct QuantityFacts {
+  Quantity quantity;
+  std::string_view name;  // The field in messages, files and the database.
+  std::string_view unit;
+  int decimals = 2;  // In sentences.
+  // Where the database keeps its quality flag. Released, so it never changes and is never used again. A quantity
+  // without one is derived by the daemon: no sensor sends it, and it is not stored.
+  std::optional<int> stored_position;
+  double least = 0;  // With `most`, what pond water can have.
+  double most = 0;
+  bool changes_slowly = false;     // People test for it only every few days.
+  double clearing_margin = 0;      // How far past a limit an alarm eases. 0: a tenth of the band's first limit.
+  double largest_calibration = 0;  // A larger correction is taken for a typing mistake.
+  double probes_may_differ = 0;    // In one pond.
+  double largest_step = 0;         // Between two readings of sound water, plus `largest_step_per_hour` for their gap.
+  double largest_step_per_hour = 0;
+};
+
+// clang-format off
+inline constexpr auto quantity_table = std::to_array<QuantityFacts>({
+    {.quantity = Quantity::temperature, .name = "temperature_c", .unit = "°C", .stored_position = 0,
+     .least = -2.5, .most = 50,  // Sea water freezes near -2.
+     .clearing_margin = 0.5, .largest_calibration = 5, .probes_may_differ = 2,
+     .largest_step = 2, .largest_step_per_hour = 3},
+    {.quantity = Quantity::oxygen, .name = "do_mg_l", .unit = "mg/L", .stored_position = 1,
+     .least = 0, .most = 45,
+     .clearing_margin = 0.3, .largest_calibration = 3, .probes_may_differ = 1.5,
+     .largest_step = 2.5, .largest_step_per_hour = 6},
+    {.quantity = Quantity::ph, .name = "ph", .unit = "", .stored_position = 2,
+     .least = 0, .most = 14,
+     .clearing_margin = 0.1, .largest_calibration = 1.5, .probes_may_differ = 0.5,
+     .largest_step = 0.5, .largest_step_per_hour = 1},
+    {.quantity = Quantity::salinity, .name = "salinity_ppt", .unit = "ppt", .stored_position = 3,
+     .least = 0, .most = 100, .changes_slowly = true,
+     .clearing_margin = 1, .largest_calibration = 10, .probes_may_differ = 3,
+     .largest_step = 3, .largest_step_per_hour = 5},
+    {.quantity = Quantity::total_ammonia, .name = "tan_mg_l", .unit = "mg/L", .stored_position = 4,
+     .least = 0, .most = 100, .changes_slowly = true,
+     .largest_calibration = 2, .probes_may_differ = 1,
+     .largest_step = 1, .largest_step_per_hour = 1},
+    // The un-ionised part, from total ammonia, pH and temperature. Its limits differ tenfold between species.
+    {.quantity = Quantity::ammonia, .name = "nh3_mg_l", .unit = "mg/L", .decimals = 4,
+     .least = 0, .most = 100},
+});
+// clang-format on
+
+constexpr const QuantityFacts& facts(Quantity quantity) {
+  return quantity_table.at(static_cast<std::size_t>(quantity));
+}
+constexpr bool is_measured(Quantity quantity) { return facts(quantity).stored_position.has_value(); }
+
+inline constexpr auto all_quantities = [] {
+  std::array<Quantity, quantity_table.size()> all{};
+  std::ranges::transform(quantity_table, all.begin(), &QuantityFacts::quantity);
+  return all;
+}();
+inline constexpr auto measured_quantities = [] {
+  std::array<Quantity, static_cast<std::size_t>(std::ranges::count_if(all_quantities, is_measured))> measured{};
+  std::ranges::copy_if(all_quantities, measured.begin(), is_measured);
+  return measured;
+}();
 inline constexpr std::array forecast_quantities{Quantity::temperature, Quantity::oxygen, Quantity::ph};
-inline constexpr std::array measured_quantities{Quantity::temperature, Quantity::oxygen, Quantity::ph,
-                                                Quantity::salinity, Quantity::total_ammonia};
-inline constexpr std::array all_quantities{Quantity::temperature, Quantity::oxygen,        Quantity::ph,
-                                           Quantity::salinity,    Quantity::total_ammonia, Quantity::ammonia};
+
+static_assert(std::ranges::all_of(all_quantities,
+                                  [](Quantity quantity) { return facts(quantity).quantity == quantity; }),
+              "the table's rows have to be in the order of the enum");
 
 // The field name in messages and files, such as "do_mg_l".
 std::string_view name(Quantity quantity);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
-#include "proto/types/time.hpp"
 
 // What operators tell the daemon. Records are only ever appended; `type` is the name in messages.
 namespace pondwatch::record {
@@ -41,10 +41,10 @@ struct Harvest {
 };
 
 // Feed that was eaten.
-struct Meal {
+struct FeedEaten {
   static constexpr std::string_view type = "meal";
   double feed_g = 0;
-  bool operator==(const Meal&) const = default;
+  bool operator==(const FeedEaten&) const = default;
 };
 
 struct Tray {
@@ -115,7 +115,7 @@ struct ClockIsRight {
   bool operator==(const ClockIsRight&) const = default;
 };
 
-using Body = std::variant<Stocking, Weighing, Mortality, Harvest, Meal, Tray, Lab, Hold, Override, Maintenance,
+using Body = std::variant<Stocking, Weighing, Mortality, Harvest, FeedEaten, Tray, Lab, Hold, Override, Maintenance,
                           Calibration, Dry, Retract, ClockIsRight>;
 
 }  // namespace pondwatch::record

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "proto/base/result.hpp"
 #include "proto/types/bands.hpp"
-#include "proto/types/result.hpp"
 
 namespace pondwatch {
 

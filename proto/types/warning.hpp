@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "proto/base/time.hpp"
 #include "proto/types/bands.hpp"
-#include "proto/types/time.hpp"
 
 namespace pondwatch {
 

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
 

@@ -2,9 +2,10 @@
 
 #include "models/alert/model.hpp"
 #include "models/feed/feed_model.hpp"
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
+#include "service/learning/models_in_use.hpp"
 
 namespace pondwatch {
 namespace {
@@ -24,7 +25,7 @@ std::vector<std::string> config_warnings(const Config& config) {
 
 Result<> run_check(const Path& config_file) {
   const auto config = PONDWATCH_TRY(load_config(config_file));
-  if (config.bloom.model) PONDWATCH_TRY(BloomWatch::load(config.bloom));
+  if (config.bloom.model) PONDWATCH_TRY(load_bloom_watch(config.bloom));
   if (config.learning.alert_model) PONDWATCH_TRY(load_alert_model(*config.learning.alert_model));
   if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
   for (const auto& warning : config_warnings(config)) log::warning("{}", warning);

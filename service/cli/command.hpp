@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "proto/types/result.hpp"
+#include "proto/base/result.hpp"
 
 namespace pondwatch {
 

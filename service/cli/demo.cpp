@@ -1,4 +1,4 @@
-#include "service/demo/demo.hpp"
+#include "service/workbench/demo/demo.hpp"
 
 #include "service/cli/reader_options.hpp"
 

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "drivers/runner/run.hpp"
-#include "proto/process/service.hpp"
+#include "proto/system/signals.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
 

@@ -3,9 +3,9 @@
 
 #include "models/alert/alert_model.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/files/output_file.hpp"
-#include "service/learning/alert_findings.hpp"
-#include "service/learning/water_files.hpp"
+#include "service/reports/output_file.hpp"
+#include "service/workbench/learning/alert_findings.hpp"
+#include "service/workbench/learning/water_files.hpp"
 
 namespace pondwatch {
 namespace {

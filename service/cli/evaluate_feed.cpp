@@ -2,12 +2,12 @@
 #include <iostream>
 #include <utility>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/cli/command.hpp"
-#include "service/cli/feed_findings.hpp"
-#include "service/cli/feed_logs.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/files/output_file.hpp"
+#include "service/reports/output_file.hpp"
+#include "service/workbench/learning/feed_findings.hpp"
+#include "service/workbench/learning/feed_logs.hpp"
 
 namespace pondwatch {
 namespace {

@@ -1,13 +1,13 @@
-#include "service/app/export.hpp"
+#include "service/reports/export.hpp"
 
 #include <iostream>
 #include <map>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/cli/operator_input.hpp"
 #include "service/config/config.hpp"
-#include "service/crops/table.hpp"
+#include "service/reports/crop_table.hpp"
 
 namespace pondwatch {
 namespace {

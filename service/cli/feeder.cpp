@@ -1,5 +1,5 @@
 #include "drivers/feeder/run.hpp"
-#include "proto/process/service.hpp"
+#include "proto/system/signals.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
 

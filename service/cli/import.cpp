@@ -2,12 +2,12 @@
 
 #include <iostream>
 
-#include "proto/types/clock.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/reader_options.hpp"
 #include "service/config/config.hpp"
-#include "service/files/water_log.hpp"
 #include "service/setup/ownership.hpp"
+#include "service/workbench/tables/water_log.hpp"
 
 namespace pondwatch {
 namespace {

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <map>
 
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/command.hpp"
 
 namespace pondwatch {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/cli/command.hpp"
 
 namespace pondwatch {

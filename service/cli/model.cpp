@@ -1,12 +1,12 @@
 #include <iostream>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
-#include "service/files/text_table.hpp"
 #include "service/learning/models_in_use.hpp"
-#include "service/learning/retraining.hpp"
+#include "service/reports/text_table.hpp"
 #include "service/setup/ownership.hpp"
+#include "service/workbench/learning/retraining.hpp"
 
 namespace pondwatch {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/mqtt/request.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 

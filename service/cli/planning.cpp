@@ -3,7 +3,7 @@
 
 #include "service/cli/command.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/planning/commands.hpp"
+#include "service/workbench/planning/commands.hpp"
 
 namespace pondwatch {
 namespace {

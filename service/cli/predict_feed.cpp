@@ -2,12 +2,13 @@
 #include <iostream>
 
 #include "models/feed/scoring.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/command.hpp"
-#include "service/cli/feed_logs.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/files/csv_writer.hpp"
+#include "service/reports/csv_writer.hpp"
+#include "service/workbench/learning/feed_logs.hpp"
+#include "service/workbench/tables/table_writer.hpp"
 
 namespace pondwatch {
 namespace {

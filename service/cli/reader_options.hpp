@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "service/cli/command.hpp"
-#include "service/files/read_options.hpp"
+#include "service/workbench/tables/read_options.hpp"
 
 namespace pondwatch {
 

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/mqtt/request.hpp"
-#include "proto/types/clock.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/cli/operator_input.hpp"
 

@@ -1,15 +1,15 @@
-#include "service/app/replay.hpp"
+#include "service/daemon/replay.hpp"
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "models/alert/model.hpp"
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/reader_options.hpp"
 #include "service/config/config.hpp"
-#include "service/files/water_log.hpp"
+#include "service/workbench/tables/water_log.hpp"
 
 namespace pondwatch {
 namespace {

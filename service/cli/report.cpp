@@ -1,10 +1,9 @@
-#include "service/crops/report.hpp"
-
 #include <iostream>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
+#include "service/reports/crop_report.hpp"
 
 namespace pondwatch {
 namespace {

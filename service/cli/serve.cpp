@@ -1,10 +1,10 @@
 #include <mutex>
 
-#include "proto/process/service.hpp"
-#include "proto/types/log.hpp"
-#include "service/app/daemon.hpp"
+#include "proto/system/log.hpp"
+#include "proto/system/signals.hpp"
 #include "service/cli/command.hpp"
-#include "service/learning/keeper.hpp"
+#include "service/daemon/daemon.hpp"
+#include "service/learning/model_loader.hpp"
 
 namespace pondwatch {
 namespace {

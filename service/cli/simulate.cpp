@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "drivers/simulator/pond.hpp"
-#include "proto/types/files.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/files.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/command.hpp"
-#include "service/files/csv_writer.hpp"
+#include "service/reports/csv_writer.hpp"
 
 namespace pondwatch {
 namespace {

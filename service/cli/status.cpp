@@ -1,8 +1,8 @@
-#include "service/app/status.hpp"
+#include "service/daemon/status.hpp"
 
 #include <iostream>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 
 namespace pondwatch {

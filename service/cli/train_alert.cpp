@@ -1,11 +1,11 @@
 #include <iostream>
 
 #include "models/alert/training.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/files/output_file.hpp"
-#include "service/learning/water_files.hpp"
+#include "service/reports/output_file.hpp"
+#include "service/workbench/learning/water_files.hpp"
 
 namespace pondwatch {
 namespace {

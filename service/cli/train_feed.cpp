@@ -2,9 +2,9 @@
 
 #include "models/feed/training.hpp"
 #include "service/cli/command.hpp"
-#include "service/cli/feed_logs.hpp"
 #include "service/cli/reader_options.hpp"
-#include "service/files/output_file.hpp"
+#include "service/reports/output_file.hpp"
+#include "service/workbench/learning/feed_logs.hpp"
 
 namespace pondwatch {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
 #include "service/web/accounts.hpp"

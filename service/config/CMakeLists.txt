@@ -1,2 +1,3 @@
-pondwatch_library(config PUBLIC pondwatch_settings pondwatch_mqtt pondwatch_sources pondwatch_runner pondwatch_feeder
-                  pondwatch_feeding pondwatch_store pondwatch_notify pondwatch_web pondwatch_planning pondwatch_learning)
+pondwatch_library(UNHURRIED
+                  USES proto/base proto/devices proto/mqtt proto/settings drivers/feeder drivers/runner service/farm
+                       service/learning service/notify service/store service/web)

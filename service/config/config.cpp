@@ -1,6 +1,6 @@
 #include "service/config/config.hpp"
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 

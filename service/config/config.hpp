@@ -2,13 +2,13 @@
 
 #include "drivers/feeder/settings.hpp"
 #include "drivers/runner/settings.hpp"
+#include "proto/devices/settings.hpp"
 #include "proto/mqtt/settings.hpp"
 #include "proto/settings/farm.hpp"
-#include "proto/sources/settings.hpp"
-#include "service/feeding/settings.hpp"
+#include "service/farm/alerts/bloom_watch.hpp"
+#include "service/farm/feeding/settings.hpp"
 #include "service/learning/settings.hpp"
 #include "service/notify/settings.hpp"
-#include "service/planning/bloom_watch.hpp"
 #include "service/store/retention.hpp"
 #include "service/web/settings.hpp"
 

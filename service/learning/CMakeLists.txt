@@ -1,3 +1,4 @@
-pondwatch_library(learning PUBLIC pondwatch_alert_model pondwatch_feed_model pondwatch_feeding pondwatch_files
-                                  pondwatch_settings
-                  PRIVATE pondwatch_mqtt pondwatch_store pondwatch_text nlohmann_json::nlohmann_json)
+pondwatch_library(UNHURRIED
+                  USES proto/base proto/settings proto/system proto/types models/alert models/common models/feed
+                       service/farm service/text
+                  PRIVATE nlohmann_json::nlohmann_json)

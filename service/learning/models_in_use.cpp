@@ -44,4 +44,9 @@ ModelsInUse load_models_in_use(const Path& data_dir, const LearningSettings& set
   return models;
 }
 
+Result<BloomWatch> load_bloom_watch(const BloomSettings& settings) {
+  if (!settings.model) return bad_input("no bloom model is configured; set bloom.model");
+  return BloomWatch::from(PONDWATCH_TRY(load_model_file(*settings.model, ModelKind::bloom)), settings);
+}
+
 }  // namespace pondwatch

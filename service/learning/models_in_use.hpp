@@ -6,6 +6,7 @@
 
 #include "models/alert/alert_model.hpp"
 #include "proto/types/feed.hpp"
+#include "service/farm/alerts/bloom_watch.hpp"
 #include "service/learning/registry.hpp"
 #include "service/learning/settings.hpp"
 
@@ -27,5 +28,8 @@ struct ModelsInUse {
 };
 
 ModelsInUse load_models_in_use(const Path& data_dir, const LearningSettings& settings);
+
+// Fails if no model is configured, or it cannot be used.
+Result<BloomWatch> load_bloom_watch(const BloomSettings& settings);
 
 }  // namespace pondwatch

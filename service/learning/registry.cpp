@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch {
 namespace {

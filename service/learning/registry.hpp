@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "models/file/model_file.hpp"
-#include "proto/types/time.hpp"
+#include "models/common/model_file.hpp"
+#include "proto/base/time.hpp"
 
 namespace pondwatch {
 

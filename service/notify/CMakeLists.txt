@@ -1,2 +1,4 @@
-pondwatch_library(notify PUBLIC pondwatch_mqtt pondwatch_text pondwatch_sqlite
-                  PRIVATE pondwatch_codec PkgConfig::httplib PkgConfig::sodium)
+pondwatch_library(UNHURRIED
+                  USES proto/base proto/codec proto/mqtt proto/settings proto/sqlite proto/system proto/types
+                       service/text
+                  PRIVATE PkgConfig::httplib PkgConfig::sodium)

@@ -6,7 +6,7 @@
 #include <deque>
 #include <set>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 #include "service/notify/announcements.hpp"
 #include "service/notify/outbox.hpp"
 #include "service/notify/requests.hpp"

@@ -6,7 +6,7 @@
 
 #include "proto/mqtt/client.hpp"
 #include "proto/settings/farm.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/notify/settings.hpp"
 
 namespace pondwatch {

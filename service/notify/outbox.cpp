@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/log.hpp"
 
 namespace pondwatch::notify {
 namespace {

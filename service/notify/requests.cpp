@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/mqtt/settings.hpp"
-#include "proto/types/strings.hpp"
 #include "service/text/texts.hpp"
 
 namespace pondwatch::notify {

@@ -5,9 +5,9 @@
 #include <regex>
 #include <set>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/topics.hpp"
 #include "proto/settings/farm.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 namespace {

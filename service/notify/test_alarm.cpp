@@ -4,10 +4,10 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/types/clock.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/clock.hpp"
 #include "service/notify/announcements.hpp"
 #include "service/notify/requests.hpp"
 #include "service/text/texts.hpp"

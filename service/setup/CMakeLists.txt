@@ -1,2 +1,3 @@
-pondwatch_library(setup PUBLIC pondwatch_config PRIVATE pondwatch_codec OpenSSL::Crypto PkgConfig::sodium)
-pondwatch_embed(pondwatch_setup setup_templates "${PROJECT_SOURCE_DIR}/deploy/config/pondwatch.toml")
+pondwatch_library(USES proto/base proto/codec proto/devices proto/system service/config
+                  PRIVATE OpenSSL::Crypto PkgConfig::sodium)
+pondwatch_embed(service_setup setup_templates "${PROJECT_SOURCE_DIR}/deploy/config/pondwatch.toml")

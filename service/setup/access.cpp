@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/sources/decoder.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/devices/decoder.hpp"
 
 namespace pondwatch::setup {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/setup/access.hpp"
 #include "service/setup/mosquitto.hpp"
 #include "service/setup/ownership.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 #include "service/setup/sample_config.hpp"
 
 namespace pondwatch::setup {

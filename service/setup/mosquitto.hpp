@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch::setup {
 

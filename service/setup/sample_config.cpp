@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <span>
 
-#include "proto/types/embedded.hpp"
-#include "proto/types/strings.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/embedded.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/base/time.hpp"
 #include "service/setup/access.hpp"
 
 namespace pondwatch {

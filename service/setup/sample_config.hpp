@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/types/result.hpp"
+#include "proto/base/result.hpp"
 
 namespace pondwatch::setup {
 

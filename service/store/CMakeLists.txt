@@ -1,4 +1,4 @@
-pondwatch_library(store PUBLIC pondwatch_types pondwatch_settings pondwatch_sqlite
-                  PRIVATE pondwatch_codec PkgConfig::sodium)
+pondwatch_library(USES proto/base proto/codec proto/settings proto/sqlite proto/system proto/types
+                  PRIVATE PkgConfig::sodium)
 file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
-pondwatch_embed(pondwatch_store migration_files ${migrations})
+pondwatch_embed(service_store migration_files ${migrations})

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "proto/types/files.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch::store {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 #include "proto/types/reading.hpp"
 
 namespace pondwatch::store {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "proto/types/files.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch::store {
 

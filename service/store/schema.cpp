@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "proto/types/embedded.hpp"
+#include "proto/base/embedded.hpp"
 
 namespace pondwatch {
 std::span<const EmbeddedFile> migration_files();

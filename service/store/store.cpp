@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 #include "service/store/salvage.hpp"
 
 namespace pondwatch::store {

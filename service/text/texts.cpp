@@ -6,8 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "proto/types/embedded.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/embedded.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 
@@ -53,9 +53,9 @@ std::string Texts::label(Quantity quantity) const { return (*this)(fmt::format("
 std::string Texts::label(Level level) const { return (*this)(fmt::format("common.{}", name(level))); }
 
 std::string Texts::amount(Quantity quantity, double value) {
-  constexpr PerQuantity<std::string_view> units{{" °C", " mg/L", "", " ppt", " mg/L", " mg/L"}};
-  const double steps = quantity == Quantity::ammonia ? 10000 : 100;
-  return fmt::format("{:g}{}", std::round(value * steps) / steps, units[quantity]);
+  const auto& row = facts(quantity);
+  const double steps = std::pow(10, row.decimals);
+  return fmt::format("{:g}{}{}", std::round(value * steps) / steps, row.unit.empty() ? "" : " ", row.unit);
 }
 
 }  // namespace pondwatch

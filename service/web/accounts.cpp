@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

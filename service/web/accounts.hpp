@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 namespace pondwatch::web {
 

@@ -1,6 +1,6 @@
 #include "service/web/assets.hpp"
 
-#include "proto/types/embedded.hpp"
+#include "proto/base/embedded.hpp"
 #include "service/text/texts.hpp"
 #include "service/web/json.hpp"
 

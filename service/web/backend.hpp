@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "proto/base/result.hpp"
 #include "proto/types/record.hpp"
-#include "proto/types/result.hpp"
 #include "proto/types/state.hpp"
-#include "service/feeding/crop.hpp"
+#include "service/farm/records/crop.hpp"
 
 namespace pondwatch::web {
 

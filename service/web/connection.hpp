@@ -7,8 +7,8 @@
 #include <memory>
 #include <string>
 
-#include "proto/types/files.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
+#include "proto/system/files.hpp"
 
 // For this folder's source files only.
 namespace pondwatch::web {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

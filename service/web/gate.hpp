@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/web/attempts.hpp"
 #include "service/web/http.hpp"
 #include "service/web/sessions.hpp"

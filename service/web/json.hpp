@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
 #include "service/web/http.hpp"
 
 // For this folder's source files only.

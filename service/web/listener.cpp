@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/web/connection.hpp"
 
 namespace pondwatch::web {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "proto/types/result.hpp"
+#include "proto/base/result.hpp"
 #include "service/web/http.hpp"
 #include "service/web/settings.hpp"
 

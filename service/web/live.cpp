@@ -4,9 +4,9 @@
 
 #include "proto/codec/messages.hpp"
 #include "service/store/reader.hpp"
-#include "service/web/concern.hpp"
 #include "service/web/documents.hpp"
 #include "service/web/json.hpp"
+#include "service/web/pond_priority.hpp"
 
 namespace pondwatch::web {
 namespace {
@@ -40,7 +40,7 @@ Json pond_json(const PondSnapshot& pond, const FarmSettings& farm) {
   const auto resting = [](const ProbeStatus& probe) { return probe.maintenance_until.has_value(); };
   return {{"id", pond.id},
           {"name", settings.name},
-          {"concern", concern_names.at(static_cast<std::size_t>(concern(pond.state, bands)))},
+          {"concern", pond_priority_names.at(static_cast<std::size_t>(pond_priority(pond.state, bands)))},
           {"outlook_level", name(outlook_level(pond.state, bands))},
           {"open_questions", pond.questions.size()},
           {"held", pond.hold.has_value()},

@@ -2,11 +2,11 @@
 
 #include <malloc.h>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "service/web/assets.hpp"
+#include "service/web/history_api.hpp"
 #include "service/web/live.hpp"
 #include "service/web/metrics.hpp"
-#include "service/web/past.hpp"
 #include "service/web/submit.hpp"
 
 namespace pondwatch::web {

@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 #include "service/web/listener.hpp"
 #include "service/web/router.hpp"
 

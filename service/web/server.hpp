@@ -4,8 +4,8 @@
 #include <string>
 
 #include "proto/settings/farm.hpp"
-#include "proto/types/clock.hpp"
-#include "service/feeding/settings.hpp"
+#include "proto/system/clock.hpp"
+#include "service/farm/feeding/settings.hpp"
 #include "service/web/backend.hpp"
 #include "service/web/settings.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "proto/types/log.hpp"
+#include "proto/system/log.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
 #include "service/web/accounts.hpp"
 
 namespace pondwatch::web {

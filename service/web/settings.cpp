@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::web {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "proto/types/clock.hpp"
-#include "service/feeding/settings.hpp"
+#include "proto/system/clock.hpp"
+#include "service/farm/feeding/settings.hpp"
 #include "service/web/backend.hpp"
 
 namespace pondwatch::web {

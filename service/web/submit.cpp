@@ -1,8 +1,8 @@
 #include "service/web/submit.hpp"
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/log.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/log.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

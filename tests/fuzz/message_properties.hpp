@@ -5,7 +5,7 @@
 
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/sources/decoder.hpp"
+#include "proto/devices/decoder.hpp"
 
 // What has to hold for any input at all. The fuzzers and the seeded tests share these.
 namespace pondwatch::test {

@@ -5,9 +5,10 @@
 #include <functional>
 #include <sstream>
 
-#include "service/files/csv_writer.hpp"
-#include "service/files/feed_log.hpp"
-#include "service/files/water_log.hpp"
+#include "service/reports/csv_writer.hpp"
+#include "service/workbench/tables/feed_log.hpp"
+#include "service/workbench/tables/table_writer.hpp"
+#include "service/workbench/tables/water_log.hpp"
 
 namespace pondwatch {
 namespace {

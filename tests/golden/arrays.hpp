@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include "models/file/payload.hpp"
+#include "models/common/payload.hpp"
 
 namespace pondwatch {
 

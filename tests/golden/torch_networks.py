@@ -8,7 +8,7 @@ from torch import nn
 
 @dataclass
 class Shape:
-    """As NetworkShape in models/nets/network.hpp."""
+    """As NetworkShape in models/nn/network.hpp."""
     architecture: str
     inputs: int
     steps: int

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/mqtt/child_process.hpp"
+#include "proto/system/child_process.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {

@@ -18,7 +18,7 @@ inline std::vector<Record> records() {
                                          record::Mortality{30},
                                          record::Harvest{800.5, 21, true},
                                          record::Harvest{10},
-                                         record::Meal{1.0 / 3},
+                                         record::FeedEaten{1.0 / 3},
                                          record::Tray{15},
                                          record::Lab{{{"tan_mg_l", 0.4}, {"藻", 1e20}}},
                                          record::Hold{evening},

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <thread>
 
+#include "proto/base/strings.hpp"
 #include "proto/mqtt/private_broker.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch::test {
 

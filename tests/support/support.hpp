@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/types/files.hpp"
-#include "proto/types/time.hpp"
+#include "proto/base/time.hpp"
+#include "proto/system/files.hpp"
 
 // Helpers throw when their own set-up fails, which fails the test with the reason.
 namespace pondwatch::test {

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "models/nets/predictor.hpp"
 #include "models/nn/kernels.hpp"
 #include "models/nn/losses.hpp"
+#include "models/nn/predictor.hpp"
 #include "tests/golden/arrays.hpp"
 
 namespace pondwatch::nn {

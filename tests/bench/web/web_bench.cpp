@@ -10,8 +10,8 @@
 #include <numbers>
 #include <random>
 
-#include "proto/types/clock.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
+#include "proto/system/clock.hpp"
 #include "service/store/store.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"

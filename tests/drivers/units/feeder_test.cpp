@@ -5,7 +5,7 @@
 #include "drivers/feeder/controller.hpp"
 #include "drivers/feeder/dose_log.hpp"
 #include "drivers/feeder/tasmota.hpp"
-#include "drivers/transport/sealed.hpp"
+#include "drivers/transport/checksummed_text.hpp"
 #include "proto/codec/messages.hpp"
 #include "tests/support/support.hpp"
 
@@ -196,13 +196,14 @@ TEST_F(FeederTest, NoDamageToTheLogAllowsASecondDose) {
 }
 
 TEST_F(FeederTest, ReadsFormatOneAndRefusesANewerOne) {
-  folder.write("p1.ids", seal(R"({"format":1,"complete_from":"2026-05-01T00:00:00Z","latest":"2026-05-04T06:30:00Z",
+  folder.write("p1.ids",
+               with_checksum(R"({"format":1,"complete_from":"2026-05-01T00:00:00Z","latest":"2026-05-04T06:30:00Z",
       "doses":[{"id":"m1","time":"2026-05-04T06:30:00Z","ordered_g":200,"status":"partial","dispensed_g":75,"reason":""}]})"));
   restart();
   EXPECT_EQ(send(meal()).dispensed_g, 75);
-  folder.write("p1.ids", seal(R"({"format":2})"));
+  folder.write("p1.ids", with_checksum(R"({"format":2})"));
   EXPECT_THAT(load_dose_log(log_file, now.wall).error().message, HasSubstr("newer"));
-  EXPECT_EQ(contents(log_file), seal(R"({"format":2})"));
+  EXPECT_EQ(contents(log_file), with_checksum(R"({"format":2})"));
 }
 
 TEST_F(FeederTest, AClockSetBackRevivesNothingUntilSomeoneVouchesForIt) {

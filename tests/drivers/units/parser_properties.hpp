@@ -9,8 +9,8 @@
 #include "drivers/probes/modbus_probe.hpp"
 #include "drivers/runner/segment.hpp"
 #include "drivers/runner/settings.hpp"
-#include "drivers/transport/sealed.hpp"
-#include "proto/types/strings.hpp"
+#include "drivers/transport/checksummed_text.hpp"
+#include "proto/base/strings.hpp"
 #include "tests/drivers/units/fakes.hpp"
 
 // What has to be true of each parser for any bytes at all. The seeded tests and the fuzz targets share these.
@@ -77,7 +77,7 @@ inline bool w1_slave_holds(std::string_view text) {
 // Lines are sealed here, or hardly any would get past the checksum.
 inline bool spool_segment_holds(std::string_view text) {
   std::string sealed;
-  for (const auto line : split(text, '\n')) sealed += "\n" + seal(line);
+  for (const auto line : split(text, '\n')) sealed += "\n" + with_checksum(line);
   const auto contents = parse_segment(sealed + "\n" + std::string(text));
   std::string rewritten;
   for (const auto& reading : contents.readings) {
@@ -89,7 +89,7 @@ inline bool spool_segment_holds(std::string_view text) {
 }
 
 inline bool dose_log_holds(std::string_view text) {
-  const auto history = parse_dose_log(seal(text));
+  const auto history = parse_dose_log(with_checksum(text));
   return !history || !*history || parse_dose_log(format_dose_log(**history)).value() == *history;
 }
 

@@ -64,7 +64,7 @@ TEST(DriverParsers, AnAcceptedDoseLogSurvivesRewriting) {
   const DoseHistory history{
       time, time, {{"a", time, 5, FeedResult{"a", FeedStatus::partial, 2.5, "x"}}, {"b", time, 7}}};
   EXPECT_EQ(parse_dose_log(format_dose_log(history)).value(), history);
-  expect_for_mutants(dose_log_holds, std::string(*unseal(format_dose_log(history))));
+  expect_for_mutants(dose_log_holds, std::string(*without_checksum(format_dose_log(history))));
 }
 
 TEST(DriverParsers, TasmotaAnswers) {

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "drivers/runner/courier.hpp"
+#include "drivers/runner/reading_resender.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {
@@ -14,7 +14,7 @@ class SpoolTest : public testing::Test {
   SpoolTest() { restart(); }
 
   void restart(std::uintmax_t limit = 64 << 20) {
-    courier.reset();
+    resender.reset();
     spool.reset();
     spool.emplace(must(Spool::open(folder.path(), limit)));
     now.steady = {};
@@ -23,7 +23,7 @@ class SpoolTest : public testing::Test {
       if (connected) sent.emplace_back(pond, reading);
       return connected;
     };
-    courier.emplace(*spool, Courier::Options{boot, 1}, publish, now);
+    resender.emplace(*spool, ReadingResender::Options{boot, 1}, publish, now);
   }
 
   void measure_times(int count, const std::string& pond = "p1") {
@@ -31,13 +31,13 @@ class SpoolTest : public testing::Test {
       Reading reading{.sensor = "probe"};
       reading.values[Quantity::ph] = 7.9;
       now = now + 10s;
-      courier->take(pond, reading, now);
+      resender->take(pond, reading, now);
     }
   }
 
   void pass_time(Millis span) {
     for (const auto end = now.steady + span; now.steady < end; now = now + 1s) {
-      while (courier->tick(now)) {
+      while (resender->tick(now)) {
       }
     }
   }
@@ -45,7 +45,7 @@ class SpoolTest : public testing::Test {
   void reconnect() {
     connected = true;
     sent.clear();
-    courier->start_over(now);
+    resender->start_over(now);
     pass_time(6s);
   }
 
@@ -54,7 +54,7 @@ class SpoolTest : public testing::Test {
     std::vector<Reading> stored;
     for (const auto& [pond, reading] : std::exchange(sent, {})) {
       if (pond != "p1") continue;
-      courier->confirm(pond, {reading.sensor, *reading.boot, {{*reading.seq, *reading.seq}}});
+      resender->confirm(pond, {reading.sensor, *reading.boot, {{*reading.seq, *reading.seq}}});
       stored.push_back(reading);
     }
     return stored;
@@ -73,13 +73,13 @@ class SpoolTest : public testing::Test {
   bool connected = false;
   std::vector<std::pair<std::string, Reading>> sent;
   std::optional<Spool> spool;
-  std::optional<Courier> courier;
+  std::optional<ReadingResender> resender;
 };
 
 TEST_F(SpoolTest, TheNewestReadingGoesFirstAndTheBacklogInWindows) {
   measure_times(1200);
   reconnect();
-  ASSERT_EQ(sent.size(), 1 + Courier::window);
+  ASSERT_EQ(sent.size(), 1 + ReadingResender::window);
   EXPECT_EQ(sent_seqs().front(), 1199);
   std::size_t stored = 0;
   for (int round = 0; round < 4; ++round, pass_time(1s)) stored += confirm_sent().size();
@@ -90,9 +90,9 @@ TEST_F(SpoolTest, TheNewestReadingGoesFirstAndTheBacklogInWindows) {
 
 TEST_F(SpoolTest, OnlyConfirmedRangesAreForgottenAndThatOutlivesARestart) {
   measure_times(6);
-  courier->confirm("p1", {"probe", boot, {{0, 1}, {4, 4}}});
-  courier->confirm("p1", {"probe", "another boot", {{0, 9}}});
-  courier->confirm("p2", {"probe", boot, {{0, 9}}});
+  resender->confirm("p1", {"probe", boot, {{0, 1}, {4, 4}}});
+  resender->confirm("p1", {"probe", "another boot", {{0, 9}}});
+  resender->confirm("p2", {"probe", boot, {{0, 9}}});
   restart();
   reconnect();
   EXPECT_THAT(sent_seqs(), testing::ElementsAre(2, 3, 5));

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "proto/codec/messages.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"
 

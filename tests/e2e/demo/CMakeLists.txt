@@ -1,1 +1,1 @@
-pondwatch_test(e2e_demo LABELS e2e LIBS pondwatch pondwatch_codec pondwatch_test_support)
+pondwatch_test(e2e_demo LABELS e2e LIBS pondwatch proto_codec pondwatch_test_support)

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "proto/codec/messages.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"
 

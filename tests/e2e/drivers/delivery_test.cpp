@@ -6,9 +6,9 @@
 #include <mutex>
 #include <random>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/clock.hpp"
-#include "proto/types/strings.hpp"
+#include "proto/system/clock.hpp"
 #include "tests/e2e/drivers/emulators.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "proto/types/files.hpp"
+#include "proto/system/files.hpp"
 
 // Devices for the real program to talk to. They share no code with it, and not libmodbus either.
 namespace pondwatch::test {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "proto/codec/messages.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "tests/e2e/drivers/emulators.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"

@@ -1,5 +1,5 @@
 // A box without a clock battery, through libfaketime.
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 
 #include <gmock/gmock.h>
 

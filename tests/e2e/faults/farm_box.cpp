@@ -8,7 +8,7 @@
 
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 
 namespace pondwatch::test {
 namespace {

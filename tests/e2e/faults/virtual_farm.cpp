@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "proto/codec/messages.hpp"
-#include "service/learning/keeper.hpp"
+#include "service/learning/model_loader.hpp"
 
 namespace pondwatch::test {
 namespace {
@@ -72,8 +72,8 @@ void FarmWitness::check_readings(const store::Reader& reader) {
 VirtualFarm::VirtualFarm(int ponds, std::uint64_t seed)
     : config_(virtual_config(folder_, ponds)), dice_(seed), time_(first_day) {
   must(make_folder(config_->farm.data_dir));
-  const ModelKeeper keeper(config_->farm, config_->learning, {});
-  models_ = {keeper.forecaster(), keeper.feed_predictor(), keeper.sensitivity()};
+  const ModelLoader loader(config_->farm, config_->learning, {});
+  models_ = {loader.forecaster(), loader.feed_predictor(), loader.sensitivity()};
   for (const auto& pond : config_->farm.ponds()) stations_.push_back({pond.id, stations_.size() % 2 == 1});
 }
 

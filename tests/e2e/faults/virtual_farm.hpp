@@ -5,8 +5,8 @@
 #include <random>
 
 #include "drivers/simulator/pond.hpp"
-#include "service/app/engine.hpp"
-#include "service/app/inbox.hpp"
+#include "service/daemon/engine.hpp"
+#include "service/daemon/inbox.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {
@@ -58,7 +58,7 @@ class VirtualFarm {
   struct Station {
     std::string id;
     bool on_box_clock = false;  // Otherwise its own is right.
-    std::optional<sim::Pond> pond;
+    std::optional<sim::PondModel> pond;
     std::map<std::int64_t, Spooled> spool;  // Until the daemon acknowledges them.
     std::int64_t seq = 0;
     Time radio_back;

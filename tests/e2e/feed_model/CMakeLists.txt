@@ -1,1 +1,1 @@
-pondwatch_test(feed_commands LABELS e2e LIBS pondwatch pondwatch_test_support pondwatch_types nlohmann_json::nlohmann_json)
+pondwatch_test(feed_commands LABELS e2e LIBS pondwatch pondwatch_test_support proto_types proto_system nlohmann_json::nlohmann_json)

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "tests/support/process.hpp"
 
 namespace pondwatch::test {

@@ -1,1 +1,1 @@
-pondwatch_test(import_e2e LABELS e2e LIBS pondwatch pondwatch_store pondwatch_test_support)
+pondwatch_test(import_e2e LABELS e2e LIBS pondwatch service_store pondwatch_test_support)

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/store.hpp"
 #include "tests/support/process.hpp"

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "tests/support/process.hpp"
 
 namespace pondwatch::test {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "proto/types/clock.hpp"
+#include "proto/system/clock.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/sample_messages.hpp"

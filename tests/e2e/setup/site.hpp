@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "proto/base/strings.hpp"
 #include "proto/mqtt/private_broker.hpp"
-#include "proto/types/strings.hpp"
 #include "tests/support/process.hpp"
 
 namespace pondwatch::test {

@@ -1,1 +1,1 @@
-pondwatch_test(alert_model LIBS pondwatch_alert_model pondwatch_files pondwatch_simulator pondwatch_test_support)
+pondwatch_test(alert_model LIBS models_alert service_reports service_workbench_tables drivers_simulator pondwatch_test_support)

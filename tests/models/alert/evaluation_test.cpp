@@ -4,7 +4,7 @@
 
 #include "models/alert/model.hpp"
 #include "proto/types/warning.hpp"
-#include "service/files/water_log.hpp"
+#include "service/workbench/tables/water_log.hpp"
 #include "tests/models/alert/ponds.hpp"
 
 namespace pondwatch::test {

@@ -3,7 +3,7 @@
 #include "drivers/simulator/pond.hpp"
 #include "models/alert/evaluation.hpp"
 #include "models/alert/model.hpp"
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "tests/models/alert/ponds.hpp"
 
 namespace pondwatch::test {

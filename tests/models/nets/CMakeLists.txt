@@ -1,1 +1,1 @@
-pondwatch_test(nets LIBS pondwatch_nets pondwatch_feed_model pondwatch_test_support Eigen3::Eigen)
+pondwatch_test(nets LIBS models_nn models_feed pondwatch_test_support Eigen3::Eigen)

@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "models/nets/predictor.hpp"
+#include "models/nn/predictor.hpp"
 #include "tests/models/nets/kernel_fixture.hpp"
 
 namespace {

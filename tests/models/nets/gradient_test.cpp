@@ -2,12 +2,12 @@
 
 #include <functional>
 
-#include "models/nets/network.hpp"
 #include "models/nn/adam.hpp"
 #include "models/nn/attention.hpp"
 #include "models/nn/dense.hpp"
 #include "models/nn/losses.hpp"
 #include "models/nn/lstm.hpp"
+#include "models/nn/network.hpp"
 #include "models/nn/pooling.hpp"
 #include "tests/models/nets/kernel_fixture.hpp"
 

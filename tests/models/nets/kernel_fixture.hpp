@@ -5,9 +5,9 @@
 #include <array>
 #include <vector>
 
-#include "models/file/random.hpp"
-#include "models/nets/network.hpp"
+#include "models/common/random.hpp"
 #include "models/nn/kernels.hpp"
+#include "models/nn/network.hpp"
 
 namespace pondwatch::nn {
 

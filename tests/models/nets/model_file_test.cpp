@@ -1,10 +1,10 @@
-#include "models/file/model_file.hpp"
+#include "models/common/model_file.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch {

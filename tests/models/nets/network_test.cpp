@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "models/nets/predictor.hpp"
 #include "models/nn/losses.hpp"
+#include "models/nn/predictor.hpp"
 #include "tests/models/nets/kernel_fixture.hpp"
 
 namespace pondwatch::nn {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "models/nets/predictor.hpp"
 #include "models/nn/losses.hpp"
+#include "models/nn/predictor.hpp"
 #include "tests/golden/arrays.hpp"
 #include "tests/models/nets/kernel_fixture.hpp"
 

@@ -1,1 +1,1 @@
-pondwatch_test(planning LIBS pondwatch_planning pondwatch_test_support nlohmann_json::nlohmann_json)
+pondwatch_test(planning LIBS service_workbench_planning service_learning pondwatch_test_support nlohmann_json::nlohmann_json)

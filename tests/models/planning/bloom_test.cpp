@@ -2,9 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "models/file/random.hpp"
+#include "models/common/random.hpp"
 #include "models/planning/bloom_scores.hpp"
-#include "service/planning/bloom_watch.hpp"
+#include "service/farm/alerts/bloom_watch.hpp"
+#include "service/learning/models_in_use.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::planning {
@@ -89,7 +90,7 @@ class BloomWatchTest : public testing::Test {
     const auto root = must(Section::parse("[bloom]\nmodel = 'bloom.json'\n" + keys, folder_ / "farm.toml"));
     const auto settings = read_bloom_settings(root);
     must(root.finish());
-    return BloomWatch::load(settings);
+    return load_bloom_watch(settings);
   }
 
   BloomAssessment assess(const record::Lab& lab, const std::string& keys = "", const char* language = "en") const {
@@ -134,7 +135,7 @@ TEST_F(BloomWatchTest, AWorseGradeThanTheLikeliestCountsOnceItIsLikelyEnough) {
 TEST_F(BloomWatchTest, TheFarmChoosesWhichGradesAlarm) {
   EXPECT_EQ(assess(worst_, "light_from = '5'").condition->level, Level::light);
   EXPECT_THAT(load("severe_from = '8'").error().message, HasSubstr("the model's grades are 1, 3, 5, 7"));
-  EXPECT_FALSE(BloomWatch::load({folder_ / "missing.json"}));
+  EXPECT_FALSE(load_bloom_watch({folder_ / "missing.json"}));
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/file/random.hpp"
-#include "service/planning/grounds_map.hpp"
+#include "models/common/random.hpp"
+#include "service/workbench/planning/grounds_map.hpp"
 
 namespace pondwatch::planning {
 namespace {

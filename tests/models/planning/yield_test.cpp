@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "models/planning/yield_scores.hpp"
-#include "service/planning/sheets.hpp"
+#include "service/workbench/planning/sheets.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::planning {

@@ -1,1 +1,1 @@
-pondwatch_test(messages LIBS pondwatch_sources pondwatch_test_support)
+pondwatch_test(messages LIBS proto_devices pondwatch_test_support)

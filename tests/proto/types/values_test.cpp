@@ -4,10 +4,10 @@
 #include <map>
 #include <random>
 
+#include "proto/base/strings.hpp"
 #include "proto/types/history.hpp"
 #include "proto/types/reading.hpp"
 #include "proto/types/species.hpp"
-#include "proto/types/strings.hpp"
 
 namespace pondwatch {
 

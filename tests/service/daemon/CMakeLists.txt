@@ -1,1 +1,1 @@
-pondwatch_test(daemon LIBS pondwatch_app pondwatch_test_support)
+pondwatch_test(daemon LIBS service_daemon pondwatch_test_support)

@@ -1,4 +1,4 @@
-#include "service/logic/sensor_gate.hpp"
+#include "service/farm/intake/sensor_gate.hpp"
 #include "tests/service/daemon/farm_rig.hpp"
 
 namespace pondwatch::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "service/logic/farm.hpp"
+#include "service/farm/farm.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "service/app/commit_pacer.hpp"
+#include "service/daemon/commit_pacer.hpp"
 #include "service/store/import.hpp"
 #include "service/store/journal.hpp"
 #include "tests/service/daemon/farm_rig.hpp"

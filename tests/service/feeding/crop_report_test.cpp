@@ -1,10 +1,11 @@
+#include "service/reports/crop_report.hpp"
+
 #include <gmock/gmock.h>
 
 #include <sstream>
 
 #include "drivers/simulator/pond.hpp"
-#include "service/crops/report.hpp"
-#include "service/crops/table.hpp"
+#include "service/reports/crop_table.hpp"
 #include "service/store/import.hpp"
 #include "tests/service/feeding/fed_pond.hpp"
 #include "tests/support/support.hpp"

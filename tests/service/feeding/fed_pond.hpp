@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "service/feeding/pond_feeding.hpp"
+#include "service/farm/feeding/pond_feeding.hpp"
 
 namespace pondwatch::test {
 
@@ -51,7 +51,7 @@ class FedPond {
     feeding->restore(recent, now);
   }
 
-  [[nodiscard]] FeedingContext context() const { return {farm_.ponds().front(), farm_, settings_}; }
+  [[nodiscard]] PondContext context() const { return {farm_.ponds().front(), farm_, settings_}; }
 
   TakenRecord send(Record record) {
     if (record.id.empty()) record.id = fmt::format("r{}", ++records_sent_);
@@ -121,7 +121,7 @@ class FedPond {
   std::optional<std::string_view> must_wait;
   bool disk_full = false;
   bool feeder_answers = false;
-  FeedingHistory stored;
+  StoredHistory stored;
   std::vector<FeedCommand> published;
 
  private:

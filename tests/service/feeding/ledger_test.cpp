@@ -26,7 +26,7 @@ TEST(CropLedger, TheBuiltInModelFollowsAppetiteAndAPartialHarvest) {
   pond.stock(100'000, 15);
   EXPECT_NEAR(pond.next_command().amount_g, 28'500, 0.15 * 28'500);
   for (int meal = 0; meal < 14; ++meal) {
-    pond.enter(record::Meal{0.75 * pond.published.back().table_g});
+    pond.enter(record::FeedEaten{0.75 * pond.published.back().table_g});
     pond.next_command();
   }
   const auto before = pond.published.back();
@@ -71,8 +71,8 @@ TEST(CropLedger, QuestionsEverySlipAndRefusesTheImpossible) {
   const auto before = pond.crop();
   for (const auto& body :
        std::vector<record::Body>{record::Weighing{1.2}, record::Mortality{200'000}, record::Harvest{4500},
-                                 record::Harvest{45'000, 10, true}, record::Harvest{100, 100}, record::Meal{22},
-                                 record::Meal{220'000}, record::Stocking{5000, 10}, record::Dry{}}) {
+                                 record::Harvest{45'000, 10, true}, record::Harvest{100, 100}, record::FeedEaten{22},
+                                 record::FeedEaten{220'000}, record::Stocking{5000, 10}, record::Dry{}}) {
     EXPECT_EQ(pond.enter(body), Verdict::questioned) << body.index();
   }
   EXPECT_EQ(pond.enter(record::Mortality{5}, pond.now.wall + 7 * 24h), Verdict::questioned);
@@ -116,7 +116,7 @@ TEST(CropLedger, TheOrderOfArrivalDoesNotMatter) {
   const auto day = [](int number) { return utc("2026-01-01T08:00") + number * 24h; };
   std::vector<Record> records{
       {"s", day(0), "", record::Stocking{100'000, 5}}, {"m", day(3), "", record::Mortality{4000}},
-      {"w1", day(20), "", record::Weighing{9}},        {"f", day(21), "", record::Meal{20'000}},
+      {"w1", day(20), "", record::Weighing{9}},        {"f", day(21), "", record::FeedEaten{20'000}},
       {"h", day(40), "", record::Harvest{260}},        {"w2", day(45), "", record::Weighing{13}}};
   std::mt19937 random(7);
   std::optional<CropSummary> first;
@@ -164,7 +164,7 @@ TEST(CropLedger, ForgetsOldDetailButNotItsTotalsAndStillTakesCorrections) {
   pond.enter(record::Calibration{"sonde"});
   for (int day = 0; day < 100; ++day) {
     pond.run_for(8h);
-    pond.send({.id = fmt::format("meal{}", day), .body = record::Meal{20'000}});
+    pond.send({.id = fmt::format("meal{}", day), .body = record::FeedEaten{20'000}});
     pond.enter(record::Tray{3});
     pond.enter(record::Lab{});
     pond.run_for(16h);
@@ -173,8 +173,8 @@ TEST(CropLedger, ForgetsOldDetailButNotItsTotalsAndStillTakesCorrections) {
   EXPECT_LT(held.size(), 60);
   EXPECT_EQ(held[1].record.type(), "calibration");
   EXPECT_EQ(pond.crop().feed_kg, 2000);
-  EXPECT_EQ(pond.correct("meal2", record::Meal{21'000}), Verdict::accepted);
-  pond.enter(record::Meal{19'000}, utc("2026-03-02T19:00"));
+  EXPECT_EQ(pond.correct("meal2", record::FeedEaten{21'000}), Verdict::accepted);
+  pond.enter(record::FeedEaten{19'000}, utc("2026-03-02T19:00"));
   pond.run_for(1h);
   EXPECT_EQ(pond.crop().feed_kg, 2020);
   EXPECT_EQ(pond.crop(), crop_summaries(pond.context(), pond.stored, pond.now.wall).back());

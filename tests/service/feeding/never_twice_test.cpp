@@ -166,7 +166,7 @@ void disturb_fed_pond(FedPond& pond, std::mt19937& random) {
       pond.enter(record::Tray{10.0 * up_to(2)});
       return;
     case 3:
-      pond.enter(record::Meal{1000.0 * up_to(40)});
+      pond.enter(record::FeedEaten{1000.0 * up_to(40)});
       return;
     case 4:
       pond.disk_full = up_to(7) == 0;
@@ -217,7 +217,7 @@ TEST(FeederResults, SilenceIsUnconfirmedAndWakesOnlyAFarmThatHasAFeeder) {
   pond.answer(FeedStatus::duplicate);
   pond.run_for(1h);
   EXPECT_EQ(pond.condition("unconfirmed").level, Level::medium);
-  pond.enter(record::Meal{20'000});
+  pond.enter(record::FeedEaten{20'000});
   EXPECT_EQ(pond.condition("unconfirmed").level, Level::none);
 }
 

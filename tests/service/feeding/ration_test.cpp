@@ -88,7 +88,7 @@ TEST(Ration, AWithheldMealIsNotReleasedOnceAPersonHasFedIt) {
   pond.set_water(std::nullopt);
   pond.next_command();
   pond.run_for(5min);
-  pond.enter(record::Meal{20'000});
+  pond.enter(record::FeedEaten{20'000});
   pond.set_water(6);
   pond.run_for(1h);
   EXPECT_EQ(pond.meals_fed(), 0);
@@ -104,7 +104,7 @@ TEST(Ration, OrdersAndOxygenCutsAreNotEvidenceOfAppetite) {
   pond.set_water(3.5);
   pond.next_command();
   pond.run_for(2h);
-  pond.enter(record::Meal{11'250});
+  pond.enter(record::FeedEaten{11'250});
   pond.enter(record::Tray{0});
   pond.set_water(6);
   for (int meal = 0; meal < 3; ++meal) {
@@ -120,7 +120,7 @@ TEST(Ration, LearnsFromWhatWasEaten) {
   pond.predictor = &model;
   pond.stock();
   pond.next_command();
-  pond.enter(record::Meal{18'000});
+  pond.enter(record::FeedEaten{18'000});
   EXPECT_EQ(pond.next_command().amount_g, 18'000);
 }
 

@@ -22,9 +22,9 @@ TimedValues lowest_oxygen(const PondSetup& setup, Millis span) {
 }
 
 TEST(Simulator, TheSeedAloneDecidesTheWater) {
-  Pond watched(shrimp_setup(PondKind::green));
-  Pond unwatched(shrimp_setup(PondKind::green));
-  Pond other(shrimp_setup(PondKind::green, 2));
+  PondModel watched(shrimp_setup(PondKind::green));
+  PondModel unwatched(shrimp_setup(PondKind::green));
+  PondModel other(shrimp_setup(PondKind::green, 2));
   for (auto time = simulated_start; time <= simulated_start + 48h; time += 20s) {
     watched.advance_to(time);
     watched.read();
@@ -38,7 +38,7 @@ TEST(Simulator, TheSeedAloneDecidesTheWater) {
 TEST(Simulator, LifelessWaterSettlesAtSaturation) {
   auto setup = shrimp_setup(PondKind::aerated);
   setup.traits.photosynthesis_mg_l_h = setup.traits.respiration_mg_l_h = setup.traits.variability = 0;
-  const auto water = Pond(setup).truth();
+  const auto water = PondModel(setup).truth();
   EXPECT_NEAR(*water[Quantity::oxygen], oxygen_saturation_mg_l(*water[Quantity::temperature], 0), 0.1);
 }
 
@@ -63,12 +63,12 @@ TEST(Simulator, EachKindOfTroubleLowersTheNightsOxygen) {
 
 TEST(Simulator, ProbeFaultsChangeTheReadingsAndNotTheWater) {
   auto setup = shrimp_setup(PondKind::green);
-  Pond healthy(setup);
+  PondModel healthy(setup);
   for (const auto kind :
        {EventKind::probe_frozen, EventKind::probe_silent, EventKind::probe_sentinel, EventKind::probe_reset}) {
     setup.events.push_back({kind, simulated_start + 1h * setup.events.size(), 1h});
   }
-  Pond pond(setup);
+  PondModel pond(setup);
   const auto read_at = [&](Millis offset) {
     pond.advance_to(simulated_start + offset);
     return pond.read();
@@ -83,8 +83,8 @@ TEST(Simulator, ProbeFaultsChangeTheReadingsAndNotTheWater) {
 }
 
 TEST(Simulator, StockGrowsOnWhatItEatsAndWasteCostsOxygen) {
-  Pond fed(shrimp_setup(PondKind::aerated));
-  Pond overfed(shrimp_setup(PondKind::aerated));
+  PondModel fed(shrimp_setup(PondKind::aerated));
+  PondModel overfed(shrimp_setup(PondKind::aerated));
   const double before_g = fed.stock().mean_weight_g();
   const double appetite_g = fed.appetite_g(2);
   EXPECT_EQ(fed.feed(appetite_g, 2), overfed.feed(3 * appetite_g, 2));

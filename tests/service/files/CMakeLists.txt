@@ -1,1 +1,1 @@
-pondwatch_test(files LIBS pondwatch_files pondwatch_test_support)
+pondwatch_test(files LIBS service_reports service_workbench_tables pondwatch_test_support)

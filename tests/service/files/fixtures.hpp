@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "service/files/water_log.hpp"
+#include "service/workbench/tables/water_log.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {

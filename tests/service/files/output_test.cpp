@@ -1,10 +1,11 @@
 #include <cmath>
 #include <sstream>
 
-#include "service/files/csv_writer.hpp"
-#include "service/files/output_file.hpp"
-#include "service/files/report.hpp"
-#include "service/files/scale.hpp"
+#include "service/reports/csv_writer.hpp"
+#include "service/reports/output_file.hpp"
+#include "service/reports/report.hpp"
+#include "service/reports/scale.hpp"
+#include "service/workbench/tables/table_writer.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {

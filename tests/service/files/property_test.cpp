@@ -2,7 +2,7 @@
 #include <random>
 #include <sstream>
 
-#include "service/files/csv_writer.hpp"
+#include "service/reports/csv_writer.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {

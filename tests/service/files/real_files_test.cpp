@@ -1,4 +1,4 @@
-#include "service/files/feed_log.hpp"
+#include "service/workbench/tables/feed_log.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {

@@ -1,4 +1,4 @@
-#include "service/files/table.hpp"
+#include "service/workbench/tables/table.hpp"
 
 #include "tests/service/files/fixtures.hpp"
 

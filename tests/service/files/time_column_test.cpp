@@ -1,6 +1,6 @@
-#include "service/files/time_column.hpp"
+#include "service/workbench/tables/time_column.hpp"
 
-#include "proto/types/strings.hpp"
+#include "proto/base/strings.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {

@@ -1,6 +1,6 @@
-#include "service/files/water_log.hpp"
+#include "service/workbench/tables/water_log.hpp"
 
-#include "service/files/feed_log.hpp"
+#include "service/workbench/tables/feed_log.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {

@@ -1,2 +1,2 @@
-pondwatch_test(learning LIBS pondwatch pondwatch_learning pondwatch_store pondwatch_test_support
+pondwatch_test(learning LIBS pondwatch service_learning service_workbench_learning service_store pondwatch_test_support
                nlohmann_json::nlohmann_json)

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/common/random.hpp"
 #include "models/feed/feed_model.hpp"
-#include "models/file/random.hpp"
-#include "service/learning/contest.hpp"
 #include "service/store/import.hpp"
+#include "service/workbench/learning/challenger.hpp"
 #include "tests/models/alert/ponds.hpp"
 #include "tests/support/process.hpp"
 

@@ -1,1 +1,1 @@
-pondwatch_test(notify LIBS pondwatch_notify pondwatch_test_support PkgConfig::httplib)
+pondwatch_test(notify LIBS service_notify pondwatch_test_support PkgConfig::httplib)

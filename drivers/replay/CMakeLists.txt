@@ -1,1 +1,0 @@
-pondwatch_library(replay_driver PUBLIC pondwatch_types pondwatch_mqtt PRIVATE pondwatch_codec)

@@ -1,1 +1,0 @@
-pondwatch_library(nets OPTIMISE PUBLIC pondwatch_nn PRIVATE Eigen3::Eigen)

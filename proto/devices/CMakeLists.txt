@@ -1,0 +1,1 @@
+pondwatch_library(USES proto/base proto/codec proto/settings proto/types)

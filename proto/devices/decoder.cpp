@@ -1,0 +1,143 @@
+#include "proto/devices/decoder.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "proto/base/strings.hpp"
+#include "proto/codec/topics.hpp"
+#include "proto/devices/readings.hpp"
+#include "proto/devices/salinity.hpp"
+
+namespace pondwatch {
+namespace {
+
+constexpr auto usual_topics = std::to_array<std::pair<SourceFormat, std::string_view>>(
+    {{SourceFormat::tasmota, "tele/+/SENSOR"},
+     {SourceFormat::esphome, "+/sensor/+/state"},
+     {SourceFormat::chirpstack, "application/+/device/+/event/up"},
+     {SourceFormat::ttn, "v3/+/devices/+/up"},
+     {SourceFormat::zigbee2mqtt, "zigbee2mqtt/+"}});
+
+std::vector<std::string> source_filters(const SourceSettings& settings, const FarmSettings& farm) {
+  std::set<std::string> wanted;
+  for (const auto& source : settings.entries) wanted.insert(source.topic);
+  for (const auto& [format, usual] : usual_topics) {
+    // A partial overlap would deliver a pond's messages twice, which matters more than the list of devices.
+    const auto clashes = [&usual = usual](std::string_view other) {
+      return filters_overlap(usual, other) && !topic_matches(usual, other);
+    };
+    const auto clashes_with_source = [&](const Source& source) { return clashes(source.topic); };
+    if (settings.discover && std::ranges::none_of(settings.entries, clashes_with_source) &&
+        !clashes(fmt::format("pondwatch/{}/#", farm.id))) {
+      wanted.emplace(usual);
+    }
+  }
+  std::vector<std::string> wide;
+  std::ranges::remove_copy_if(wanted, std::back_inserter(wide), valid_topic);
+  std::erase_if(wanted, [&](const std::string& filter) {
+    return std::ranges::any_of(
+        wide, [&](const std::string& other) { return other != filter && topic_matches(other, filter); });
+  });
+  return {wanted.begin(), wanted.end()};
+}
+
+Result<sources::DeviceMessage> read_device_message(const Source& source, std::string_view topic,
+                                                   std::string_view payload, Time received) {
+  auto message = PONDWATCH_TRY(sources::parse_device_message(source, topic, payload, received));
+  if (message.fields.size() > sources::max_fields) return bad_input("more than 1000 values in a message");
+  if (message.device.empty()) message.device = topic;
+  // Such a name marks a person, who is never reported silent.
+  if (message.device.starts_with(hand_sensor)) message.device.insert(0, "device:");
+  return message;
+}
+
+std::optional<HeardDevice> describe_unassigned(std::string_view topic, std::string_view payload, Time received) {
+  const auto* usual =
+      std::ranges::find_if(usual_topics, [&](const auto& entry) { return topic_matches(entry.second, topic); });
+  if (usual == usual_topics.end()) return std::nullopt;
+  const Source source{.format = usual->first};
+  const auto message = read_device_message(source, topic, payload, received).value_or(sources::DeviceMessage{});
+  const auto found = sources::interpret(message.fields, source.mappings, {.received = received});
+  // Homes and offices are full of these two, so only the ones that seem to measure water are listed.
+  const bool common = source.format == SourceFormat::esphome || source.format == SourceFormat::zigbee2mqtt;
+  if (common && !found.recognised) return std::nullopt;
+
+  HeardDevice device{printable(topic, 200), source.format, printable(message.device), {}, received};
+  for (const auto& reading : found.readings) {
+    for (const auto quantity : measured_quantities) {
+      if (reading.values[quantity]) device.values[quantity] = reading.values[quantity];
+    }
+  }
+  return device;
+}
+
+}  // namespace
+
+SourceDecoder::SourceDecoder(const SourceSettings& settings, const FarmSettings& farm)
+    : filters_(source_filters(settings, farm)), altitude_m_(farm.altitude_m) {
+  for (const auto& source : settings.entries) {
+    const auto* pond = farm.find(source.pond);
+    Entry entry{source, pond == nullptr ? std::nullopt : pond->salinity_ppt};
+    if (pond != nullptr && !entry.salinity_ppt) entry.salinity_ppt = salinity_of_species(*pond);
+    if (valid_topic(source.topic)) {
+      exact_.emplace(source.topic, std::move(entry));
+    } else {
+      wildcards_.push_back(std::move(entry));
+    }
+  }
+}
+
+std::vector<std::string> SourceDecoder::discovery_filters() {
+  std::vector<std::string> filters;
+  for (const auto& entry : usual_topics) filters.emplace_back(entry.second);
+  return filters;
+}
+
+std::vector<const SourceDecoder::Entry*> SourceDecoder::entries_for(std::string_view topic) const {
+  std::vector<const Entry*> entries;
+  for (auto [entry, end] = exact_.equal_range(topic); entry != end; ++entry) entries.push_back(&entry->second);
+  for (const auto& entry : wildcards_) {
+    if (topic_matches(entry.source.topic, topic) && sources::carries_values(entry.source.format, topic))
+      entries.push_back(&entry);
+  }
+  return entries;
+}
+
+SourceOutcome SourceDecoder::decode(std::string_view topic, std::string_view payload, bool retained, Now received,
+                                    const Latest& latest) const {
+  SourceOutcome outcome;
+  const auto entries = entries_for(topic);
+  if (entries.empty()) outcome.unassigned = describe_unassigned(topic, payload, received.wall);
+  for (const auto* entry : entries) {
+    const auto& source = entry->source;
+    const auto refuse = [&](std::string reason) { outcome.refusals.push_back({source.pond, std::move(reason)}); };
+    const auto message = read_device_message(source, topic, payload, received.wall);
+    if (!message) {
+      refuse(message.error().message);
+      continue;
+    }
+    const bool one_topic = source.topic == topic;
+    auto sensor = !source.sensor ? message->device
+                  : one_topic    ? *source.sensor
+                                 : *source.sensor + '/' + message->device;
+    sources::Circumstances when{std::move(sensor), retained, received.wall, latest(source.pond), altitude_m_};
+    if (!when.water[Quantity::salinity]) when.water[Quantity::salinity] = entry->salinity_ppt;
+
+    auto found = sources::interpret(message->fields, source.mappings, when);
+    // Under a wildcard an ESPHome node also sends its uptime, signal strength and the like.
+    const bool expected = !message->routine && (one_topic || source.format != SourceFormat::esphome);
+    if (!found.recognised && expected) refuse("no known quantity; name its field in [[sources]]");
+    if (found.assumed_fresh) refuse("no salinity, so saturation is converted for fresh water; set salinity_ppt");
+    for (auto& reading : found.readings) outcome.readings.push_back({source.pond, std::move(reading)});
+  }
+  return outcome;
+}
+
+bool HeardDevices::note(HeardDevice device) {
+  const bool known = std::erase_if(devices_, [&](const HeardDevice& other) { return other.topic == device.topic; }) > 0;
+  if (devices_.size() == limit) devices_.erase(devices_.begin());
+  devices_.push_back(std::move(device));
+  return !known;
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "proto/devices/settings.hpp"
+#include "proto/types/reading.hpp"
+
+namespace pondwatch {
+
+// A device that publishes in a known format and belongs to no pond.
+struct HeardDevice {
+  std::string topic;  // Printable.
+  SourceFormat format = SourceFormat::json;
+  std::string device;
+  Values values;  // What an entry with just pond, topic and format would read.
+  Time heard;
+  bool operator==(const HeardDevice&) const = default;
+};
+
+struct SourceOutcome {
+  struct PondReading {
+    std::string pond;
+    Reading reading;  // Screened. Without a `time`, it is live: a retained one has been dropped.
+    bool operator==(const PondReading&) const = default;
+  };
+  struct Refusal {
+    std::string pond;
+    std::string reason;  // One of a few fixed phrases.
+    bool operator==(const Refusal&) const = default;
+  };
+
+  std::vector<PondReading> readings;  // Each source's oldest first.
+  std::vector<Refusal> refusals;
+  std::optional<HeardDevice> unassigned;
+  bool operator==(const SourceOutcome&) const = default;
+};
+
+// Turns devices' own messages into readings. It keeps no state, so it is safe from any thread, and a message decoded
+// again with the same arguments gives the same outcome.
+class SourceDecoder {
+ public:
+  // A pond's current, trusted values; temperature and salinity turn % saturation into mg/L.
+  using Latest = std::function<Values(std::string_view pond)>;
+
+  SourceDecoder(const SourceSettings& settings, const FarmSettings& farm);
+
+  // To subscribe to. None covers another, or the broker would send a message twice.
+  [[nodiscard]] const std::vector<std::string>& filters() const { return filters_; }
+  // Those that `filters` may hold for hearing unassigned devices, whatever the config.
+  static std::vector<std::string> discovery_filters();
+  // Whether the topic belongs to a pond. Other messages give no readings, so need not be written down.
+  [[nodiscard]] bool assigned(std::string_view topic) const { return !entries_for(topic).empty(); }
+
+  [[nodiscard]] SourceOutcome decode(std::string_view topic, std::string_view payload, bool retained, Now received,
+                                     const Latest& latest) const;
+
+ private:
+  struct Entry {
+    Source source;
+    std::optional<double> salinity_ppt;
+  };
+  [[nodiscard]] std::vector<const Entry*> entries_for(std::string_view topic) const;
+
+  std::multimap<std::string, Entry, std::less<>> exact_;
+  std::vector<Entry> wildcards_;
+  std::vector<std::string> filters_;
+  double altitude_m_;
+};
+
+// The unassigned devices heard most recently.
+class HeardDevices {
+ public:
+  static constexpr std::size_t limit = 100;
+
+  // True if it was not listed yet.
+  bool note(HeardDevice device);
+  [[nodiscard]] const std::vector<HeardDevice>& list() const { return devices_; }  // The latest last.
+
+ private:
+  std::vector<HeardDevice> devices_;
+};
+
+}  // namespace pondwatch

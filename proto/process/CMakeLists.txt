@@ -1,1 +1,0 @@
-pondwatch_library(process PUBLIC pondwatch_types PRIVATE PkgConfig::systemd)

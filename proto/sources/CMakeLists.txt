@@ -1,1 +1,0 @@
-pondwatch_library(sources PUBLIC pondwatch_settings PRIVATE pondwatch_codec)

@@ -1,0 +1,1 @@
+pondwatch_library(UNHURRIED USES proto/base PUBLIC Threads::Threads PRIVATE spdlog::spdlog PkgConfig::systemd)

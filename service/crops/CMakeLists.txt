@@ -1,1 +1,0 @@
-pondwatch_library(crops PUBLIC pondwatch_feeding pondwatch_store PRIVATE pondwatch_files)

@@ -1,0 +1,86 @@
+#include "service/daemon/broker_link.hpp"
+
+#include "proto/codec/messages.hpp"
+#include "proto/codec/topics.hpp"
+
+namespace pondwatch {
+namespace {
+
+std::vector<std::string> daemon_filters(std::string_view farm, const SourceDecoder& sources) {
+  auto filters = sources.filters();
+  for (const auto channel : {Channel::telemetry, Channel::record, Channel::alert_ack, Channel::feed_result}) {
+    filters.push_back(pond_topic(farm, "+", channel));
+  }
+  return filters;
+}
+
+}  // namespace
+
+BrokerLink::BrokerLink(const Config& config, Inbox& inbox, Clock clock)
+    : inbox_(inbox),
+      clock_(clock),
+      farm_(config.farm.id),
+      sources_(config.sources, config.farm),
+      client_(config.mqtt, options_for(config), false) {}
+
+MqttOptions BrokerLink::options_for(const Config& config) {
+  MqttOptions options;
+  options.client_id = fmt::format("pondwatch-{}-daemon", farm_);
+  options.persistent_session = true;
+  options.will = MqttMessage{status_topic(farm_), encode(FarmStatus{false}), true};
+  options.subscriptions = daemon_filters(farm_, sources_);
+  options.former_subscriptions = SourceDecoder::discovery_filters();
+  options.max_queued += 2 * config.farm.ponds().size();
+  options.on_message = [this](auto topic, auto payload, bool retained) { receive(topic, payload, retained); };
+  options.on_subscribed = [this] {
+    client_.publish({status_topic(farm_), encode(FarmStatus{true}), true});
+    subscribed_ = true;
+    inbox_.wake();
+  };
+  return options;
+}
+
+void BrokerLink::reconfigure(const Config& config) {
+  SourceDecoder sources(config.sources, config.farm);
+  std::unique_lock lock(sources_mutex_);
+  std::swap(sources, sources_);
+  lock.unlock();
+  if (sources.filters() != sources_.filters()) client_.subscribe(daemon_filters(farm_, sources_));
+}
+
+void BrokerLink::receive(std::string_view topic, std::string_view payload, bool retained) {
+  const auto is_ours = [&] {
+    if (const auto parsed = parse_topic(topic); parsed && parsed->farm == farm_) return true;
+    const std::lock_guard lock(sources_mutex_);
+    return sources_.assigned(topic);
+  };
+  // One byte over the limit is enough to have it refused.
+  const auto kept = payload.substr(0, max_payload_bytes + 1);
+  inbox_.post({{0, clock_.now().wall, retained, std::string(topic), std::string(kept)}}, is_ours());
+}
+
+bool BrokerLink::observe(Millis real, std::size_t messages) {
+  constexpr std::size_t backlog_per_second = 2000;
+  constexpr Millis longest_backlog = 30s;  // A flood must not hold the meals up.
+  const bool fresh = subscribed_.exchange(false);
+  if (!client_.ready()) {
+    up_since_.reset();
+    return fresh;
+  }
+  if (fresh || !up_since_) up_since_ = real;
+  messages_since_busy_ += messages;
+  const bool busy = messages_since_busy_ >= backlog_per_second && real - *up_since_ < longest_backlog;
+  if (real == *up_since_ || (busy && !settled(real))) {
+    busy_at_ = real;
+    messages_since_busy_ = 0;
+  }
+  last_up_ = real;
+  return fresh;
+}
+
+std::optional<std::string> BrokerLink::problem(Millis real) const {
+  if (real - last_up_ < 1min) return std::nullopt;
+  return client_.problem();
+}
+
+}  // namespace pondwatch

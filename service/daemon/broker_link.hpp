@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "proto/devices/decoder.hpp"
+#include "proto/mqtt/client.hpp"
+#include "proto/system/clock.hpp"
+#include "service/config/config.hpp"
+#include "service/daemon/inbox.hpp"
+
+namespace pondwatch {
+
+// The daemon's connection: what it subscribes to, its status topic, and how long the broker has been there or gone.
+class BrokerLink {
+ public:
+  // Connects on start().
+  BrokerLink(const Config& config, Inbox& inbox, Clock clock);
+
+  void start() { client_.start(); }
+  void reconfigure(const Config& config);
+  MqttClient& client() { return client_; }
+
+  // From the loop, with the number of messages that it took. Returns whether a connection was made since the last call.
+  bool observe(Millis real, std::size_t messages);
+  // The broker sends what it has queued for us first. Until that is in, a hold or a bad reading may be among it.
+  [[nodiscard]] bool settled(Millis real) const { return up_since_ && real - busy_at_ >= 1s; }
+  // Once it has been gone for longer than a restart takes.
+  [[nodiscard]] std::optional<std::string> problem(Millis real) const;
+
+ private:
+  MqttOptions options_for(const Config& config);
+  void receive(std::string_view topic, std::string_view payload, bool retained);
+
+  Inbox& inbox_;
+  Clock clock_;
+  std::string farm_;
+  std::mutex sources_mutex_;
+  SourceDecoder sources_;
+  std::atomic<bool> subscribed_ = false;
+  std::optional<Millis> up_since_;
+  Millis busy_at_{};  // When it connected, or was last seen sending its queue.
+  std::size_t messages_since_busy_ = 0;
+  Millis last_up_{};
+  MqttClient client_;  // Last: its threads use the rest.
+};
+
+}  // namespace pondwatch

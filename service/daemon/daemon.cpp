@@ -1,0 +1,335 @@
+#include "service/daemon/daemon.hpp"
+
+#include <malloc.h>
+
+#include <random>
+
+#include "proto/base/strings.hpp"
+#include "proto/system/log.hpp"
+#include "proto/system/signals.hpp"
+#include "service/daemon/broker_link.hpp"
+#include "service/daemon/build_time.hpp"
+#include "service/daemon/engine.hpp"
+#include "service/daemon/live_view.hpp"
+#include "service/learning/live_scorer.hpp"
+#include "service/learning/model_loader.hpp"
+#include "service/notify/notifier.hpp"
+#include "service/store/backup.hpp"
+#include "service/web/server.hpp"
+
+namespace pondwatch {
+namespace {
+
+constexpr Millis chores_every = 1s;
+constexpr Millis refresh_every = 250ms;
+constexpr Millis reopen_every = 5s;
+constexpr Millis scores_every = 30min;
+constexpr int most_between_steps = 5000;
+
+std::vector<web::Metric> daemon_metrics(Engine& engine) {
+  const auto& activity = engine.activity();
+  const auto metric = [](const char* name, const char* help, auto value) {
+    return web::Metric{name, help, static_cast<double>(value)};
+  };
+  return {metric("messages_total", "Messages received", activity.messages),
+          metric("readings_total", "Readings accepted", activity.readings),
+          metric("duplicates_total", "Readings that had been stored already", activity.duplicates),
+          metric("late_readings_total", "Readings over two minutes old on arrival", activity.late),
+          metric("refused_total", "Messages or values refused", activity.refused()),
+          metric("readings_unsaved", "Readings waiting for the next commit", engine.store().readings_waiting()),
+          metric("messages_unpublished", "Alerts and meals that the broker has not confirmed", engine.unpublished())};
+}
+
+std::vector<Alert> open_alerts_of(const Farm& farm) {
+  auto alerts = farm.book().open();
+  for (const auto& pond : farm.ponds())
+    alerts.insert(alerts.end(), pond.book().open().begin(), pond.book().open().end());
+  return alerts;
+}
+
+std::optional<std::string> message_of(const std::optional<Error>& error) {
+  return error ? std::optional(error->message) : std::nullopt;
+}
+
+}  // namespace
+
+class Daemon::Loop {
+ public:
+  Loop(Config config, const DaemonOptions& options, Descriptor lock)
+      : config_(std::make_shared<const Config>(std::move(config))),
+        options_(options),
+        lock_(std::move(lock)),
+        inbox_(config_->farm.data_dir / "journal"),
+        view_([this](auto pond, auto channel, auto payload) { return post(pond, channel, std::move(payload)); }),
+        link_(std::in_place, *config_, inbox_, options.clock) {}
+
+  Result<> start();
+  void run();
+
+ private:
+  friend class Daemon;
+
+  [[nodiscard]] Engine::Moment moment() const { return {options_.clock.now(), real_clock_.now().steady}; }
+  std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
+  [[nodiscard]] Models models() const {
+    return {model_loader_.forecaster(), model_loader_.feed_predictor(), model_loader_.sensitivity()};
+  }
+  Engine::Ports ports();
+  Result<> start_dashboard(const Config& config);
+  std::optional<Receipt> handle(const store::Arrival& arrival, Engine::Moment at);
+  void turn(std::chrono::microseconds patience);
+  [[nodiscard]] std::chrono::microseconds patience() const;
+  void do_chores(Engine::Moment at);
+  void save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
+  Result<> apply(Config config);
+  void take_reload();
+  void finish();
+
+  std::shared_ptr<const Config> config_;
+  const DaemonOptions options_;
+  const Clock real_clock_;
+  const std::string farm_id_ = config_->farm.id;
+  Descriptor lock_;
+  Inbox inbox_;
+  LiveView view_;
+  std::optional<BrokerLink> link_;
+  ModelLoader model_loader_{config_->farm, config_->learning, options_.retrain_command};
+  LiveScorer scorer_{config_->farm.zone};
+  std::unique_ptr<Engine> engine_;
+  std::optional<Notifier> notifier_;
+  std::unique_ptr<web::WebServer> dashboard_;
+  std::optional<std::string> dashboard_url_;
+  std::optional<Error> dashboard_problem_;
+
+  Millis chores_at_{};
+  Millis refresh_at_{};
+  Millis scores_at_ = scores_every;
+  Millis retry_at_ = reopen_every;
+  bool start_again_ = false;
+  int handled_since_step_ = 0;
+
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> online_ = false;
+  std::mutex reload_mutex_;
+  std::optional<Result<Config>> reload_;
+};
+
+Result<> Daemon::Loop::start() {
+  const auto now = options_.clock.now();
+  const auto uptime = std::chrono::floor<Millis>(std::chrono::steady_clock::now().time_since_epoch());
+  const Engine::Start start{options_.built.value_or(Time{built_at() * 1s}), now.wall - uptime,
+                            fmt::format("{:04x}", std::random_device{}() % 0x10000)};
+  engine_ = PONDWATCH_TRY(Engine::start(config_, models(), ports(), start, now));
+  const auto publish = [this](MqttMessage message) { return link_->client().publish(std::move(message)); };
+  notifier_.emplace(config_->notify, config_->farm, options_.clock, publish, open_alerts_of(engine_->farm()));
+  engine_->system_alerts().set("config", Level::none, {}, now);
+
+  if (const auto saved = engine_->store().reader().note(LiveScorer::note_key).value_or(std::nullopt)) {
+    if (const auto restored = scorer_.restore(*saved); !restored) log::warning("{}", restored.error().message);
+  }
+
+  const auto read =
+      inbox_.recover(engine_->store().ticket(), [&](const store::Arrival& arrival) { handle(arrival, moment()); });
+  if (!read) log::error("{}", read.error().message);
+  view_.refresh(engine_->farm(), now);
+  PONDWATCH_TRY(start_dashboard(*config_));
+  if (dashboard_) dashboard_url_ = dashboard_->url();
+  link_->start();
+  return {};
+}
+
+Engine::Ports Daemon::Loop::ports() {
+  Engine::Ports ports;
+  ports.publish = [this](MqttMessage message, MqttClient::Delivered delivered) {
+    return link_ && link_->client().publish(std::move(message), std::move(delivered));
+  };
+  ports.on_alert = [this](const Alert& alert) {
+    if (notifier_) notifier_->update(alert);
+    const bool notable = options_.log_alerts && alert.worst >= Level::medium;
+    log::write(notable ? log::Severity::warning : log::Severity::debug,
+               fmt::format("alert {}: {}", name(alert.event), printable(alert.message, 1000)));
+  };
+  ports.on_state = [this](const PondState& sample) {
+    scorer_.observe(sample.pond->id, sample.state, sample.pond->species.bands);
+  };
+  ports.on_synced = [this](std::int64_t ticket) { inbox_.release(ticket); };
+  return ports;
+}
+
+std::future<Receipt> Daemon::Loop::post(std::string_view pond, Channel channel, std::string payload) {
+  Delivery delivery{{0, options_.clock.now().wall, false, pond_topic(farm_id_, pond, channel), std::move(payload)}};
+  auto answer = delivery.receipt.emplace().get_future();
+  inbox_.post(std::move(delivery));
+  return answer;
+}
+
+// A port that is taken must not stop the alarms; settings that are unsafe must not start.
+Result<> Daemon::Loop::start_dashboard(const Config& config) {
+  dashboard_.reset();
+  dashboard_problem_.reset();
+  if (!config.http.enabled) return {};
+  auto server = web::WebServer::start(config.http, config.farm, config.feeding, options_.clock, view_);
+  if (!server) {
+    dashboard_problem_ = server.error();
+    return server.error().bad_input ? Result<>(fail(server.error())) : Result<>();
+  }
+  dashboard_ = std::move(*server);
+  log::info("dashboard at {}", dashboard_->url());
+  return {};
+}
+
+void Daemon::Loop::run() {
+  while (!stopping_ && !start_again_) {
+    turn(patience());
+    take_reload();
+  }
+  finish();
+}
+
+std::chrono::microseconds Daemon::Loop::patience() const {
+  const auto [now, real] = moment();
+  const auto real_deadline = std::min(chores_at_, engine_->real_deadline(real).value_or(Millis::max()));
+  const auto farm_wait = std::clamp<Millis>(engine_->farm_deadline() - now.wall, 0ms, sample_period);
+  return std::min<std::chrono::microseconds>(std::clamp<Millis>(real_deadline - real, 0ms, refresh_every),
+                                             options_.clock.real(farm_wait));
+}
+
+// The journal at the start, and a backlog at the end, can hold more than the store lets wait for one commit.
+std::optional<Receipt> Daemon::Loop::handle(const store::Arrival& arrival, Engine::Moment at) {
+  auto receipt = engine_->handle(arrival, at);
+  if (++handled_since_step_ % most_between_steps == 0) engine_->step(at, "broker");
+  return receipt;
+}
+
+void Daemon::Loop::turn(std::chrono::microseconds patience) {
+  auto deliveries = inbox_.take(patience);
+  const auto at = moment();
+  std::vector<std::pair<std::promise<Receipt>, Receipt>> answers;
+  for (auto& [arrival, promise] : deliveries) {
+    auto receipt = handle(arrival, at);
+    if (promise) answers.emplace_back(std::move(*promise), receipt.value_or(Receipt{"", Verdict::refused}));
+  }
+  handled_since_step_ = 0;
+  if (link_ && link_->observe(at.real, deliveries.size())) {
+    engine_->farm().announce_again();
+    notifier_->broker_connected();
+  }
+  if (link_ && at.real >= chores_at_) do_chores(at);
+  const bool may_feed = link_ && link_->settled(at.real) && !stopping_;
+  engine_->step(at, may_feed ? std::nullopt : std::optional<std::string_view>("broker"));
+
+  if (!answers.empty()) static_cast<void>(engine_->flush(at));  // A failure raises the storage alert.
+  if (!answers.empty() || at.real >= refresh_at_) {
+    view_.refresh(engine_->farm(), at.now);
+    refresh_at_ = at.real + refresh_every;
+  }
+  for (auto& [promise, receipt] : answers) promise.set_value(engine_->with_storage_warning(std::move(receipt)));
+}
+
+void Daemon::Loop::do_chores(Engine::Moment at) {
+  chores_at_ = at.real + chores_every;
+  report_alive();
+  const bool connected = online_ = link_->client().ready();
+  if (connected) notifier_->report_healthy();
+  if (at.real >= retry_at_) {
+    retry_at_ = at.real + reopen_every;
+    if (dashboard_problem_) static_cast<void>(start_dashboard(*config_));  // A failure stays the problem.
+    start_again_ = start_again_ || engine_->store().hand_over(at.now);
+  }
+  if (model_loader_.poll(at.now)) engine_->set_models(models());
+  if (at.now.steady >= scores_at_) {
+    scores_at_ = at.now.steady + scores_every;
+    save_scores();
+  }
+
+  auto& alerts = engine_->system_alerts();
+  if (const auto problem = link_->problem(at.real); problem || connected) {
+    alerts.set("broker", Level::medium, problem, at.now);
+  }
+  alerts.set("dashboard", Level::light, message_of(dashboard_problem_), at.now);
+  alerts.set("bloom_model", Level::light, message_of(engine_->bloom_problem()), at.now);
+  engine_->farm().report(nullptr, notifier_->condition(), at.now);
+  for (const auto& condition : model_loader_.conditions()) engine_->farm().report(nullptr, condition, at.now);
+  view_.report({connected, engine_->storage_well()}, daemon_metrics(*engine_));
+}
+
+void Daemon::Loop::take_reload() {
+  std::unique_lock lock(reload_mutex_);
+  auto offered = std::exchange(reload_, std::nullopt);
+  lock.unlock();
+  if (!offered) return;
+  const auto applied = std::move(*offered).and_then([&](Config&& config) { return apply(std::move(config)); });
+  if (applied) log::info("the new config is in use");
+  const auto now = options_.clock.now();
+  engine_->system_alerts().set("config", Level::none, {}, now);  // So that a second refusal is announced too.
+  if (!applied) engine_->system_alerts().set("config", Level::medium, applied.error().message, now);
+}
+
+Result<> Daemon::Loop::apply(Config config) {
+  if (config.farm.id != farm_id_ || config.farm.data_dir != config_->farm.data_dir || config.mqtt != config_->mqtt) {
+    return bad_input("a change to farm.id, farm.data_dir or [mqtt] needs a restart");
+  }
+  auto next = std::make_shared<const Config>(std::move(config));
+  auto applied = start_dashboard(*next).and_then([&] { return engine_->reconfigure(next, moment()); });
+  if (!applied) {
+    static_cast<void>(start_dashboard(*config_));  // A failure is reported as the dashboard's problem.
+    return applied;
+  }
+  notifier_->reload(next->notify, next->farm, open_alerts_of(engine_->farm()));
+  model_loader_ = ModelLoader(next->farm, next->learning, options_.retrain_command);
+  engine_->set_models(models());
+  link_->reconfigure(*next);
+  view_.refresh(engine_->farm(), options_.clock.now(), true);
+  config_ = std::move(next);
+  return {};
+}
+
+// What arrives while the connection closes has been acknowledged, so it is handled too.
+void Daemon::Loop::finish() {
+  inbox_.close();
+  dashboard_.reset();
+  turn(0ms);
+  static_cast<void>(engine_->flush(moment()));  // Sends the last acknowledgements; the next flush reports failure.
+  notifier_.reset();
+  link_.reset();
+  online_ = false;
+  turn(0ms);
+  inbox_.seal();
+  save_scores();
+  if (const auto saved = engine_->flush(moment()); !saved) {
+    log::error("{}; what was not saved stays in the journal", saved.error().message);
+  }
+}
+
+Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
+  ::mallopt(M_ARENA_MAX, 2);  // Or each of the dashboard's threads keeps a heap as large as its largest answer.
+  auto lock = PONDWATCH_TRY(store::lock_data(config.farm.data_dir));
+  auto loop = std::make_unique<Loop>(std::move(config), options, std::move(lock));
+  PONDWATCH_TRY(loop->start());
+  return std::unique_ptr<Daemon>(new Daemon(std::move(loop)));
+}
+
+Daemon::Daemon(std::unique_ptr<Loop> loop) : loop_(std::move(loop)) {}
+
+Daemon::~Daemon() { loop_->inbox_.close(); }
+
+void Daemon::run() { loop_->run(); }
+
+void Daemon::stop() {
+  loop_->stopping_ = true;
+  loop_->inbox_.wake();
+}
+
+void Daemon::reload(Result<Config> config) {
+  const std::lock_guard lock(loop_->reload_mutex_);
+  loop_->reload_ = std::move(config);
+  loop_->inbox_.wake();
+}
+
+bool Daemon::online() const { return loop_->online_; }
+
+std::optional<std::string> Daemon::dashboard_url() const { return loop_->dashboard_url_; }
+
+const Config& Daemon::config() const { return *loop_->config_; }
+
+}  // namespace pondwatch

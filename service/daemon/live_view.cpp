@@ -1,0 +1,93 @@
+#include "service/daemon/live_view.hpp"
+
+#include <algorithm>
+
+namespace pondwatch {
+namespace {
+
+std::vector<web::ProbeStatus> sensors_of(const Water& water, Time now) {
+  std::vector<web::ProbeStatus> sensors;
+  for (const auto& probe : water.probes()) {
+    if (probe.by_hand()) continue;
+    auto found = std::ranges::find(sensors, probe.sensor(), &web::ProbeStatus::sensor);
+    if (found == sensors.end()) {
+      found = sensors.insert(found, {probe.sensor(), {}, water.care().maintenance_until(probe.sensor(), now)});
+    }
+    if (probe.value()) found->heard_at = std::max(found->heard_at, {probe.time()});
+  }
+  return sensors;
+}
+
+web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
+  const auto& feeding = pond.feeding();
+  return {.id = pond.settings().id,
+          .state = pond.state(now),
+          .crop = feeding.summary(now.wall),
+          .questions = feeding.questions(now.wall),
+          .probes = sensors_of(pond.water(), now.wall),
+          .hold = feeding.hold(now.wall),
+          .override_g = feeding.override_g(now.wall)};
+}
+
+}  // namespace
+
+void LiveView::refresh(Farm& farm, Now now, bool whole) {
+  std::vector<web::PondSnapshot> fresh;
+  for (const auto* pond : farm.take_touched()) fresh.push_back(snapshot_of(*pond, now));
+  const std::lock_guard lock(mutex_);
+  if (whole) ponds_.clear();
+  for (auto& snapshot : fresh) {
+    auto& slot = ponds_[snapshot.id];
+    slot = std::move(snapshot);
+  }
+  farm_alerts_ = farm.book().open();
+}
+
+void LiveView::report(web::Health health, std::vector<web::Metric> metrics) {
+  const std::lock_guard lock(mutex_);
+  health_ = health;
+  metrics_ = std::move(metrics);
+  reported_at_ = std::chrono::steady_clock::now();
+}
+
+std::vector<web::PondSnapshot> LiveView::ponds() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<web::PondSnapshot> all;
+  all.reserve(ponds_.size());
+  for (const auto& [id, snapshot] : ponds_) all.push_back(snapshot);
+  return all;
+}
+
+std::optional<web::PondSnapshot> LiveView::pond(std::string_view id) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = ponds_.find(id);
+  return found == ponds_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<Alert> LiveView::farm_alerts() const {
+  const std::lock_guard lock(mutex_);
+  return farm_alerts_;
+}
+
+web::Health LiveView::health() const {
+  const std::lock_guard lock(mutex_);
+  auto health = health_;
+  health.loop_alive = std::chrono::steady_clock::now() - reported_at_ < 15s;
+  return health;
+}
+
+std::vector<web::Metric> LiveView::metrics() const {
+  const std::lock_guard lock(mutex_);
+  return metrics_;
+}
+
+Result<Receipt> LiveView::submit(std::string_view pond, web::Inbox inbox, std::string payload) {
+  const auto channel = inbox == web::Inbox::record      ? Channel::record
+                       : inbox == web::Inbox::alert_ack ? Channel::alert_ack
+                                                        : Channel::telemetry;
+  auto answer = post_(pond, channel, std::move(payload));
+  if (answer.wait_for(8s) != std::future_status::ready) return fail("the daemon is busy; it will handle this shortly");
+  return answer.get();
+}
+
+}  // namespace pondwatch

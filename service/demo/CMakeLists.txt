@@ -1,3 +1,0 @@
-pondwatch_library(demo PUBLIC pondwatch_files
-                  PRIVATE pondwatch_app pondwatch_codec pondwatch_feeder pondwatch_process pondwatch_replay_driver
-                          pondwatch_simulator)

@@ -1,0 +1,2 @@
+pondwatch_library(USES proto/base proto/settings proto/types models/common models/planning models/tabular service/text
+                  PRIVATE nlohmann_json::nlohmann_json)

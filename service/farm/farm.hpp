@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "service/farm/clock_watch.hpp"
+#include "service/farm/pond.hpp"
+
+namespace pondwatch {
+
+// Every decision of the daemon, given messages and the time. `serve` and `replay` both run this. It does no I/O: what
+// it wants done collects in its effects. Ponds are named by their settings, which have to be the farm's own.
+class Farm {
+ public:
+  struct Start {
+    Now now;
+    Time built;
+    Time recorded;  // The latest time that an earlier run has seen.
+    std::string run_mark;
+  };
+
+  // The settings have to outlive it.
+  Farm(const FarmSettings& settings, const FeedingSettings& feeding, Models models, const Start& start);
+  Farm(const Farm&) = delete;
+  Farm& operator=(const Farm&) = delete;
+
+  // After a restart: restore the ponds' water through pond(), then the open alerts, then resume each pond.
+  void restore(Alert alert, Now now);
+  void resume(const PondSettings& pond, const StoredHistory& history, Now now);
+
+  // Calibrates and flags the reading, and raises what it calls for at once.
+  void take(const PondSettings& pond, LoggedReading& logged, Now now);
+  void take_unreadable(const PondSettings& pond, std::string reason, Now now);
+  // `pond` is null for the whole farm.
+  Receipt take(const PondSettings* pond, Record record, Now now, const PondFeeding::LoadHistory& load = {});
+  void take(const PondSettings& pond, const FeedResult& result, Now now);
+  // False if no incident with this id is open.
+  bool acknowledge(const AlertAck& ack, Now now);
+  // Someone has seen an incident that ended without them.
+  void acknowledge_ended(Alert alert, std::string by, Now now);
+  // For what is decided elsewhere: blooms, and for the whole farm (`pond` null) the state of the box.
+  void report(const PondSettings* pond, const Condition& condition, Now now);
+
+  // Closes samples and offers meals. A large farm's work is done in slices, so that readings never wait long: call
+  // again at deadline(). While `feeding_waits` names a reason, no meal is offered.
+  void tick(Now now, std::optional<std::string_view> feeding_waits = std::nullopt);
+  [[nodiscard]] Time deadline() const;
+  void committed(const Meal& meal, Now now);
+
+  Effects take_effects() { return std::exchange(context_.effects, {}); }
+  // The ponds in which anything has happened since the last call.
+  std::vector<const Pond*> take_touched();
+  std::vector<ProbeMemory> take_probe_changes();
+
+  void announce_again();
+  void set_models(Models models) { context_.models = std::move(models); }
+  Pond& pond(const PondSettings& settings) { return ponds_[index_of(settings)]; }
+  [[nodiscard]] const std::deque<Pond>& ponds() const { return ponds_; }
+  [[nodiscard]] const AlertBook& book() const { return book_; }
+  [[nodiscard]] Time recorded_time() const { return clock_.recorded(); }
+
+ private:
+  struct Slot {
+    Time deadline = Time::max();
+    bool touched = false;
+    bool heard = false;
+  };
+
+  [[nodiscard]] std::size_t index_of(const PondSettings& pond) const;
+  void follow_clock(Now now);
+  void touch(std::size_t index);
+  void close_samples(Now now);
+  void review_outage(Now now);
+  void end_outage(Now now);
+
+  FarmContext context_;
+  ClockWatch clock_;
+  AlertBook book_;
+  std::deque<Pond> ponds_;
+  std::vector<Slot> slots_;
+  std::set<std::pair<Time, std::size_t>> deadlines_;
+  std::vector<const Pond*> touched_;
+  std::vector<std::size_t> heard_;  // Ponds whose probes may have changed.
+  Time sample_end_;
+  std::size_t sweep_ = 0;  // The next pond whose sample is to be closed.
+};
+
+}  // namespace pondwatch

@@ -1,0 +1,172 @@
+#include "service/farm/feeding/conditions.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+#include "service/farm/feeding/reasons.hpp"
+#include "service/farm/feeding/wording.hpp"
+
+namespace pondwatch::feeding {
+namespace {
+
+struct Finding {
+  Level level = Level::none;
+  std::string message;
+};
+
+// `light` is shown but wakes nobody, so `medium` is kept for a pond that goes hungry unless someone acts.
+struct FeedingChecks {
+  const PondContext& context;
+  const Accounts& accounts;
+  const CropState* crop;
+  Time now;
+
+  // The crop's orders, newest first.
+  [[nodiscard]] std::vector<const FeedingEvent*> orders() const {
+    std::vector<const FeedingEvent*> found;
+    for (const auto& serving : accounts.servings()) {
+      if (crop != nullptr && serving.order != nullptr && serving.time >= crop->stocked_at && serving.time <= now) {
+        found.push_back(&serving);
+      }
+    }
+    std::ranges::reverse(found);
+    return found;
+  }
+
+  [[nodiscard]] std::string about(const FeedingEvent& serving, std::string_view key,
+                                  std::string_view detail = {}) const {
+    return say(context, key,
+               {{"pond", context.pond.name},
+                {"time", context.farm.zone.format(serving.time, "%R")},
+                {"expires", context.farm.zone.format(serving.order->command.expires, "%R")},
+                {"ordered", mass(serving.ordered_g())},
+                {"dispensed", mass(dispensed_g(*serving.order).value_or(0))},
+                {"detail", detail}});
+  }
+
+  [[nodiscard]] Finding unconfirmed(FedBy fed_by) const {
+    if (fed_by == FedBy::hand) return {};
+    Finding finding;
+    for (const auto* serving : orders()) {
+      if (serving->ordered_g() <= 0) continue;
+      if (!serving->unconfirmed()) break;
+      const auto expires = serving->order->command.expires;
+      if (now < expires) continue;
+      if (finding.level == Level::none) {
+        finding = {Level::light, about(*serving, fed_by == FedBy::feeder ? "alert.unconfirmed" : "alert.no_feeder")};
+      }
+      if (fed_by == FedBy::feeder && now >= expires + context.feeding.confirm_within) finding.level = Level::medium;
+    }
+    return finding;
+  }
+
+  [[nodiscard]] Finding delivery() const {
+    for (const auto* serving : orders()) {
+      if (serving->ordered_g() <= 0 || serving->unconfirmed()) continue;
+      const auto& result = serving->order->result;
+      const auto given_g = dispensed_g(*serving->order);
+      if (!given_g) return {};
+      const double share = *given_g / serving->ordered_g();
+      const auto detail = printable(result->reason.empty() ? name(result->status) : result->reason, 160);
+      if (share > 1.2) return {Level::medium, about(*serving, "alert.overfed")};
+      const bool whole = result->status == FeedStatus::dispensed || result->status == FeedStatus::duplicate;
+      if ((whole && share >= 0.9) || serving->record != nullptr) return {};
+      return {share < 0.8 || result->status == FeedStatus::failed ? Level::medium : Level::light,
+              about(*serving, share > 0 ? "alert.partial" : "alert.failed", detail)};
+    }
+    return {};
+  }
+
+  [[nodiscard]] static const Adjustment* withheld_for(const FeedingEvent& serving) {
+    const auto& steps = serving.order->command.adjustments;
+    const auto zero = std::ranges::find(steps, 0.0, &Adjustment::factor);
+    const bool known = zero == steps.end() || zero->reason == reason::hold || zero->reason == reason::no_feed_table;
+    return known || serving.record != nullptr ? nullptr : &*zero;
+  }
+
+  [[nodiscard]] Finding withheld() const {
+    const auto recent = orders();
+    const auto* step = recent.empty() ? nullptr : withheld_for(*recent[0]);
+    if (step == nullptr) return {};
+    // Bad water has an alarm of its own. Unknown water may not: the pond may never have had a probe.
+    const bool blind_to_water = step->reason == reason::oxygen_unknown;
+    const bool again = recent.size() > 1 && withheld_for(*recent[1]) != nullptr;
+    return {blind_to_water && again ? Level::medium : Level::light,
+            about(*recent[0], blind_to_water ? "alert.withheld_unknown" : "alert.withheld",
+                  explain_reason(Texts::in(context.farm.language), step->reason))};
+  }
+
+  // Its cause has a system alert of its own.
+  [[nodiscard]] Finding missed(const BlockedMeal& meal) const {
+    if (crop == nullptr) return {};
+    if (meal.reason.empty()) {
+      return {Level::light, say(context, meal.time == meal.last ? "alert.skipped" : "alert.skipped_several",
+                                {{"pond", context.pond.name},
+                                 {"time", context.farm.zone.format(meal.time)},
+                                 {"last", context.farm.zone.format(meal.last)}})};
+    }
+    return {Level::light, say(context, "alert.missed",
+                              {{"pond", context.pond.name},
+                               {"time", context.farm.zone.format(meal.time, "%R")},
+                               {"detail", explain_reason(Texts::in(context.farm.language), meal.reason)}})};
+  }
+
+  [[nodiscard]] Finding no_table() const {
+    if (crop == nullptr || context.pond.meals.empty() || table_meal_g(context, *crop, now)) return {};
+    return {Level::light,
+            say(context, "alert.no_table", {{"pond", context.pond.name}, {"species", context.pond.species.name}})};
+  }
+
+  [[nodiscard]] Finding unweighed() const {
+    if (crop == nullptr || context.pond.meals.empty() || !table_meal_g(context, *crop, now)) return {};
+    if (days_unweighed(context, *crop, now) <= projection_limit_days) return {};
+    return {Level::light,
+            say(context, "alert.unweighed",
+                {{"pond", context.pond.name}, {"date", context.farm.zone.format(crop->weighed_at, "%F")}})};
+  }
+
+  [[nodiscard]] Finding questioned() const {
+    const auto open = accounts.questions(now);
+    if (open.empty()) return {};
+    // Until these are answered, feed goes into an emptied pond, or a stocked one gets none.
+    const bool urgent = std::ranges::any_of(open, [](const StoredRecord& stored) {
+      return body_as<record::Harvest>(stored) != nullptr || body_as<record::Stocking>(stored) != nullptr ||
+             body_as<record::Mortality>(stored) != nullptr;
+    });
+    return {urgent ? Level::medium : Level::light, say(context, "alert.questioned",
+                                                       {{"pond", context.pond.name},
+                                                        {"id", printable(open.back().record.id)},
+                                                        {"question", open.back().question}})};
+  }
+};
+
+Condition feeder_condition(std::string cause, Finding finding) {
+  return {{AlertKind::feeder, std::nullopt, std::move(cause)}, finding.level, std::move(finding.message)};
+}
+
+}  // namespace
+
+std::vector<Condition> feeding_conditions(const PondContext& context, const Accounts& accounts, FedBy fed_by,
+                                          const std::optional<BlockedMeal>& missed, Time now) {
+  const FeedingChecks checks{context, accounts, accounts.crop_to_feed(), now};
+  return {feeder_condition("unconfirmed", checks.unconfirmed(fed_by)),
+          feeder_condition("delivery", checks.delivery()),
+          feeder_condition("withheld", missed ? checks.missed(*missed) : checks.withheld()),
+          feeder_condition("no_feed_table", checks.no_table()),
+          feeder_condition("unweighed", checks.unweighed()),
+          feeder_condition("questioned", checks.questioned())};
+}
+
+Time next_confirmation_deadline(const PondContext& context, const Accounts& accounts, Time now) {
+  auto deadline = Time::max();
+  for (const auto& serving : accounts.servings()) {
+    if (!serving.unconfirmed()) continue;
+    const auto expires = serving.order->command.expires;
+    for (const auto time : {expires, expires + context.feeding.confirm_within}) {
+      if (time > now) deadline = std::min(deadline, time);
+    }
+  }
+  return deadline;
+}
+
+}  // namespace pondwatch::feeding

@@ -1,0 +1,42 @@
+#include "service/farm/intake/sensor_gate.hpp"
+
+#include <algorithm>
+
+namespace pondwatch {
+
+// After an outage a driver sends its current reading first, and straight after it the backlog, earlier runs' too.
+bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
+  const auto& reading = logged.reading;
+  if (reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s) return false;
+  boot = *reading.boot;
+  seq = *reading.seq;
+  received = logged.received;
+  return true;
+}
+
+bool SensorGate::pass(LoggedReading& logged, Millis steady) {
+  constexpr std::size_t most_sensors = 64;
+  constexpr Millis clearly_past = 5s;
+  auto& sensors = ponds_[logged.pond];
+  auto found = sensors.find(logged.reading.sensor);
+  if (found == sensors.end()) {
+    if (sensors.size() >= most_sensors) {
+      std::erase_if(sensors, [&](const auto& entry) { return steady - entry.second.heard > 2h; });
+    }
+    // A device that makes up a new name for each message shares one allowance.
+    found =
+        sensors.try_emplace(sensors.size() < most_sensors ? logged.reading.sensor : "", Sensor{.heard = steady}).first;
+  }
+  auto& sensor = found->second;
+  logged.time = sensor.clock.settle(logged.reading.time, logged.received);
+  const bool older = logged.reading.sequenced() && !sensor.is_newest(logged);
+  logged.undated = older && logged.reading.time && logged.reading.time != logged.time;
+  const auto rested = steady - std::exchange(sensor.heard, steady);
+  sensor.allowance = std::min(sensor.allowance + to_seconds(rested) * messages_per_second, burst);
+  if (logged.received - logged.time > clearly_past) return true;  // A backlog is no flood.
+  if (sensor.allowance < 1) return false;
+  --sensor.allowance;
+  return true;
+}
+
+}  // namespace pondwatch

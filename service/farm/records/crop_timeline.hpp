@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "service/farm/records/crop.hpp"
+#include "service/farm/records/growth.hpp"
+#include "service/farm/records/record_versions.hpp"
+
+namespace pondwatch::feeding {
+
+struct FeedTotals {
+  double fed_g = 0;
+  double unconfirmed_g = 0;
+};
+
+// A pond's crops, worked out from the records in force in the order of their own times, so that the order of arrival
+// does not matter. It points into the records' book.
+class CropTimeline {
+ public:
+  struct Crop {
+    const StoredRecord* stocking = nullptr;
+    std::size_t last_state = 0;
+    Time until = Time::max();  // Its final harvest, or else the next stocking.
+  };
+  // An accepted record that a late or corrected one has since made implausible. It has no effect.
+  struct Doubted {
+    const StoredRecord* record = nullptr;
+    std::string question;
+  };
+
+  CropTimeline(const PondContext& context, const Records& in_force);
+
+  [[nodiscard]] const Records& effective() const { return effective_; }
+  [[nodiscard]] const std::vector<Doubted>& doubted() const { return doubted_; }
+  [[nodiscard]] const std::vector<Crop>& crops() const { return crops_; }
+
+  // After every record, whatever the clock says: one that was set back must not bring back a dry pond.
+  [[nodiscard]] bool dry() const { return dry_; }
+  [[nodiscard]] const CropState* running() const;
+  [[nodiscard]] const CropState* running_at(Time time) const;
+
+  [[nodiscard]] CropSummary summarise(const PondContext& context, const Crop& crop, const FeedTotals& feed,
+                                      Time now) const;
+
+ private:
+  void apply(const PondContext& context, const StoredRecord& stored);
+  void stock(const PondContext& context, const StoredRecord& stored, const record::Stocking& body);
+  void weigh(const PondContext& context, CropState& state, double mean_weight_g) const;
+  void harvest(const PondContext& context, CropState& state, const record::Harvest& body);
+  CropState& next_state(Time time);
+
+  Records effective_;
+  std::vector<Doubted> doubted_;
+  std::vector<Crop> crops_;
+  std::vector<CropState> states_;
+  bool dry_ = false;
+};
+
+}  // namespace pondwatch::feeding

@@ -1,0 +1,56 @@
+#include "service/farm/records/history.hpp"
+
+#include <algorithm>
+
+#include "service/farm/records/pond_records.hpp"
+
+namespace pondwatch {
+namespace {
+
+std::string text_or_word(const Texts& texts, std::string_view group, std::string_view word) {
+  const auto key = fmt::format("feeding.{}.{}", group, word);
+  return texts.catalogue().contains(key) ? texts(key) : std::string(word);
+}
+
+}  // namespace
+
+Time meals_needed_from(std::span<const StoredRecord> records, Time now) {
+  const feeding::RecordVersions book(records);
+  const auto recent = now - 72h;
+  auto from = recent;
+  for (const auto* stored : book.in_force()) {
+    if (feeding::body_as<record::Stocking>(*stored) != nullptr) from = std::min(recent, feeding::time_of(*stored));
+  }
+  return from;
+}
+
+std::vector<StoredRecord> effective_records(std::span<const StoredRecord> records) {
+  const feeding::RecordVersions book(records);
+  std::vector<StoredRecord> effective;
+  for (const auto* stored : book.in_force()) effective.push_back(*stored);
+  return effective;
+}
+
+std::vector<StoredRecord> open_questions(const PondContext& context, const StoredHistory& history, Time now) {
+  return feeding::Accounts(context, history).questions(now);
+}
+
+std::vector<CropSummary> crop_summaries(const PondContext& context, const StoredHistory& history, Time now) {
+  const feeding::Accounts accounts(context, history);
+  std::vector<CropSummary> summaries;
+  for (const auto& crop : accounts.ledger().crops()) summaries.push_back(accounts.summary(crop, now));
+  return summaries;
+}
+
+std::vector<Intake> intake_evidence(const PondContext& context, const StoredHistory& history) {
+  const feeding::Accounts accounts(context, history);
+  return feeding::to_intakes(context, accounts.ledger(), accounts.servings());
+}
+
+std::string explain_reason(const Texts& texts, std::string_view reason) {
+  return text_or_word(texts, "reason", reason);
+}
+
+std::string explain_basis(const Texts& texts, std::string_view basis) { return text_or_word(texts, "basis", basis); }
+
+}  // namespace pondwatch

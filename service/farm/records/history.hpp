@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "proto/types/feed.hpp"
+#include "proto/types/record.hpp"
+#include "service/farm/feeding/settings.hpp"
+#include "service/farm/records/crop.hpp"
+#include "service/text/texts.hpp"
+
+// What can be told from one pond's stored records and meals, without the daemon.
+namespace pondwatch {
+
+struct StoredHistory {
+  std::vector<StoredRecord> records;  // In the order received.
+  std::vector<Meal> meals;            // In any order.
+};
+
+// The earliest meal that PondFeeding::restore needs, given all the pond's records.
+Time meals_needed_from(std::span<const StoredRecord> records, Time now);
+
+// Accepted records that nothing has corrected or retracted, by their own time.
+std::vector<StoredRecord> effective_records(std::span<const StoredRecord> records);
+
+// Records that wait for an answer, each with its `question`. The answer is a new record whose `corrects` names it:
+// the same values with `confirmed`, better values, or a retraction.
+std::vector<StoredRecord> open_questions(const PondContext& context, const StoredHistory& history, Time now);
+
+// Every crop, oldest first. A running one is summarised at `now`.
+std::vector<CropSummary> crop_summaries(const PondContext& context, const StoredHistory& history, Time now);
+
+// Every meal as the feed model sees it, oldest first, with `feed_g` only where there is evidence of appetite.
+std::vector<Intake> intake_evidence(const PondContext& context, const StoredHistory& history);
+
+// An adjustment's reason or a meal's basis in words. The strings are "feeding.reason.*" and "feeding.basis.*".
+std::string explain_reason(const Texts& texts, std::string_view reason);
+std::string explain_basis(const Texts& texts, std::string_view basis);
+
+}  // namespace pondwatch

@@ -1,0 +1,93 @@
+#include "service/farm/records/judgement.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+#include "service/farm/feeding/wording.hpp"
+#include "service/farm/records/plausibility.hpp"
+
+namespace pondwatch::feeding {
+namespace {
+
+// A phone's clock may be this far ahead of the box's without anyone having made a mistake.
+constexpr Millis clock_tolerance = 10min;
+constexpr Time earliest_believable = std::chrono::sys_days{std::chrono::year{2000} / 1 / 1};
+
+template <class... Bodies>
+bool is_one_of(const record::Body& body) {
+  return (std::holds_alternative<Bodies>(body) || ...);
+}
+
+bool needs_crop(const record::Body& body) {
+  return is_one_of<record::Weighing, record::Mortality, record::Harvest, record::FeedEaten, record::Tray>(body);
+}
+
+bool is_dated_in_ledger(const record::Body& body) {
+  return needs_crop(body) || is_one_of<record::Stocking, record::Dry>(body);
+}
+
+std::optional<std::string> refusal(const PondContext& context, const Record& record,
+                                   const std::optional<RecordVersions::Entry>& corrected) {
+  const bool retracts = is_one_of<record::Retract>(record.body);
+  if (retracts && !record.corrects) return say(context, "refused.retract");
+  if (record.corrects && !corrected) return say(context, "refused.unknown", {{"id", printable(*record.corrects)}});
+  if (corrected && !retracts && corrected->type != record.type()) {
+    return say(context, "refused.type", {{"id", printable(*record.corrects)}, {"type", corrected->type}});
+  }
+  return impossibility(context, record.body);
+}
+
+// Nothing is ever dated in the future, so that the newest record always describes the pond as it is.
+std::optional<std::string> settle_time(const PondContext& context, Record& record, Time now) {
+  const auto given = record.time.value_or(now);
+  const bool box_knows_the_time = now >= earliest_believable;
+  const bool odd = given < earliest_believable || (box_knows_the_time && given > now + clock_tolerance);
+  record.time = odd || (box_knows_the_time && given > now) ? now : given;
+  if (!odd || !is_dated_in_ledger(record.body)) return std::nullopt;
+  return say(context, "doubt.time",
+             {{"time", context.farm.zone.format(given)}, {"now", context.farm.zone.format(now)}});
+}
+
+}  // namespace
+
+TakenRecord judge(const PondContext& context, const RecordVersions& book, Record record, Time now) {
+  const auto corrected = record.corrects ? book.find(*record.corrects) : std::nullopt;
+  if (corrected && !record.time && !is_one_of<record::Retract>(record.body)) record.time = corrected->time;
+  auto question = settle_time(context, record, now);
+  StoredRecord stored{context.pond.id, std::move(record), now};
+
+  if (auto why = refusal(context, stored.record, corrected)) {
+    stored.verdict = Verdict::refused;
+    return {std::move(stored), std::move(*why)};
+  }
+  if (stored.record.confirmed) return {std::move(stored)};
+  if (!question) {
+    const CropTimeline before(context, book.in_force_before(stored));
+    question = doubt(context, stored.record.body, before.running(), time_of(stored));
+  }
+  if (!question) return {std::move(stored)};
+  stored.verdict = Verdict::questioned;
+  stored.question = *question;
+  return {std::move(stored), say(context, "receipt.questioned", {{"question", *question}})};
+}
+
+std::string describe_effect(const PondContext& context, const Accounts& accounts, const StoredRecord& stored) {
+  const auto& body = stored.record.body;
+  const auto& ledger = accounts.ledger();
+  if (!is_dated_in_ledger(body) && !is_one_of<record::Retract>(body)) return {};
+  const bool in_a_crop = std::ranges::any_of(ledger.crops(), [&](const CropTimeline::Crop& crop) {
+    return time_of(stored) >= time_of(*crop.stocking) && time_of(stored) <= crop.until;
+  });
+  const auto* harvest = body_as<record::Harvest>(stored);
+  const bool drains = harvest != nullptr && harvest->final && ledger.dry();
+  if (needs_crop(body) && !in_a_crop && !drains) return say(context, "receipt.no_crop");
+  if (ledger.dry()) return say(context, "receipt.dry");
+  if (ledger.running() == nullptr || is_one_of<record::FeedEaten, record::Tray>(body)) return {};
+  const auto crop = accounts.summary(ledger.crops().back(), stored.received);
+  return say(context, context.pond.meals.empty() ? "receipt.stock_unfed" : "receipt.stock",
+             {{"count", figure(crop.count)},
+              {"weight", figure(crop.mean_weight_g)},
+              {"biomass", mass(crop.biomass_kg * 1000)}});
+}
+
+}  // namespace pondwatch::feeding

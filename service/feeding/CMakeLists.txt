@@ -1,1 +1,0 @@
-pondwatch_library(feeding PUBLIC pondwatch_types pondwatch_settings pondwatch_text)

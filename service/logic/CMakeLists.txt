@@ -1,1 +1,0 @@
-pondwatch_library(logic PUBLIC pondwatch_types pondwatch_settings pondwatch_text pondwatch_feeding)

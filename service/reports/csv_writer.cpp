@@ -1,0 +1,89 @@
+#include "service/reports/csv_writer.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+#include <utility>
+
+#include "proto/base/strings.hpp"
+#include "service/text/cells.hpp"
+
+namespace pondwatch {
+namespace {
+
+bool starts_formula(std::string_view text) {
+  if (text.starts_with('\t') || text.starts_with('\r')) return true;
+  const auto plain = plain_forms(text);
+  const auto start = trim(plain);
+  if (start.find_first_of("=+-@") != 0 || start == "-") return false;
+  const auto number = read_number(start);
+  return !number.with_point && !number.with_comma;
+}
+
+// Line breaks and tabs are a cell's own; other control characters and stray bytes become question marks.
+std::string clean_cell(std::string_view text) {
+  std::string clean;
+  while (true) {
+    const auto end = text.find_first_of("\t\r\n");
+    clean += printable(text.substr(0, end), text.size());
+    if (end == std::string_view::npos) return clean;
+    clean += text[end];
+    text.remove_prefix(end + 1);
+  }
+}
+
+// A spreadsheet set to another separator splits inside our quotes, and would run what follows.
+void guard_inner_formulas(std::string& cell) {
+  std::string guarded;
+  bool at_start = false;
+  for (const char letter : cell) {
+    if (at_start && (letter == '=' || letter == '@')) guarded += '\'';
+    at_start = letter == ';' || letter == '\t' || (at_start && (letter == ' ' || letter == '"'));
+    guarded += letter;
+  }
+  cell = std::move(guarded);
+}
+
+}  // namespace
+
+CsvWriter& CsvWriter::text(std::string_view value) {
+  if (std::exchange(started_, true)) row_ += ',';
+  auto cell = (starts_formula(value) ? "'" : "") + clean_cell(value);
+  guard_inner_formulas(cell);
+  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos && trim(cell).size() == cell.size()) {
+    row_ += cell;
+    return *this;
+  }
+  std::string quoted(2 * cell.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), cell.data(), cell.size()));
+  row_ += quoted;
+  return *this;
+}
+
+CsvWriter& CsvWriter::number(std::optional<double> value) {
+  if (std::exchange(started_, true)) row_ += ',';
+  row_ += csv_number(value);
+  return *this;
+}
+
+void CsvWriter::end_row() {
+  row_ += '\n';
+  out_ << row_;
+  row_.clear();
+  started_ = false;
+}
+
+void CsvWriter::row(std::span<const std::string> cells) {
+  for (const auto& cell : cells) text(cell);
+  end_row();
+}
+
+std::string csv_number(std::optional<double> value) {
+  if (!value || !std::isfinite(*value)) return {};
+  const bool whole = std::abs(*value) < 1e15 && *value == std::floor(*value);
+  return whole ? fmt::format("{}", static_cast<std::int64_t>(*value)) : fmt::format("{:.10g}", *value);
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,106 @@
+#include "service/reports/export.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "proto/base/strings.hpp"
+#include "proto/codec/messages.hpp"
+#include "service/reports/csv_writer.hpp"
+
+namespace pondwatch {
+namespace {
+
+CsvWriter& add_names(CsvWriter& csv, std::string_view names) {
+  for (const auto column : split(names, ',')) csv.text(column);
+  return csv;
+}
+
+CsvWriter& add_quantity_names(CsvWriter& csv, std::string_view suffix) {
+  for (const auto quantity : measured_quantities) csv.text(fmt::format("{}{}", name(quantity), suffix));
+  return csv;
+}
+
+bool in_scope(const ExportScope& scope, Time time) { return time >= scope.period.from && time <= scope.period.to; }
+
+std::string_view meal_status(const Meal& meal) {
+  if (meal.result) return name(meal.result->status);
+  return meal.command.amount_g > 0 ? "unconfirmed" : "withheld";
+}
+
+}  // namespace
+
+Result<> export_readings(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  CsvWriter csv(out);
+  add_quantity_names(add_names(csv, "time,pond"), "");
+  add_quantity_names(add_names(csv, "sensor,boot,seq,received,excluded"), "_flag").end_row();
+  return reader.each_reading(scope.pond, [&](const LoggedReading& logged) {
+    if (!in_scope(scope, logged.time)) return;
+    const auto& reading = logged.reading;
+    csv.text(rfc3339(logged.time)).text(logged.pond);
+    for (const auto quantity : measured_quantities) csv.number(reading.values[quantity]);
+    csv.text(reading.sensor).text(reading.boot.value_or("")).text(reading.seq ? std::to_string(*reading.seq) : "");
+    csv.text(rfc3339(logged.received)).text(logged.maintenance ? "maintenance" : logged.undated ? "undated" : "");
+    for (const auto quantity : measured_quantities) csv.number(qartod_flag(logged.flags[quantity]));
+    csv.end_row();
+  });
+}
+
+Result<> export_samples(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  CsvWriter csv(out);
+  add_names(csv, "time,pond");
+  for (const auto* suffix : {"", "_min", "_max", "_count"}) add_quantity_names(csv, suffix);
+  csv.end_row();
+  return reader.each_sample(scope.pond, scope.period, [&](std::string_view pond, const store::Sample& sample) {
+    csv.text(rfc3339(sample.time)).text(pond);
+    for (const auto figure : {&store::Summary::mean, &store::Summary::min, &store::Summary::max}) {
+      for (const auto quantity : measured_quantities) csv.number((sample.of[quantity].*figure)());
+    }
+    for (const auto quantity : measured_quantities) csv.number(static_cast<double>(sample.of[quantity].count));
+    csv.end_row();
+  });
+}
+
+Result<> export_alerts(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  CsvWriter csv(out);
+  add_names(csv, "time,pond,id,kind,quantity,event,level,message,by").end_row();
+  return reader.each_alert_event(scope.pond, [&](const Alert& alert) {
+    if (!in_scope(scope, alert.time)) return;
+    const auto& [kind, quantity, cause] = alert.subject;
+    csv.text(rfc3339(alert.time)).text(alert.pond).text(alert.id).text(name(kind));
+    csv.text(quantity ? name(*quantity) : "").text(name(alert.event)).text(name(alert.level));
+    csv.text(alert.message).text(alert.acknowledged_by.value_or("")).end_row();
+  });
+}
+
+Result<> export_meals(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  CsvWriter csv(out);
+  add_names(csv, "time,pond,id,expires,amount_g,basis,table_g,predicted_g,adjustments,status,dispensed_g,reason")
+      .end_row();
+  for (const auto& meal : PONDWATCH_TRY(reader.meals(scope.pond, scope.period))) {
+    const auto& [pond, command, result] = meal;
+    std::string adjustments;
+    for (const auto& [reason, factor] : command.adjustments) {
+      adjustments += fmt::format("{}{} x{:g}", adjustments.empty() ? "" : " ", reason, factor);
+    }
+    csv.text(rfc3339(command.time)).text(pond).text(command.id).text(rfc3339(command.expires));
+    csv.number(command.amount_g).text(command.basis).number(command.table_g).number(command.predicted_g);
+    csv.text(adjustments).text(meal_status(meal));
+    csv.number(result ? std::optional(result->dispensed_g) : std::nullopt).text(result ? result->reason : "").end_row();
+  }
+  return {};
+}
+
+Result<> export_records(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  CsvWriter csv(out);
+  add_names(csv, "time,pond,id,type,by,received,verdict,corrects,note,fields").end_row();
+  for (const auto& [pond, record, received, verdict, question] : PONDWATCH_TRY(reader.records(scope.pond))) {
+    if (!in_scope(scope, record.time.value_or(received))) continue;
+    auto fields = as_json(record);
+    for (const auto* shown : {"time", "id", "type", "by", "corrects", "note"}) fields.erase(shown);
+    csv.text(rfc3339(record.time.value_or(received))).text(pond).text(record.id).text(record.type()).text(record.by);
+    csv.text(rfc3339(received)).text(name(verdict)).text(record.corrects.value_or("")).text(record.note);
+    csv.text(json_text(fields)).end_row();
+  }
+  return {};
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "proto/system/files.hpp"
+
+namespace pondwatch {
+
+// To call before long work, so that a slip in the path costs neither that work nor one of the inputs.
+Result<> check_output_file(const Path& output, std::span<const std::string> inputs);
+
+}  // namespace pondwatch

@@ -1,0 +1,113 @@
+#include "service/text/cells.hpp"
+
+#include <array>
+#include <utility>
+
+#include "proto/base/strings.hpp"
+
+namespace pondwatch {
+namespace {
+
+constexpr std::size_t longest_value_bytes = 64;
+
+bool is_all_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
+}
+
+// Thousands as in 1,234,567, or lakhs as in 12,34,567.
+bool is_grouped(std::string_view whole, char mark) {
+  if (whole.starts_with('-') || whole.starts_with('+')) whole.remove_prefix(1);
+  const auto groups = split(whole, mark);
+  if (groups.front().empty() || groups.front().size() > 3 || whole.starts_with('0')) return false;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const bool lakh = mark == ',' && i + 1 < groups.size() && groups[i].size() == 2;
+    if (!std::ranges::all_of(groups[i], is_ascii_digit) || (i > 0 && groups[i].size() != 3 && !lakh)) return false;
+  }
+  return true;
+}
+
+std::optional<double> read_with_marks(std::string_view text, char decimal, char grouping) {
+  const auto end = std::min(text.find(decimal), text.size());
+  std::string digits(text.substr(0, end));
+  for (const char mark : {grouping, ' ', '\''}) {
+    if (digits.find(mark) == std::string::npos) continue;
+    if (!is_grouped(digits, mark)) return std::nullopt;
+    std::erase(digits, mark);
+  }
+  if (end < text.size()) digits.append(".").append(text.substr(end + 1));
+  return parse_finite(digits);
+}
+
+}  // namespace
+
+std::string plain_forms(std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> forms{
+      {{"\u00A0", " "}, {"\u2009", " "}, {"\u202F", " "}, {"\u3000", " "}, {"\u2212", "-"}, {"℃", "°C"}, {"℉", "°F"}}};
+  if (is_all_ascii(text)) return std::string(text);
+  std::string plain;
+  while (!text.empty()) {
+    const auto form = std::ranges::find_if(forms, [&](const auto& pair) { return text.starts_with(pair.first); });
+    const auto three = text.substr(0, 3);
+    std::size_t length = 1;
+    if (form != forms.end()) {
+      plain += form->second;
+      length = form->first.size();
+    } else if (three.size() == 3 && three >= "\uFF01" && three <= "\uFF5E") {
+      // These mirror ASCII from '!' to '~'.
+      plain += static_cast<char>(((three[1] & 1) << 6) + (three[2] & 0x3F) + 0x20);
+      length = 3;
+    } else {
+      plain += text.front();
+    }
+    text.remove_prefix(length);
+  }
+  return plain;
+}
+
+std::string name_key(std::string_view name) {
+  auto key = lower(plain_forms(name));
+  for (auto at = key.find("°"); at != std::string::npos; at = key.find("°", at)) key.erase(at, 2);
+  std::erase_if(key, [](char letter) {
+    return static_cast<unsigned char>(letter) < 0x80 && !is_ascii_letter(letter) && !is_ascii_digit(letter) &&
+           letter != '%';
+  });
+  return key;
+}
+
+bool is_utf8(std::string_view text) {
+  if (is_all_ascii(text)) return true;
+  std::string visible(text);
+  std::ranges::replace_if(
+      visible, [](char letter) { return static_cast<unsigned char>(letter) < 0x20 || letter == 0x7F; }, ' ');
+  return printable(visible, visible.size()) == visible;
+}
+
+bool is_blank_cell(std::string_view text) {
+  if (text.empty()) return true;
+  if (text.size() > 6 || is_ascii_digit(text.back())) return false;
+  return text.find_first_not_of('-') == std::string_view::npos ||
+         is_one_of(lower(text), {"na", "n/a", "n.a.", "#n/a", "nan", "-nan", "null", "none", "\\n", "–", "—", "——"});
+}
+
+bool is_value_cell(std::string_view text) {
+  if (text.size() > longest_value_bytes || text.find_first_of(";\t") != std::string_view::npos) return false;
+  const auto number = read_number(text);
+  if (number.with_point || number.with_comma) return true;
+  const auto mark = text.find_first_not_of("0123456789");
+  if (mark == 0 || mark > 4 || mark + 1 >= text.size()) return false;
+  return (std::string_view("-/.:").find(text[mark]) != std::string_view::npos && is_ascii_digit(text[mark + 1])) ||
+         text.substr(mark).starts_with("年");
+}
+
+SpelledNumber read_number(std::string_view text) {
+  if (text.empty() || text.size() > longest_value_bytes) return {};
+  if (const auto value = parse_finite(text)) {
+    const auto point = text.find('.');
+    if (point == std::string_view::npos) return {value, value};
+    return {value, text.size() - point == 4 ? read_with_marks(text, ',', '.') : std::nullopt};
+  }
+  const auto plain = plain_forms(text);
+  return {read_with_marks(trim(plain), '.', ','), read_with_marks(trim(plain), ',', '.')};
+}
+
+}  // namespace pondwatch

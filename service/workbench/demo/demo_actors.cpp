@@ -1,0 +1,101 @@
+#include "service/workbench/demo/demo_actors.hpp"
+
+#include <algorithm>
+
+#include "proto/codec/messages.hpp"
+
+namespace pondwatch::demo {
+namespace {
+
+constexpr Millis walk_to_the_pond = 10min;
+constexpr Millis spare_aerators_run = 8h;
+
+}  // namespace
+
+DemoActors::DemoActors(Scenario& scenario, const MqttSettings& mqtt, Narrator& narrator)
+    : scenario_(scenario), narrator_(narrator), probes_(std::string(demo_farm), "sonde"), client_(mqtt, listening()) {
+  for (auto& pond : scenario_.ponds) probes_.add(pond.id, std::exchange(pond.log, {}));
+}
+
+MqttOptions DemoActors::listening() {
+  MqttOptions options{.role = MqttRole::person, .quiet = true};
+  for (const auto channel : {Channel::alert, Channel::feed, Channel::feed_result}) {
+    options.subscriptions.push_back(pond_topic(demo_farm, "+", channel));
+  }
+  options.on_message = [this](std::string_view topic, std::string_view payload, bool /*retained*/) {
+    const std::lock_guard lock(mutex_);
+    heard_.push_back({std::string(topic), std::string(payload)});
+  };
+  return options;
+}
+
+void DemoActors::stock_ponds() {
+  for (const auto& pond : scenario_.ponds) {
+    if (!pond.stocking) continue;
+    client_.publish({pond_topic(demo_farm, pond.id, Channel::record),
+                     encode(Record{.id = "demo-stocking", .by = "demo", .body = *pond.stocking})});
+  }
+}
+
+void DemoActors::step(Time now) {
+  std::vector<MqttMessage> heard;
+  {
+    const std::lock_guard lock(mutex_);
+    heard.swap(heard_);
+  }
+  for (const auto& message : heard) hear(message, now);
+  for (auto& pond : scenario_.ponds) {
+    if (pond.water) run_water(pond, now);
+  }
+  probes_.publish_until(now, client_);
+}
+
+bool DemoActors::out_of_readings() const { return !scenario_.ponds.front().water && probes_.waiting() == 0; }
+
+void DemoActors::hear(const MqttMessage& message, Time now) {
+  const auto topic = parse_topic(message.topic);
+  if (!topic) return;
+  const std::string id(topic->pond);
+  const auto pond = std::ranges::find(scenario_.ponds, id, &ScenarioPond::id);
+  const bool simulated = pond != scenario_.ponds.end() && pond->water;
+  if (topic->channel == Channel::alert) {
+    const auto alert = decode_alert(message.payload);
+    if (alert) narrator_.tell(id, *alert);
+    if (alert && simulated && pond->attended) attend(*pond, *alert, now);
+  } else if (topic->channel == Channel::feed) {
+    if (const auto command = decode_feed_command(message.payload)) narrator_.tell(id, *command, now);
+  } else if (const auto result = decode_feed_result(message.payload)) {
+    narrator_.tell(id, *result, now);
+    if (simulated) pond->water->feed(result->dispensed_g, static_cast<int>(scenario_.meals.size()));
+  }
+}
+
+void DemoActors::attend(ScenarioPond& pond, const Alert& alert, Time now) {
+  const bool wakes = alert.subject.kind == AlertKind::forecast ||
+                     (alert.subject.kind == AlertKind::water && alert.level == Level::severe);
+  if (!wakes || alert.subject.quantity != Quantity::oxygen || alert.level < Level::medium) return;
+  if (!spare_aerators_from_.emplace(pond.id, now + walk_to_the_pond).second) return;
+  client_.publish({pond_topic(demo_farm, pond.id, Channel::alert_ack), encode(AlertAck{alert.id, "night watch"})});
+  narrator_.say(now, "night watch",
+                fmt::format("Acknowledges, and goes to start the spare aerators in pond {}.", pond.id));
+}
+
+void DemoActors::run_water(ScenarioPond& pond, Time now) {
+  auto& water = *pond.water;
+  while (water.time() + sample_period <= now) {
+    const auto spare = spare_aerators_from_.find(pond.id);
+    water.set_emergency_aeration(spare != spare_aerators_from_.end() && water.time() >= spare->second);
+    if (spare != spare_aerators_from_.end() && water.time() >= spare->second + spare_aerators_run) {
+      spare_aerators_from_.erase(spare);
+    }
+    const bool broken = water.happening(sim::EventKind::aerator_failure) != nullptr;
+    water.advance_to(water.time() + sample_period);
+    if (!broken && water.happening(sim::EventKind::aerator_failure) != nullptr) {
+      narrator_.say(water.time(), "simulator",
+                    fmt::format("The aerators of pond {} stop. Nobody has noticed.", pond.id));
+    }
+    if (const auto values = water.read()) probes_.add(pond.id, std::array{TimedValues{water.time(), *values}});
+  }
+}
+
+}  // namespace pondwatch::demo

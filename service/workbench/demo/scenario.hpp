@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drivers/simulator/pond.hpp"
+#include "proto/types/record.hpp"
+#include "service/workbench/demo/demo.hpp"
+
+namespace pondwatch::demo {
+
+inline constexpr std::string_view demo_farm = "demo";
+
+struct ScenarioPond {
+  std::string id;
+  std::string about;
+  std::optional<record::Stocking> stocking;
+  std::vector<TimedValues> history;     // Stored before the start.
+  std::vector<TimedValues> log;         // Published as the clock runs,
+  std::optional<sim::PondModel> water;  // or read from this.
+  bool attended = false;                // Someone answers its alarms by starting spare aerators.
+};
+
+struct Scenario {
+  std::string about;
+  Zone zone;
+  std::string species;
+  std::vector<std::string> meals;
+  Time start;
+  double speed = 1;
+  std::vector<ScenarioPond> ponds;
+};
+
+// Simulated ponds start on the evening of `now`, replayed ones when the first file does.
+Result<Scenario> make_scenario(const DemoOptions& options, Time now);
+
+// The farm's configuration file.
+std::string config_text(const Scenario& scenario, const std::string& mqtt_url, int http_port);
+
+}  // namespace pondwatch::demo

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/common/model_file.hpp"
+#include "service/farm/feeding/settings.hpp"
+#include "service/learning/settings.hpp"
+
+namespace pondwatch {
+
+struct RetrainOptions {
+  std::optional<ModelKind> only;
+  // The daemon's own run: quiet, and it needs fresh data to replace a model that was rolled back.
+  bool scheduled = false;
+  std::uint64_t seed = 1;
+};
+
+// Makes this process the first to give way for processor, disk and memory.
+void give_way_to_the_daemon();
+
+// Retrains from the farm's database and installs what wins. Too little data is an outcome, not an error. Returns a
+// line for each model.
+Result<std::vector<std::string>> retrain_models(const FarmSettings& farm, const FeedingSettings& feeding,
+                                                const LearningSettings& settings, const RetrainOptions& options,
+                                                Time now);
+
+// Returns to the model before. Without `kind`, of the one that was installed last. Says what was done.
+Result<std::string> roll_back_model(const Path& data_dir, const LearningSettings& settings,
+                                    std::optional<ModelKind> kind);
+
+}  // namespace pondwatch

@@ -1,0 +1,1 @@
+pondwatch_library(USES proto/base proto/system proto/types service/reports service/text PRIVATE ${CSV_LIBRARY})

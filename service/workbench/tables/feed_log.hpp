@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "proto/types/feed.hpp"
+#include "service/workbench/tables/table.hpp"
+
+namespace pondwatch {
+
+// A blank count or weight is 0, a blank `feed_g` is nullopt, and so is impossible water. Zero feed stays zero.
+struct FeedRow {
+  std::string pond;
+  Intake intake;
+};
+
+struct FeedLog {
+  Table table;
+  std::vector<FeedRow> rows;  // One for each row of `table`, in the file's order.
+  Zone zone;                  // For time of day; see TimeColumn::zone.
+  bool has_clock = false;     // False for a log of bare dates.
+  std::vector<std::string> description;
+};
+
+// Needs `time`, `pond`, `count`, `mean_weight_g` and `feed_g`; reads `temperature_c` and `do_mg_l` if present.
+Result<FeedLog> read_feed_log(const Path& path, const ReadOptions& options = {});
+Result<FeedLog> read_feed_log(Table table, const ReadOptions& options = {});
+
+}  // namespace pondwatch

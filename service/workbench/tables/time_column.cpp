@@ -1,0 +1,158 @@
+#include "service/workbench/tables/time_column.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+#include "service/workbench/tables/date_order.hpp"
+#include "service/workbench/tables/file_zone.hpp"
+#include "service/workbench/tables/heading.hpp"
+
+namespace pondwatch {
+namespace {
+
+using Stamps = std::vector<std::optional<Stamp>>;
+
+// A spreadsheet saves a Unix time as it shows it, 1.64618E+09, and the rest of its digits are gone.
+bool is_rounded_count(std::string_view text) { return text.find("E+") <= 7; }
+
+Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& near) {
+  const bool has_pattern = options.date_format.find('%') != std::string::npos;
+  const bool counts_seconds = Heading(table.heading(column)).has({"s", "sec", "seconds", "ms", "millis", "elapsed"});
+  Stamps stamps(table.rows());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto text = table.cell(row, column);
+    if (is_blank_cell(text)) continue;
+    auto& stamp = stamps[row];
+    if (has_pattern) stamp = read_stamp_as(text, options.date_format);
+    if (!stamp) stamp = read_stamp(text, near);
+    if (!stamp || (stamp->counted && !stamp->offset && counts_seconds)) {
+      return table.bad_cell(row, column,
+                            "is not a date or time that can be read. Correct it, or give its form as in "
+                            "--date-format \"%d/%m/%Y %H:%M\"");
+    }
+    if (stamp->counted && is_rounded_count(text) && row > 0 && is_rounded_count(table.cell(row - 1, column))) {
+      return table.bad_cell(row, column, "is a time that a spreadsheet has rounded; use the logger's own file");
+    }
+  }
+  return stamps;
+}
+
+Result<> add_clocks(const Table& table, std::size_t column, const Zone& near, Stamps& stamps) {
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto text = table.cell(row, column);
+    if (is_blank_cell(text)) {
+      stamps[row].reset();
+      continue;
+    }
+    const auto clock = read_clock(text, near);
+    if (!clock) return table.bad_cell(row, column, "is not a time of day, such as 14:30 or 2:30 PM");
+    if (!stamps[row]) return table.bad_cell(row, column, "has no date beside it");
+    stamps[row]->clock = clock->clock;
+    if (clock->offset) stamps[row]->offset = clock->offset;
+  }
+  return {};
+}
+
+// Walks a column in time order. When daylight saving ends, the clock's step back starts the hour's second pass.
+class WallClock {
+ public:
+  explicit WallClock(Zone zone) : zone_(zone) {}
+
+  Time to_utc(LocalTime local) {
+    const auto first = zone_.to_utc(local);
+    const auto second = zone_.to_utc(local, true);
+    if (first == second) {
+      second_pass_ = false;
+    } else if (previous_ && *previous_ - local < second - first) {
+      // The same time twice is a repeated row, unless rows are as far apart as the clock moved.
+      second_pass_ = second_pass_ || local < *previous_ || (local == *previous_ && step_ >= second - first);
+    }
+    if (previous_ && local > *previous_) step_ = local - *previous_;
+    previous_ = local;
+    return second_pass_ ? second : first;
+  }
+
+ private:
+  Zone zone_;
+  std::optional<LocalTime> previous_;
+  Millis step_{};
+  bool second_pass_ = false;
+};
+
+// `times` holds local times as if they were UTC for the stamps without an offset.
+Result<> apply_zone(const Table& table, std::size_t column, const Stamps& stamps, const FileZone& zone,
+                    std::vector<std::optional<Time>>& times) {
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < times.size(); ++row) {
+    if (stamps[row] && !stamps[row]->offset) rows.push_back(row);
+  }
+  if (*times[rows.front()] > *times[rows.back()]) std::ranges::reverse(rows);
+  WallClock clock(zone.zone);
+  std::optional<LocalTime> skipped;
+  for (const auto row : rows) {
+    const LocalTime local{times[row]->time_since_epoch()};
+    times[row] = zone.offset ? *times[row] - *zone.offset : clock.to_utc(local);
+    if (zone.offset || !stamps[row]->clock || zone.zone.to_local(*times[row]) == local) continue;
+    if (skipped && local != *skipped && std::chrono::abs(local - *skipped) < 24h) {
+      return table.bad_cell(row, column,
+                            fmt::format("never happened in {}: the logger's clock ignores daylight saving. Give its "
+                                        "fixed offset, as in --timezone UTC+01:00",
+                                        zone.zone.name()));
+    }
+    skipped = local;
+  }
+  return {};
+}
+
+std::string describe_dates(const Stamp& stamp, DateOrder order) {
+  if (stamp.counted) return stamp.offset ? "Unix time" : "spreadsheet day numbers";
+  constexpr std::array<std::string_view, 3> words{"day first", "month first", "year first"};
+  return std::string(words.at(static_cast<std::size_t>(stamp.order.value_or(order))));
+}
+
+}  // namespace
+
+Result<TimeColumn> read_times(const Table& table, std::size_t column, const ReadOptions& options,
+                              std::optional<std::size_t> clock_column) {
+  auto order = order_of_format(options.date_format);
+  if (!order && !options.date_format.empty() && options.date_format.find('%') == std::string::npos) {
+    return bad_input("--date-format \"{}\" is not dmy, mdy, ymd or a pattern such as \"%d/%m/%Y %H:%M\"",
+                     printable(options.date_format));
+  }
+  const auto near = PONDWATCH_TRY(find_file_zone("", options)).zone;
+  auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, near));
+  if (clock_column) PONDWATCH_TRY(add_clocks(table, *clock_column, near, stamps));
+  if (!order) order = PONDWATCH_TRY(settle_date_order(table, column, stamps));
+
+  TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()), .zone = near};
+  bool has_local = false;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto& stamp = stamps[row];
+    if (!stamp) continue;
+    const auto day = stamp->day(*order);
+    if (!day)
+      return table.bad_cell(row, column, fmt::format("is no date when read {}", describe_dates(*stamp, *order)));
+    result.times[row] = Time{day->time_since_epoch()} + stamp->clock.value_or(0ms) - stamp->offset.value_or(0ms);
+    result.has_clock = result.has_clock || stamp->clock;
+    has_local = has_local || !stamp->offset;
+    if (!result.description.empty()) continue;
+    result.description = describe_dates(*stamp, *order);
+    if (options.timezone.empty() && stamp->offset.value_or(0ms) != 0ms) {
+      result.zone = zone_at_offset(*stamp->offset).value_or(near);
+    }
+  }
+  if (!has_local) {
+    if (result.description.ends_with("first")) result.description += ", with its own offset from UTC";
+    return result;
+  }
+  const auto heading = table.heading(column) + (clock_column ? " " + table.heading(*clock_column) : "");
+  const auto zone = find_file_zone(heading, options);
+  if (!zone) return fail(zone.error().during(table.source()));
+  PONDWATCH_TRY(apply_zone(table, column, stamps, *zone, result.times));
+  result.zone = zone->zone;
+  result.zone_assumed = zone->assumed;
+  result.description += ", " + zone->description;
+  return result;
+}
+
+}  // namespace pondwatch
