@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "proto/base/json_nesting.hpp"
 #include "proto/base/strings.hpp"
 
 namespace pondwatch {
@@ -18,24 +19,9 @@ constexpr std::string_view model_format_name = "pondwatch-model";
 constexpr int model_nesting_limit = 8;
 constexpr std::size_t model_container_limit = 100'000;
 
-// Checked before parsing, since each array or object costs far more memory than the two bytes that spell it.
 bool within_model_limits(std::string_view text) {
-  int depth = 0;
-  std::size_t containers = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char letter = text[i];
-    if (letter == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (letter == '\\') ++i;
-    } else if (letter == '[' || letter == '{') {
-      if (++depth > model_nesting_limit || ++containers > model_container_limit) return false;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    }
-  }
-  return true;
+  const auto nesting = measure_json_nesting(text);
+  return nesting.depth <= model_nesting_limit && nesting.containers <= model_container_limit;
 }
 
 std::string compact_model_json(const ModelJson& json) {

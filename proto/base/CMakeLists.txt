@@ -1,1 +1,1 @@
-pondwatch_library(PUBLIC fmt::fmt tl::expected PRIVATE date::date-tz)
+pondwatch_library(PUBLIC fmt::fmt tl::expected PRIVATE date::date-tz PkgConfig::sodium)

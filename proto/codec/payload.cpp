@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "proto/base/json_nesting.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 
@@ -37,13 +38,7 @@ bool is_non_finite(std::string_view word) {
 Result<> check_limits(std::string_view payload) {
   if (payload.size() > max_payload_bytes) return bad_input("payload over 64 KiB");
   if (trim(payload).empty()) return bad_input("empty payload");
-  int depth = 0;
-  for (std::size_t i = 0; i < payload.size();) {
-    const char letter = payload[i];
-    i = letter == '"' ? skip_string(payload, i) : i + 1;
-    if (letter == '}' || letter == ']') --depth;
-    if ((letter == '{' || letter == '[') && ++depth > max_payload_depth) return bad_input("JSON nested too deeply");
-  }
+  if (measure_json_nesting(payload).depth > max_payload_depth) return bad_input("JSON nested too deeply");
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "proto/base/base64.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/mqtt/settings.hpp"
@@ -16,14 +17,6 @@ namespace {
 
 constexpr std::size_t ntfy_body_bytes = 4000;  // From 4,096, ntfy makes the text an attachment.
 constexpr std::size_t notice_message_bytes = 900;
-
-std::string to_base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
-  sodium_bin2base64(text.data(), text.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                    sodium_base64_VARIANT_ORIGINAL);
-  text.pop_back();
-  return text;
-}
 
 std::string hmac_sha256(std::string_view key, std::string_view text) {
   std::string digest(crypto_auth_hmacsha256_BYTES, '\0');
@@ -155,18 +148,9 @@ Result<HttpRequest> webhook_request(HttpRequest request, const std::string& secr
 Result<std::string> webhook_signature(std::string_view secret, std::string_view id, std::int64_t timestamp,
                                       std::string_view body) {
   constexpr std::string_view prefix = "whsec_";
-  std::string key(secret);
-  if (secret.starts_with(prefix)) {
-    secret.remove_prefix(prefix.size());
-    std::size_t size = 0;
-    if (sodium_base642bin(reinterpret_cast<unsigned char*>(key.data()), key.size(), secret.data(), secret.size(),
-                          nullptr, &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0 ||
-        size == 0) {
-      return fail("secret_file starts with whsec_, but the rest is not base64");
-    }
-    key.resize(size);
-  }
-  return "v1," + to_base64(hmac_sha256(key, fmt::format("{}.{}.{}", id, timestamp, body)));
+  const auto key = secret.starts_with(prefix) ? from_base64(secret.substr(prefix.size())) : std::string(secret);
+  if (!key || key->empty()) return fail("secret_file starts with whsec_, but the rest is not base64");
+  return "v1," + to_base64(hmac_sha256(*key, fmt::format("{}.{}.{}", id, timestamp, body)));
 }
 
 Result<HttpRequest> make_request(const Contact& contact, const Batch& batch, const FarmSettings& farm, Time now) {

@@ -3,22 +3,15 @@
 #include <openssl/evp.h>
 #include <sodium.h>
 
-#include <array>
-#include <span>
+#include <algorithm>
+
+#include "proto/base/base64.hpp"
 
 namespace pondwatch::setup {
 namespace {
 
-std::string base64_of(std::span<const unsigned char> bytes, int variant = sodium_base64_VARIANT_ORIGINAL) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), variant), '\0');
-  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), variant);
-  text.pop_back();
-  return text;
-}
-
-template <std::size_t N>
-std::array<unsigned char, N> random_bytes() {
-  std::array<unsigned char, N> bytes{};
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
   randombytes_buf(bytes.data(), bytes.size());
   return bytes;
 }
@@ -53,17 +46,27 @@ set_tcp_nodelay true
   return text;
 }
 
-std::string new_broker_password() { return base64_of(random_bytes<16>(), sodium_base64_VARIANT_URLSAFE_NO_PADDING); }
+std::string new_broker_password() {
+  // People paste it into URLs and devices' forms, where "+", "/" and "=" would need escaping.
+  auto password = to_base64(random_bytes(16));
+  std::ranges::replace(password, '+', '-');
+  std::ranges::replace(password, '/', '_');
+  std::erase(password, '=');
+  return password;
+}
 
 Result<std::string> password_entry(std::string_view account, std::string_view password) {
   constexpr int rounds = 101;  // Mosquitto's own choice. The passwords are random, so more would add nothing.
-  const auto salt = random_bytes<12>();
-  std::array<unsigned char, 64> hash{};
-  if (PKCS5_PBKDF2_HMAC(password.data(), static_cast<int>(password.size()), salt.data(), salt.size(), rounds,
-                        EVP_sha512(), hash.size(), hash.data()) != 1) {
+  constexpr int salt_bytes = 12;
+  constexpr int hash_bytes = 64;
+  const auto salt = random_bytes(salt_bytes);
+  std::string hash(hash_bytes, '\0');
+  if (PKCS5_PBKDF2_HMAC(password.data(), static_cast<int>(password.size()),
+                        reinterpret_cast<const unsigned char*>(salt.data()), salt_bytes, rounds, EVP_sha512(),
+                        hash_bytes, reinterpret_cast<unsigned char*>(hash.data())) != 1) {
     return fail("cannot hash the password of {}", account);
   }
-  return fmt::format("{}:$7${}${}${}\n", account, rounds, base64_of(salt), base64_of(hash));
+  return fmt::format("{}:$7${}${}${}\n", account, rounds, to_base64(salt), to_base64(hash));
 }
 
 }  // namespace pondwatch::setup

@@ -1,9 +1,8 @@
 #include "service/web/gate.hpp"
 
-#include <sodium.h>
-
 #include <algorithm>
 
+#include "proto/base/base64.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
 #include "service/web/json.hpp"
@@ -25,14 +24,7 @@ std::optional<std::pair<std::string, std::string>> basic_credentials(const Reque
   constexpr std::string_view scheme = "basic ";
   const auto header = request.header("authorization");
   if (lower(header.substr(0, scheme.size())) != scheme) return std::nullopt;
-  const auto encoded = header.substr(scheme.size());
-  std::string text(encoded.size(), '\0');
-  std::size_t size = 0;
-  if (sodium_base642bin(reinterpret_cast<unsigned char*>(text.data()), text.size(), encoded.data(), encoded.size(), " ",
-                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
-    return std::nullopt;
-  }
-  text.resize(size);
+  const auto text = from_base64(trim(header.substr(scheme.size()))).value_or("");
   const auto colon = text.find(':');
   if (colon == std::string::npos) return std::nullopt;
   return std::pair(text.substr(0, colon), text.substr(colon + 1));
