@@ -1,16 +1,17 @@
 #include "drivers/feeder/tasmota.hpp"
 
-#include <httplib.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/mqtt/settings.hpp"
+#include "proto/http/client.hpp"
+#include "proto/system/secret.hpp"
 
 namespace pondwatch {
 namespace {
+
+constexpr Millis tasmota_time_limit = 3s;
 
 class TasmotaActuator final : public Actuator {
  public:
@@ -40,23 +41,18 @@ class TasmotaActuator final : public Actuator {
   }
 
   Result<int> send(const std::string& command, std::optional<int> value = std::nullopt) const {
-    httplib::Params query{{"cmnd", value ? fmt::format("{} {}", command, *value) : command}};
+    HttpRequest request{.method = "GET",
+                        .address = {fmt::format("http://{}", host_and_port(output_.host, output_.port)), "/cm"},
+                        .query = {{"cmnd", value ? fmt::format("{} {}", command, *value) : command}},
+                        .max_reply_bytes = max_payload_bytes};
     if (output_.password_file) {
-      query.insert({{"user", "admin"}, {"password", PONDWATCH_TRY(read_secret(*output_.password_file))}});
+      request.query.emplace_back("user", "admin");
+      request.query.emplace_back("password", PONDWATCH_TRY(read_secret(*output_.password_file)));
     }
-    httplib::Client client(output_.host, output_.port);
-    client.set_connection_timeout(2s);
-    client.set_read_timeout(2s);
-    client.set_write_timeout(2s);
-    std::string body;
-    const auto deadline = std::chrono::steady_clock::now() + 5s;
-    const auto reply = client.Get("/cm", query, {}, [&](const char* bytes, std::size_t size) {
-      body.append(bytes, size);
-      return body.size() < max_payload_bytes && std::chrono::steady_clock::now() < deadline;
-    });
+    const auto reply = HttpCall(std::move(request), {}, tasmota_time_limit).await_reply();
     if (!reply) return fail("no answer from the relay at {}; check its power and network", output_.host);
     if (reply->status != 200) return fail("the relay answers HTTP {}; check `host` and `password_file`", reply->status);
-    return parse_tasmota_answer(body, command);
+    return parse_tasmota_answer(reply->body, command);
   }
 
   TasmotaOutput output_;

@@ -35,11 +35,12 @@ std::optional<Port> parse_tcp_endpoint(std::string_view text) {
 
 }  // namespace
 
-std::string Port::name() const {
-  if (!tcp()) return file.string();
-  return host.find(':') == std::string::npos ? fmt::format("tcp://{}:{}", host, tcp_port)
-                                             : fmt::format("tcp://[{}]:{}", host, tcp_port);
+std::string host_and_port(std::string_view host, int port) {
+  const bool ipv6 = host.find(':') != std::string_view::npos;
+  return ipv6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
+
+std::string Port::name() const { return tcp() ? "tcp://" + host_and_port(host, tcp_port) : file.string(); }
 
 std::string SerialLine::name() const { return fmt::format("{} 8{}{}", baud, parity, stop_bits); }
 

@@ -36,6 +36,9 @@ struct Device {
   Millis timeout = 1s;
 };
 
+// "host:80", or "[::1]:80".
+std::string host_and_port(std::string_view host, int port);
+
 // "tcp://host", "tcp://host:502", "tcp://[::1]:502", or a path, which is relative to `folder`.
 Result<Port> parse_port(std::string_view text, const Path& folder);
 

@@ -8,6 +8,7 @@
 #include "proto/base/strings.hpp"
 #include "proto/mqtt/tls_check.hpp"
 #include "proto/system/log.hpp"
+#include "proto/system/secret.hpp"
 
 namespace pondwatch {
 namespace {

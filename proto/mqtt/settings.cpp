@@ -63,11 +63,4 @@ MqttSettings read_mqtt_settings(const Section& root) {
   return settings;
 }
 
-Result<std::string> read_secret(const Path& file) {
-  auto secret = PONDWATCH_TRY(read_file(file, 4096));
-  while (secret.ends_with('\n') || secret.ends_with('\r')) secret.pop_back();
-  if (secret.empty()) return bad_input("{} is empty", file.string());
-  return secret;
-}
-
 }  // namespace pondwatch

@@ -35,7 +35,4 @@ struct MqttSettings {
 // [mqtt], and [mqtt.drivers], [mqtt.feeder] and [mqtt.operator], which replace its account for that role.
 MqttSettings read_mqtt_settings(const Section& root);
 
-// A password or token kept in a file of its own, without the line's end.
-Result<std::string> read_secret(const Path& file);
-
 }  // namespace pondwatch

@@ -65,7 +65,7 @@ class Notifier::Worker {
   struct Delivery {
     Contact contact;
     notify::Batch batch;
-    std::unique_ptr<notify::HttpCall> call;
+    std::unique_ptr<HttpCall> call;
   };
 
   void queue(std::function<void()> task) {
@@ -128,7 +128,7 @@ class Notifier::Worker {
       if (!batch) continue;
       if (auto request = notify::make_request(contact, *batch, farm_, now.wall)) {
         deliveries_[contact.name] = {contact, std::move(*batch),
-                                     std::make_unique<notify::HttpCall>(std::move(*request), [this] { queue([] {}); })};
+                                     std::make_unique<HttpCall>(std::move(*request), [this] { queue([] {}); })};
       } else {
         conclude(contact, *batch, fail(request.error()), now);
       }
@@ -160,7 +160,7 @@ class Notifier::Worker {
     if (!settings_.heartbeat || heartbeat_ || cut_off || now.steady < next_beat_ || now.steady >= healthy_until_)
       return;
     next_beat_ = now.steady + settings_.heartbeat_interval;
-    heartbeat_.emplace(notify::HttpRequest{"GET", *settings_.heartbeat});
+    heartbeat_.emplace(HttpRequest{"GET", *settings_.heartbeat});
   }
 
   void sound_siren() {
@@ -213,7 +213,7 @@ class Notifier::Worker {
   std::optional<std::vector<std::string>> siren_ponds_;
   std::chrono::steady_clock::time_point siren_sent_;
   std::deque<MqttMessage> discovery_;
-  std::optional<notify::HttpCall> heartbeat_;
+  std::optional<HttpCall> heartbeat_;
   std::string heartbeat_error_;
   Millis next_beat_{};
   Millis healthy_until_{};

@@ -9,7 +9,7 @@
 #include "proto/base/base64.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/mqtt/settings.hpp"
+#include "proto/system/secret.hpp"
 #include "service/text/texts.hpp"
 
 namespace pondwatch::notify {

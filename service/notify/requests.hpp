@@ -1,7 +1,7 @@
 #pragma once
 
+#include "proto/http/client.hpp"
 #include "proto/settings/farm.hpp"
-#include "service/notify/http.hpp"
 #include "service/notify/policy.hpp"
 
 namespace pondwatch::notify {

@@ -7,15 +7,9 @@
 
 #include "proto/settings/section.hpp"
 #include "proto/types/alert.hpp"
+#include "proto/types/web_address.hpp"
 
 namespace pondwatch {
-
-// The path is often a secret, such as an ntfy topic, so only the origin is ever shown.
-struct WebAddress {
-  std::string origin;  // "https://ntfy.sh"
-  std::string path;    // With any query.
-  bool operator==(const WebAddress&) const = default;
-};
 
 struct Contact {
   enum class Service : std::uint8_t { ntfy, webhook };

@@ -26,7 +26,7 @@ Result<> test_contact(const Contact& contact, const FarmSettings& farm) {
                     .worst = Level::severe,
                     .message = Texts::in(farm.language)("notify.test")};
   const notify::Batch batch{{{.reason = notify::Reason::test, .alert = alert, .serial = to_epoch_ms(now)}}};
-  notify::HttpCall call(PONDWATCH_TRY(notify::make_request(contact, batch, farm, now)));
+  HttpCall call(PONDWATCH_TRY(notify::make_request(contact, batch, farm, now)));
   while (true) {
     if (auto outcome = call.outcome(100ms)) return *outcome;
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "proto/base/strings.hpp"
+#include "proto/system/secret.hpp"
 #include "service/setup/access.hpp"
 #include "service/setup/mosquitto.hpp"
 #include "service/setup/ownership.hpp"

@@ -204,8 +204,8 @@ TEST_F(Notifications, AServerThatHangsDelaysNothingElse) {
   EXPECT_EQ(retained("pondwatch/farm/siren"), R"({"on":true,"ponds":["p2"]})");
   EXPECT_EQ(hanging.count(), 1U) << "its first request is still under way";
 
-  notify::HttpCall call({.address = {hanging.origin(), "/"}}, {}, 100ms);
-  ASSERT_TRUE(wait_until([&] { return call.outcome().has_value(); }, notify::http_time_limit / 2));
+  HttpCall call({.address = {hanging.origin(), "/"}}, {}, 100ms);
+  ASSERT_TRUE(wait_until([&] { return call.outcome().has_value(); }, http_time_limit / 2));
   EXPECT_FALSE(call.outcome()->has_value());
   notifier_.reset();
 }
@@ -257,9 +257,8 @@ TEST_F(Notifications, HttpsIsVerified) {
             0);
   const MockService server(200, std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str()));
   const auto outcome = [&](std::optional<Path> authority) {
-    const auto result = notify::HttpCall({.address = {server.origin("https"), "/"}, .ca_file = std::move(authority)})
-                            .outcome(patience)
-                            .value();
+    const auto result =
+        HttpCall({.address = {server.origin("https"), "/"}, .ca_file = std::move(authority)}).outcome(patience).value();
     return result ? "sent" : result.error().message;
   };
   EXPECT_THAT(outcome(std::nullopt), HasSubstr("certificate is refused"));

@@ -1,0 +1,1 @@
+pondwatch_test(http LIBS proto_http pondwatch_test_support PkgConfig::httplib)
