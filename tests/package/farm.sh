@@ -76,7 +76,8 @@ run_main_job() {
   send_reading p2 6.5
   heard 'p1/alert .*"severe"'
   pondwatch record stocking --pond p2 --count 1000 --mean-weight-g 10 --config "$config" >"$work/record.log"
-  sed -i "s/^meals = \[\]/meals = [\"$(date -u -d '+4 seconds' +%T)\"]/" "$config"
+  # The next whole second, as a pond gets no meal that was due before it was stocked.
+  sed -i "s/^meals = \[\]/meals = [\"$(date -u -d '+1 second' +%T)\"]/" "$config"
   kill -HUP "$daemon"
   heard 'p2/feed/result .*"dispensed"'
   heard 'p1/telemetry .*"faults"' # From the drivers, whose thermometer does not exist.

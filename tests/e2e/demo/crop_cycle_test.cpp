@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "proto/codec/messages.hpp"
 #include "proto/system/clock.hpp"
 #include "tests/support/broker.hpp"
@@ -12,9 +14,8 @@ TEST(CropCycle, AWithheldMealIsReleasedByAHandReadingAndEndsUpInTheReport) {
   const Broker broker;
   const TempFolder folder;
   Recorder farm(broker);
-  const auto meal_time = std::chrono::ceil<std::chrono::seconds>(Clock().now().wall + 4s);
-  const auto config = write_config(
-      folder, {.mqtt_url = broker.url(), .pond_keys = fmt::format("meals = ['{}']", Zone().format(meal_time, "%T"))});
+  FarmConfig settings{.mqtt_url = broker.url()};
+  const auto config = write_config(folder, settings);
   const Process daemon(pondwatch_command({"serve", "--config", config}));
   ASSERT_TRUE(farm.wait_for("pondwatch/farm/status", "true"));
   const auto enter = [&](const Record& record) {
@@ -22,7 +23,11 @@ TEST(CropCycle, AWithheldMealIsReleasedByAHandReadingAndEndsUpInTheReport) {
     return must(decode_receipt(farm.wait_for("+/+/+/receipt", record.id).value().payload));
   };
   ASSERT_EQ(enter({.id = "stocked", .body = record::Stocking{100'000, 10}}).verdict, Verdict::accepted);
-  if (Clock().now().wall >= meal_time) GTEST_SKIP() << "this machine was too busy to stock the pond before its meal";
+  // Only now, as a pond gets no meal that was due before it was stocked.
+  const auto meal_time = std::chrono::ceil<std::chrono::seconds>(Clock().now().wall);
+  settings.pond_keys = fmt::format("meals = ['{}']", Zone().format(meal_time, "%T"));
+  write_config(folder, settings);
+  daemon.signal(SIGHUP);
 
   const auto withheld = must(decode_feed_command(farm.wait_for("+/+/+/feed").value().payload));
   EXPECT_EQ(withheld.amount_g, 0);

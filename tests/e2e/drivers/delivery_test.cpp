@@ -105,15 +105,16 @@ TEST(Delivery, TwentyThousandReadingsArriveOnceAcrossThirtyKills) {
   std::optional<Process> daemon(std::in_place, pondwatch_command({"serve", "--config", config}));
   std::optional<Process> drivers(std::in_place, pondwatch_command({"drivers", "--config", config}));
 
-  // Each kill comes a random moment after readings have begun to flow again.
+  // Each kill comes a random number of readings after they have begun to flow again.
   std::mt19937 random(1);
   const auto let_flow = [&](bool to_a_new_daemon) {
     const bool online = !to_a_new_daemon || recorder.wait_for("pondwatch/farm/status", "true");
     recorder.clear();
     const bool flowing = online && recorder.wait_for("pondwatch/farm/p1/telemetry");
-    std::this_thread::sleep_for(Millis{random() % 200});
+    const auto enough = probes.surely_taken().size() + random() % 200;
+    const bool flowed = flowing && wait_until([&] { return probes.surely_taken().size() >= enough; });
     recorder.clear();
-    return flowing;
+    return flowed;
   };
   ASSERT_TRUE(let_flow(true));
   for (int round = 0; round < 10; ++round) {
@@ -137,7 +138,6 @@ TEST(Delivery, TwentyThousandReadingsArriveOnceAcrossThirtyKills) {
   };
   wait_until(
       [&] {
-        std::this_thread::sleep_for(1s);
         stored = stored_numbers(config);
         return missing() == 0;
       },

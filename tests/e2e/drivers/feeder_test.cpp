@@ -203,13 +203,8 @@ TEST_F(RealFeeder, AKillMidDoseEndsWithTheMotorOffAndNoSecondDose) {
 // One meal for each of four ponds, a second apart, while every command heard is sent again at random.
 TEST_F(RealFeeder, NoMealIsGivenTwiceAcrossKillsOfTheDaemonTheFeederAndTheBroker) {
   std::array<TasmotaDevice, 4> devices;
-  const auto first_meal = std::chrono::ceil<std::chrono::seconds>(Clock().now().wall) + 3s;
   for (std::size_t i = 0; i < devices.size(); ++i) add_feeder(fmt::format("p{}", i), devices.at(i).keys(), 100'000);
-  for (std::size_t i = 0; i < devices.size(); ++i) {
-    farm.extra += fmt::format("[[ponds]]\nid = 'p{}'\nspecies = 'whiteleg_shrimp'\nmeals = ['{}']\n", i,
-                              Zone().format(first_meal + 1s * i, "%T"));
-  }
-  const auto ponds = std::exchange(farm.ponds, {});
+  const auto ponds = farm.ponds;
   start_feeder();
   std::optional<Process> daemon(std::in_place, pondwatch_command({"serve", "--config", config}));
   ASSERT_TRUE(recorder.wait_for("pondwatch/farm/status", "true"));
@@ -219,12 +214,21 @@ TEST_F(RealFeeder, NoMealIsGivenTwiceAcrossKillsOfTheDaemonTheFeederAndTheBroker
   }
   ASSERT_TRUE(recorder.wait_for_count("pondwatch/farm/+/receipt", ponds.size()));
 
+  // Only now, as a pond gets no meal that was due before it was stocked. The first restart reads the new config.
+  const auto first_meal = std::chrono::ceil<std::chrono::seconds>(Clock().now().wall) + 2s;
+  farm.ponds.clear();
+  for (std::size_t i = 0; i < ponds.size(); ++i) {
+    farm.extra += fmt::format("[[ponds]]\nid = '{}'\nspecies = 'whiteleg_shrimp'\nmeals = ['{}']\n", ponds[i],
+                              Zone().format(first_meal + 1s * i, "%T"));
+  }
+  write_config(folder, farm);
+
   std::mt19937 random(3);
   const auto stir = [&] {
     for (const auto& pond : ponds) {
       recorder.publish("pondwatch/farm/" + pond + "/telemetry", R"({"temperature_c":28.5,"do_mg_l":6.5,"ph":8.0})");
     }
-    std::this_thread::sleep_for(Millis{100 + random() % 400});
+    std::this_thread::sleep_for(Millis{100 + random() % 400});  // Scatters the kills; nothing is awaited.
     const auto heard = recorder.messages("pondwatch/farm/+/feed");
     for (std::size_t i = 0; i < std::min<std::size_t>(heard.size(), 6); ++i) {
       const auto& again = heard[random() % heard.size()];

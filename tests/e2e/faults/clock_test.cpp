@@ -32,7 +32,7 @@ void boot_days_behind(std::int64_t days) {
   box.send_numbered(51, 100);
   box.send_oxygen("p2", 2);
   box.await_water_alarm("p2");
-  std::this_thread::sleep_for(1500ms);  // Feeding could resume a second after the connection.
+  box.await_feeding_turn();
 
   box.set_clock_offset(0s);
   box.await_system_alert("clock", AlertEvent::cleared);

@@ -13,9 +13,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-// Feeding resumes a second after the connection, and a meal that has to wait is tried every second.
-void give_a_meal_time() { std::this_thread::sleep_for(2s); }
-
 // Leaves a stocked pond, 100 readings, and a meal that is due but not ordered.
 void run_and_stop(FarmBox& box) {
   box.start();
@@ -56,7 +53,7 @@ TEST(FullDisk, WhileRunningAlarmsGoOnAndTheRestWaitsForRoom) {
   box.send_oxygen("p2", 2);
   const auto alarm = box.await_water_alarm("p2");
   EXPECT_THAT(box.send_record("p1", R"("type":"mortality","count":5)").message, HasSubstr("Nothing can be saved"));
-  give_a_meal_time();
+  box.await_feeding_turn();
   EXPECT_EQ(box.doses(), ordered_before);
   EXPECT_EQ(box.acknowledged().size(), 100U);
 
@@ -79,7 +76,7 @@ TEST(FullDisk, AtTheStartAlarmsWorkAndAllIsSavedOnceThereIsRoom) {
   box.send_numbered(101, 300);
   box.send_oxygen("p2", 2);
   const auto alarm = box.await_water_alarm("p2");
-  give_a_meal_time();
+  box.await_feeding_turn();
   EXPECT_THAT(box.doses(), IsEmpty());
 
   box.set_disk_full(false);
@@ -133,7 +130,7 @@ TEST(Damage, ToTheMealLogHoldsFeedingUntilSomeoneAcknowledgesIt) {
   box.kill();
   box.start();
   box.send_oxygen("p1", 7);
-  give_a_meal_time();
+  box.await_feeding_turn();
   EXPECT_THAT(box.doses(), IsEmpty());
 
   box.client.publish("pondwatch/farm/_farm/alert/ack", encode(AlertAck{alert.id, "mei"}));
@@ -209,7 +206,7 @@ TEST(PowerCut, TakesNothingAcknowledgedAndDoublesNoMeal) {
   for (auto seq = last; seq > 0; --seq) {
     if (!confirmed.contains(seq)) box.send_numbered(seq);  // As a driver does.
   }
-  give_a_meal_time();
+  box.await_feeding_turn();
   box.settle();
   box.expect_stored(last);
   box.expect_one_dose();
@@ -239,7 +236,7 @@ TEST(Backup, MadeUnderLoadRestoresAFarmOnANewBox) {
   box.start();
   box.send_numbered(1, last);
   box.send_oxygen("p2", 2);
-  give_a_meal_time();
+  box.await_feeding_turn();
   box.settle();
   box.expect_stored(last);
   box.expect_one_dose();

@@ -1,8 +1,11 @@
 #include "tests/e2e/faults/farm_box.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <numeric>
 
@@ -34,6 +37,16 @@ void require(bool happened, std::string_view what) {
   if (!happened) throw std::runtime_error(fmt::format("waited in vain for {}", what));
 }
 
+Descriptor datagram_socket(const Path& path) {
+  Descriptor socket(::socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.string().copy(address.sun_path, sizeof address.sun_path - 1);
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    throw std::runtime_error(file_error("bind", path).message);
+  }
+  return socket;
+}
+
 }  // namespace
 
 FarmBox::FarmBox(const BrokerOptions& options)
@@ -57,6 +70,7 @@ void FarmBox::launch(Environment environment) {
     environment[options] = fmt::format("{}:verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1",
                                        inherited == nullptr ? "" : inherited);
   }
+  environment["NOTIFY_SOCKET"] = folder / "watchdog";
   daemon.emplace(pondwatch_command({"serve", "--config", config_file()}), environment);
 }
 
@@ -185,6 +199,23 @@ void FarmBox::await_meal() const {
   require(wait_until([&] { return !doses().empty(); }), "a meal");
 }
 
+void FarmBox::await_feeding_turn() const {
+  // Feeding resumes a second after the connection, and a meal that has to wait is tried every two seconds. Between
+  // the first report and the fourth, the loop has turned for three.
+  constexpr int reports_needed = 4;
+  // Open only while it is read, since a full socket would block the daemon.
+  std::filesystem::remove(folder / "watchdog");
+  const auto watchdog = datagram_socket(folder / "watchdog");
+  int reports = 0;
+  const auto enough_reports = [&] {
+    std::array<char, 64> report{};
+    const auto size = ::recv(watchdog.get(), report.data(), report.size() - 1, 0);
+    if (size > 0 && std::string_view(report.data()) == "WATCHDOG=1") ++reports;
+    return reports >= reports_needed;
+  };
+  require(wait_until(enough_reports), "the daemon's loop to turn");
+}
+
 std::map<std::string, std::set<double>> FarmBox::doses() const {
   std::map<std::string, std::set<double>> amounts;
   for (const auto& message : client.messages(box_topic("+", Channel::feed))) {
@@ -231,7 +262,8 @@ void FarmBox::expect_stored(std::int64_t last) const {
 
 SensorStream::SensorStream(std::function<void(std::int64_t)> send)
     : thread_([this, send = std::move(send)](const std::stop_token& stop) {
-        for (; !stop.stop_requested(); std::this_thread::sleep_for(2ms)) {
+        constexpr auto reading_period = 2ms;
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(reading_period)) {
           send(sent_ + 1);
           ++sent_;
         }

@@ -50,6 +50,9 @@ class FarmBox {
   Alert await_water_alarm(std::string_view pond) const;
   Alert await_system_alert(std::string_view cause, AlertEvent event = AlertEvent::raised) const;
   void await_meal() const;
+  // Returns once the daemon has had the chance to order any meal that is due, however slowly it runs. It counts
+  // the reports that the daemon's loop makes to systemd's watchdog, one a second.
+  void await_feeding_turn() const;
   // Every amount above zero that has been ordered, by meal.
   [[nodiscard]] std::map<std::string, std::set<double>> doses() const;
   void expect_one_dose() const;

@@ -34,7 +34,7 @@ TEST(Kills, TenLoseNoReadingStoreNoneTwiceAndRepeatNoMeal) {
     box.start();
   }
   const auto last = stream.finish();
-  std::this_thread::sleep_for(1500ms);  // Feeding resumes a second after the connection.
+  box.await_feeding_turn();
   box.send_oxygen("p3", 2);
   box.settle();
 

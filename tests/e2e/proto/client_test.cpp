@@ -112,7 +112,14 @@ TEST(MqttClient, APersistentSessionGetsWhatItMissedExceptTheExpired) {
   sender.publish("a", "kept");
   ASSERT_TRUE(sender.client().publish({"a", "expired", false, 1s}));
   sender.publish("a", "kept too");
-  std::this_thread::sleep_for(2100ms);  // The broker's clock counts whole seconds.
+  // The broker's clock counts whole seconds, so the witness has to last one more than the message.
+  ASSERT_TRUE(sender.client().publish({"witness", "still there", true, 2s}));
+  ASSERT_TRUE(sender.client().flush(patience));
+  ASSERT_TRUE(wait_until([&] {
+    Recorder newcomer(broker, {"witness"});
+    newcomer.publish("witness", "gone");
+    return newcomer.wait_for("witness").value().payload == "gone";
+  }));
   const MqttClient client(broker.settings(), options);
   EXPECT_THAT(inbox.first(2), ElementsAre("kept", "kept too"));
 }
@@ -229,9 +236,13 @@ TEST(ChildProcess, ReportsOutputAndHowItEnded) {
   EXPECT_FALSE(ChildProcess::start({{"/no/such/program"}}));
 
   std::optional<Process> sleeper;
-  std::thread([&] { sleeper.emplace(Arguments{"sleep", "100"}); }).join();
-  EXPECT_EQ(sleeper->wait(100ms), std::nullopt) << "it has to outlive the thread that started it";
-  EXPECT_EQ(sleeper->stop(), 128 + SIGTERM);
+  Path starter;
+  std::thread([&] {
+    starter = std::filesystem::canonical("/proc/thread-self");
+    sleeper.emplace(Arguments{"sleep", "100"});
+  }).join();
+  ASSERT_TRUE(wait_until([&] { return !std::filesystem::exists(starter); }));
+  EXPECT_EQ(sleeper->stop(), 128 + SIGTERM) << "it has to outlive the thread that started it";
 }
 
 }  // namespace
