@@ -4,10 +4,12 @@ install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME pon
 install(FILES deploy/systemd/tmpfiles.conf DESTINATION lib/tmpfiles.d RENAME pondwatch.conf)
 
 set(doc share/doc/pondwatch)
-install(DIRECTORY docs/ DESTINATION ${doc})
+# Laid out as in the repository, so that the links between the pages work.
+install(DIRECTORY docs DESTINATION ${doc})
+install(DIRECTORY proto/schemas DESTINATION ${doc}/proto)
 install(FILES deploy/debian/copyright DESTINATION ${doc})
 install(FILES README.md CHANGELOG.md DESTINATION ${doc})
-install(DIRECTORY deploy/config/ deploy/mosquitto/ proto/schemas DESTINATION ${doc}/examples)
+install(DIRECTORY deploy/config/ deploy/mosquitto/ DESTINATION ${doc}/examples)
 install(FILES /usr/share/doc/libjs-dygraphs/copyright DESTINATION ${doc}/third-party RENAME libjs-dygraphs)
 foreach(package libcli11-dev libeigen3-dev libexpected-dev nlohmann-json3-dev)
   install(FILES "${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright" DESTINATION ${doc}/third-party RENAME ${package})
