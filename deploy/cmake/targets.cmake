@@ -10,14 +10,15 @@ target_include_directories(pondwatch_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(pondwatch_options INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                        "$<$<CXX_COMPILER_ID:GNU>:${gcc_false_alarms}>" $<$<BOOL:${PONDWATCH_WERROR}>:-Werror>)
 
+# Parsed once for all targets. `tests/lint alone` checks that no file depends on that.
+set(pondwatch_common_headers <algorithm> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <random> <set> <span> <sstream> <thread> <unordered_map> <variant>
+    <vector> <fmt/format.h> <tl/expected.hpp> <nlohmann/json.hpp>)
 if(PONDWATCH_PRECOMPILE)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(pondwatch_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
   target_link_libraries(pondwatch_precompiled PRIVATE fmt::fmt)
-  target_precompile_headers(pondwatch_precompiled PRIVATE <algorithm> <atomic> <chrono> <cmath> <condition_variable>
-                            <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <random> <set> <span>
-                            <sstream> <thread> <unordered_map> <variant> <vector> <fmt/format.h> <tl/expected.hpp>
-                            <nlohmann/json.hpp>)
+  target_precompile_headers(pondwatch_precompiled PRIVATE ${pondwatch_common_headers})
 endif()
 
 function(pondwatch_precompile target)
