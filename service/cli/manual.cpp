@@ -44,7 +44,7 @@ The config, unless \fB\-\-config\fR names another.
 The installed services' data. Removing or purging the package keeps it.
 .TP
 .I /usr/share/doc/pondwatch
-The full manual; start with install.md.
+The full manual; start with docs/guide.md.
 .SH SEE ALSO
 .BR mosquitto (8),
 .BR systemctl (1)

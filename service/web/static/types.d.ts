@@ -1,4 +1,4 @@
-// The API's documents, as docs/api.md describes them. Times are RFC 3339.
+// The API's documents, as docs/reference/api.md describes them. Times are RFC 3339.
 
 type Level = "unknown" | "none" | "light" | "medium" | "severe";
 type Child = Node | string | false | null | undefined | Child[];

@@ -1,4 +1,4 @@
-"""Measures the daemon under load, beside a minimal sink and Node-RED, and prints the table of docs/performance.md."""
+"""Measures the daemon under load, beside a minimal sink and Node-RED, for docs/reference/performance.md."""
 import argparse
 import itertools
 import json

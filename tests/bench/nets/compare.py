@@ -1,4 +1,7 @@
-"""Times the networks in pondwatch, ONNX Runtime and PyTorch: same weights, one thread. See docs/model-speed.md."""
+"""Times the networks in pondwatch, ONNX Runtime and PyTorch: same weights, one thread.
+
+See docs/models/model-speed.md.
+"""
 import io
 import json
 import statistics

@@ -1,4 +1,4 @@
-// A farm on virtual time with random faults. docs/performance.md has the command for a whole year.
+// A farm on virtual time with random faults. docs/reference/performance.md has the command for a whole year.
 #include <malloc.h>
 
 #include <cstdlib>
