@@ -33,25 +33,28 @@ void settle_year_position(std::vector<OrderTrial>& trials, bool several_a_day) {
   const bool year_first = shortest.order == DateOrder::ymd;
   if (year_first && !several_a_day) return;
   std::erase_if(trials, [&](const OrderTrial& trial) {
-    return (trial.order == DateOrder::ymd) != year_first && trial.span() > 4 * shortest.span() + 300 * 24h;
+    const bool year_elsewhere = (trial.order == DateOrder::ymd) != year_first;
+    return year_elsewhere && trial.span() > 4 * shortest.span() + 300 * 24h;
   });
 }
 
 }  // namespace
 
 std::optional<DateOrder> order_of_format(std::string_view format) {
+  const bool is_pattern = format.find('%') != std::string_view::npos;
   std::string letters;
-  const bool pattern = format.find('%') != std::string_view::npos;
-  for (std::size_t at = 0; at < format.size(); ++at) {
-    if (pattern && (at == 0 || format[at - 1] != '%')) continue;
-    const auto code = pattern ? std::string(1, format[at]) : lower(format.substr(at, 1));
-    const std::string_view field = is_one_of(code, {"d", "e"})        ? "d"
-                                   : is_one_of(code, {"m", "b", "B"}) ? "m"
-                                   : is_one_of(code, {"y", "Y"})      ? "y"
-                                   : code == "F"                      ? "ymd"
-                                   : code == "D"                      ? "mdy"
-                                                                      : "";
-    if (letters.find(field) == std::string::npos) letters += field;
+  const auto note = [&](std::string_view fields) {
+    if (letters.find(fields) == std::string::npos) letters += fields;
+  };
+  const auto codes = is_pattern ? std::string(format) : lower(format);
+  for (std::size_t at = 0; at < codes.size(); ++at) {
+    if (is_pattern && (at == 0 || codes[at - 1] != '%')) continue;
+    const char code = codes[at];
+    if (code == 'd' || code == 'e') note("d");
+    if (code == 'm' || code == 'b' || code == 'B') note("m");
+    if (code == 'y' || code == 'Y') note("y");
+    if (code == 'F') note("ymd");
+    if (code == 'D') note("mdy");
   }
   return parse_enum<DateOrder>(std::array<std::string_view, 3>{"dmy", "mdy", "ymd"}, letters);
 }
@@ -59,7 +62,7 @@ std::optional<DateOrder> order_of_format(std::string_view format) {
 Result<DateOrder> settle_date_order(const Table& table, std::size_t column,
                                     std::span<const std::optional<Stamp>> stamps) {
   std::vector<OrderTrial> trials{{DateOrder::dmy}, {DateOrder::mdy}, {DateOrder::ymd}};
-  std::vector<std::size_t> open_rows;
+  std::vector<std::size_t> undecided_rows;
   std::size_t changes_of_day = 0;
   bool dotted = true;
   for (std::size_t row = 0; row < stamps.size(); ++row) {
@@ -71,20 +74,20 @@ Result<DateOrder> settle_date_order(const Table& table, std::size_t column,
       trial.first = std::min(trial.first, *stamp->day(trial.order));
       trial.last = std::max(trial.last, *stamp->day(trial.order));
     }
-    if (open_rows.empty() || stamps[open_rows.back()]->parts != stamp->parts) ++changes_of_day;
+    if (undecided_rows.empty() || stamps[undecided_rows.back()]->parts != stamp->parts) ++changes_of_day;
     dotted = dotted && stamp->dotted;
-    open_rows.push_back(row);
+    undecided_rows.push_back(row);
   }
-  if (open_rows.empty()) return DateOrder::ymd;
+  if (undecided_rows.empty()) return DateOrder::ymd;
 
   const auto hint = order_in_heading(table.heading(column));
   if (hint && std::ranges::find(trials, *hint, &OrderTrial::order) != trials.end()) return *hint;
-  settle_year_position(trials, open_rows.size() > 2 * changes_of_day);
+  settle_year_position(trials, undecided_rows.size() > 2 * changes_of_day);
   // Nobody writes the month first with dots.
   if (dotted && trials.front().order == DateOrder::dmy) {
     std::erase_if(trials, [](const OrderTrial& trial) { return trial.order == DateOrder::mdy; });
   }
-  for (const auto row : open_rows) {
+  for (const auto row : undecided_rows) {
     const auto differs = [&](const OrderTrial& trial) {
       return stamps[row]->day(trial.order) != stamps[row]->day(trials.front().order);
     };

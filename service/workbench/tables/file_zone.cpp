@@ -13,56 +13,27 @@ namespace {
 struct ZoneAbbreviation {
   std::string_view letters;
   int minutes;
-  std::string_view near;  // Holds only for a farm whose own zone starts like this. The first match wins.
+  std::string_view only_in;  // If set, the farm's own zone must start like this.
 };
 
-constexpr auto zone_abbreviations = std::to_array<ZoneAbbreviation>({{"ist", 120, "Asia/Jerusalem"},
-                                                                     {"ist", 60, "Europe/Dublin"},
-                                                                     {"ist", 330, ""},
-                                                                     {"cst", 480, "Asia/"},
-                                                                     {"cst", -360, "America/"},
-                                                                     {"pst", 480, "Asia/Manila"},
-                                                                     {"pst", -480, ""},
-                                                                     {"bst", 360, "Asia/Dhaka"},
-                                                                     {"bst", 60, ""},
-                                                                     {"ast", -240, "America/"},
-                                                                     {"ast", 180, "Asia/"},
-                                                                     {"est", -300, ""},
-                                                                     {"edt", -240, ""},
-                                                                     {"cdt", -300, ""},
-                                                                     {"mst", -420, ""},
-                                                                     {"mdt", -360, ""},
-                                                                     {"pdt", -420, ""},
-                                                                     {"adt", -180, ""},
-                                                                     {"hst", -600, ""},
-                                                                     {"akst", -540, ""},
-                                                                     {"akdt", -480, ""},
-                                                                     {"brt", -180, ""},
-                                                                     {"ect", -300, ""},
-                                                                     {"cet", 60, ""},
-                                                                     {"cest", 120, ""},
-                                                                     {"mez", 60, ""},
-                                                                     {"mesz", 120, ""},
-                                                                     {"eet", 120, ""},
-                                                                     {"eest", 180, ""},
-                                                                     {"wat", 60, ""},
-                                                                     {"eat", 180, ""},
-                                                                     {"sast", 120, ""},
-                                                                     {"pkt", 300, ""},
-                                                                     {"ict", 420, ""},
-                                                                     {"wib", 420, ""},
-                                                                     {"wita", 480, ""},
-                                                                     {"sgt", 480, ""},
-                                                                     {"myt", 480, ""},
-                                                                     {"pht", 480, ""},
-                                                                     {"hkt", 480, ""},
-                                                                     {"jst", 540, ""},
-                                                                     {"kst", 540, ""},
-                                                                     {"awst", 480, ""},
-                                                                     {"aest", 600, ""},
-                                                                     {"aedt", 660, ""},
-                                                                     {"nzst", 720, ""},
-                                                                     {"nzdt", 780, ""}});
+// The first match wins.
+// clang-format off
+constexpr auto zone_abbreviations = std::to_array<ZoneAbbreviation>({
+    {"ist", 120, "Asia/Jerusalem"}, {"ist", 60, "Europe/Dublin"}, {"ist", 330},
+    {"cst", 480, "Asia/"}, {"cst", -360, "America/"},
+    {"pst", 480, "Asia/Manila"}, {"pst", -480},
+    {"bst", 360, "Asia/Dhaka"}, {"bst", 60},
+    {"ast", -240, "America/"}, {"ast", 180, "Asia/"},
+    // The Americas.
+    {"est", -300}, {"edt", -240}, {"cdt", -300}, {"mst", -420}, {"mdt", -360}, {"pdt", -420}, {"adt", -180},
+    {"hst", -600}, {"akst", -540}, {"akdt", -480}, {"brt", -180}, {"ect", -300},
+    // Europe and Africa.
+    {"cet", 60}, {"cest", 120}, {"mez", 60}, {"mesz", 120}, {"eet", 120}, {"eest", 180},
+    {"wat", 60}, {"eat", 180}, {"sast", 120},
+    // Asia and Oceania.
+    {"pkt", 300}, {"ict", 420}, {"wib", 420}, {"wita", 480}, {"sgt", 480}, {"myt", 480}, {"pht", 480}, {"hkt", 480},
+    {"jst", 540}, {"kst", 540}, {"awst", 480}, {"aest", 600}, {"aedt", 660}, {"nzst", 720}, {"nzdt", 780}});
+// clang-format on
 
 // "+8", "-03", "+0530" or "+05:30".
 std::optional<Millis> read_signed_offset(std::string_view text) {
@@ -70,9 +41,9 @@ std::optional<Millis> read_signed_offset(std::string_view text) {
   std::string digits(text.substr(1));
   if (digits.size() > 3 && digits[digits.size() - 3] == ':') digits.erase(digits.size() - 3, 1);
   if (digits.empty() || digits.size() > 4 || !std::ranges::all_of(digits, is_ascii_digit)) return std::nullopt;
-  const int number = std::stoi(digits) * (digits.size() <= 2 ? 100 : 1);
-  if (number > 1400 || number % 100 > 59) return std::nullopt;
-  return (number / 100 * 1h + number % 100 * 1min) * (text[0] == '-' ? -1 : 1);
+  const int hhmm = std::stoi(digits) * (digits.size() <= 2 ? 100 : 1);
+  if (hhmm > 1400 || hhmm % 100 > 59) return std::nullopt;
+  return (hhmm / 100 * 1h + hhmm % 100 * 1min) * (text[0] == '-' ? -1 : 1);
 }
 
 // The "gmt+08:00" of "date time, gmt+08:00".
@@ -117,12 +88,12 @@ Result<FileZone> zone_of_option(const ReadOptions& options) {
 
 }  // namespace
 
-std::optional<Millis> read_utc_offset(std::string_view text, const Zone& near) {
+std::optional<Millis> read_utc_offset(std::string_view text, const Zone& farm_zone) {
   if (is_one_of(text, {"z", "utc", "gmt"})) return 0ms;
   if (text.starts_with("utc") || text.starts_with("gmt")) return read_signed_offset(trim(text.substr(3)));
   if (const auto offset = read_signed_offset(text)) return offset;
   for (const auto& known : zone_abbreviations) {
-    if (known.letters == text && near.name().starts_with(known.near)) return known.minutes * 1min;
+    if (known.letters == text && farm_zone.name().starts_with(known.only_in)) return known.minutes * 1min;
   }
   return std::nullopt;
 }
@@ -144,7 +115,9 @@ Result<FileZone> find_file_zone(std::string_view heading, const ReadOptions& opt
   const Heading words(heading);
   if (const auto offset = offset_in_heading(words)) {
     auto stated = fixed_file_zone(*offset, options.default_zone, "from the header");
-    if (given || *offset == 0ms) stated.zone = given ? given->zone : options.default_zone;
+    // Times logged in UTC do not tell where the pond is.
+    if (*offset == 0ms) stated.zone = options.default_zone;
+    if (given) stated.zone = given->zone;
     return stated;
   }
   if (given) return *given;

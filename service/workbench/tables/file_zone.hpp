@@ -9,9 +9,9 @@
 // Time zones as files and their users write them.
 namespace pondwatch {
 
-// "Z", "utc", "+0530", "gmt+08:00" or an abbreviation such as "cest", in lower case. `near` settles abbreviations
+// "Z", "utc", "+0530", "gmt+08:00" or an abbreviation such as "cest", in lower case. `farm_zone` settles abbreviations
 // that several regions use.
-std::optional<Millis> read_utc_offset(std::string_view text, const Zone& near);
+std::optional<Millis> read_utc_offset(std::string_view text, const Zone& farm_zone);
 
 // A zone that is always this far from UTC, where there is one.
 std::optional<Zone> zone_at_offset(Millis offset);

@@ -55,7 +55,8 @@ std::size_t best_header(const Grid& grid, std::size_t first, std::size_t end) {
   for (std::size_t row = first + 1; row < end; ++row) {
     const auto own = merit(row);
     // Right under a full row of names, an equally full row is more likely units that we do not know.
-    if (own > best_merit || (own == best_merit && (std::get<0>(own) <= 2 || row > best + 1))) {
+    const bool may_be_units = std::get<0>(own) > 2 && row == best + 1;
+    if (own > best_merit || (own == best_merit && !may_be_units)) {
       best = row;
       best_merit = own;
     }

@@ -16,24 +16,13 @@ constexpr std::size_t longest_stamp_bytes = 80;
 
 // Lower-case ASCII, so that one grammar reads "2024年4月8日 下午12時00分" too.
 std::string western_stamp(std::string_view cell) {
-  static constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({{"上午", " am "},
-                                                                                              {"凌晨", " am "},
-                                                                                              {"早上", " am "},
-                                                                                              {"下午", " pm "},
-                                                                                              {"晚上", " pm "},
-                                                                                              {"年", "-"},
-                                                                                              {"月", "-"},
-                                                                                              {"日", " "},
-                                                                                              {"時", ":"},
-                                                                                              {"时", ":"},
-                                                                                              {"点", ":"},
-                                                                                              {"點", ":"},
-                                                                                              {"分", ":"},
-                                                                                              {"秒", ""},
-                                                                                              {"a.m.", "am"},
-                                                                                              {"p.m.", "pm"},
-                                                                                              {"a. m.", "am"},
-                                                                                              {"p. m.", "pm"}});
+  // clang-format off
+  static constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"上午", " am "}, {"凌晨", " am "}, {"早上", " am "}, {"下午", " pm "}, {"晚上", " pm "},
+      {"年", "-"}, {"月", "-"}, {"日", " "},
+      {"時", ":"}, {"时", ":"}, {"点", ":"}, {"點", ":"}, {"分", ":"}, {"秒", ""},
+      {"a.m.", "am"}, {"p.m.", "pm"}, {"a. m.", "am"}, {"p. m.", "pm"}});
+  // clang-format on
   auto text = lower(plain_forms(cell));
   if (text.find_first_not_of("0123456789-+/:. tz") == std::string::npos) return text;
   for (const auto& [word, meaning] : words) {
@@ -55,6 +44,8 @@ constexpr std::array<std::string_view, 12> english_months{"january",   "february
 constexpr std::array<std::string_view, 7> english_weekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                            "friday", "saturday", "sunday"};
 
+// Reads a cell from left to right. date::parse over a list of formats is no substitute: it is ten times slower, and
+// reads 10:61 as 11:01 and 123 as 12:03.
 class StampScanner {
  public:
   explicit StampScanner(std::string_view text) : rest_(trim(text)) {}
@@ -67,7 +58,7 @@ class StampScanner {
     if (position_of_name(word(), english_weekdays) > 0) rest_.remove_prefix(word().size());
     skip(" ,");
     const auto length = digits();
-    if (length == 8 || length == 12 || length == 14) {
+    if (length == 8 || length == 12 || length == 14) {  // 20240131, perhaps with its time.
       stamp.parts = {take(4), take(2), take(2)};
       stamp.order = DateOrder::ymd;
       return true;
@@ -89,38 +80,28 @@ class StampScanner {
   bool clock(Stamp& stamp) {
     skip(" ,t_");
     if (eat("at ") || eat("- ")) skip(" ");
-    auto afternoon = half_of_day();
-    const auto length = digits();
+    auto half = half_of_day();  // Chinese puts it first.
     std::array<int, 3> parts{};
-    std::size_t count = 0;
-    if (length == 4 || length == 6) {
-      while (digits() > 0) parts.at(count++) = take(2);
-    } else if (length == 1 || length == 2) {
-      parts[count++] = take(length);
-      const char mark = done() ? ':' : rest_.front();
-      while (count < 3 && (mark == ':' || mark == '.') && eat({&mark, 1}) && digits() > 0 && digits() <= 2) {
-        if (mark == '.' && digits() != 2) return false;
-        parts.at(count++) = take(digits());
-      }
-    }
+    const auto count = clock_parts(parts);
     const auto fraction = count == 3 ? second_fraction() : 0ms;
-    if (!afternoon) afternoon = half_of_day();
+    if (half.empty()) half = half_of_day();
+
     auto [hour, minute, second] = parts;
-    if (count < (afternoon ? 1U : 2U) || minute > 59 || second > 60 || (afternoon == false && hour > 12)) return false;
-    if (afternoon && hour <= 12) hour = hour % 12 + (*afternoon ? 12 : 0);
+    const std::size_t parts_needed = half.empty() ? 2 : 1;  // "3pm" is a time, but "3" is not.
+    if (count < parts_needed || minute > 59 || second > 60 || (half == "am" && hour > 12)) return false;
+    if (!half.empty() && hour <= 12) hour = hour % 12 + (half == "pm" ? 12 : 0);
     stamp.clock = hour * 1h + minute * 1min + second * 1s + fraction;
     return *stamp.clock <= 24h;
   }
 
   // Whatever is left must be a zone. A name after an offset, as in "+0800 CST", adds nothing.
-  bool zone(Stamp& stamp, const Zone& near) {
+  bool zone(Stamp& stamp, const Zone& farm_zone) {
     skip(" ");
     if (done()) return true;
-    stamp.offset = read_utc_offset(rest_, near);
-    const auto name = rest_.find_first_of(" [");
-    if (!stamp.offset && name != rest_.npos && is_ascii_digit(rest_[name - (name > 0 ? 1 : 0)])) {
-      stamp.offset = read_utc_offset(rest_.substr(0, name), near);
-    }
+    stamp.offset = read_utc_offset(rest_, farm_zone);
+    const auto offset = rest_.substr(0, rest_.find_first_of(" ["));
+    if (!stamp.offset && !offset.empty() && is_ascii_digit(offset.back()))
+      stamp.offset = read_utc_offset(offset, farm_zone);
     return stamp.offset.has_value();
   }
 
@@ -159,6 +140,24 @@ class StampScanner {
     return true;
   }
 
+  // Reads 1504, 150405, 15:04:05, 15.04 or 3. Returns how many parts there were.
+  std::size_t clock_parts(std::array<int, 3>& parts) {
+    const auto length = digits();
+    std::size_t count = 0;
+    if (length == 4 || length == 6) {
+      while (digits() > 0) parts.at(count++) = take(2);
+      return count;
+    }
+    if (length != 1 && length != 2) return 0;
+    parts[count++] = take(length);
+    const std::string_view mark = rest_.starts_with('.') ? "." : ":";
+    while (count < 3 && eat(mark) && (digits() == 1 || digits() == 2)) {
+      if (mark == "." && digits() == 1) return 0;  // 1.5 is a number.
+      parts.at(count++) = take(digits());
+    }
+    return count;
+  }
+
   Millis second_fraction() {
     Millis fraction{};
     if (!eat(".") && !eat(",")) return fraction;
@@ -166,13 +165,14 @@ class StampScanner {
     return fraction;
   }
 
-  std::optional<bool> half_of_day() {
+  // "am", "pm" or nothing.
+  std::string_view half_of_day() {
     skip(" ");
     const auto half = word();
-    if (half != "am" && half != "pm") return std::nullopt;
+    if (half != "am" && half != "pm") return {};
     rest_.remove_prefix(2);
     skip(" ");
-    return half == "pm";
+    return half;
   }
 
   std::string_view rest_;
@@ -194,13 +194,15 @@ std::optional<Stamp> read_counted_stamp(std::string_view text) {
   const auto number = read_number(text);
   const auto value = number.with_point ? number.with_point : number.with_comma;
   if (!value) return std::nullopt;
+  constexpr double start_of_1990 = 631'152'000;
+  constexpr double start_of_2100 = 4'102'444'800;
   for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
     const double seconds = *value / per_second;
-    if (seconds < 631'152'000 || seconds >= 4'102'444'800) continue;
+    if (seconds < start_of_1990 || seconds >= start_of_2100) continue;
     return counted_stamp(Millis(std::llround(seconds * 1e6) / 1000), 0ms);
   }
   constexpr double spreadsheet_day_of_1970 = 25569;
-  if (*value < 15'000 || *value > 73'050) return std::nullopt;
+  if (*value < 15'000 || *value > 73'050) return std::nullopt;  // Outside 1941 to 2099.
   auto stamp = counted_stamp(std::llround((*value - spreadsheet_day_of_1970) * 86400) * 1s, std::nullopt);
   if (*value == std::floor(*value)) stamp.clock.reset();
   return stamp;
@@ -211,16 +213,16 @@ std::optional<Stamp> read_counted_stamp(std::string_view text) {
 std::optional<LocalTime> Stamp::day(DateOrder assumed) const {
   const auto used = order.value_or(assumed);
   if (used == DateOrder::ymd && long_year_last) return std::nullopt;
-  int year = parts[used == DateOrder::ymd ? 0 : 2];
-  const int month = parts[used == DateOrder::mdy ? 0 : 1];
-  const int day_of_month = parts[used == DateOrder::dmy ? 0 : used == DateOrder::mdy ? 1 : 2];
+  auto [day_of_month, month, year] = parts;
+  if (used == DateOrder::mdy) std::swap(day_of_month, month);
+  if (used == DateOrder::ymd) std::swap(day_of_month, year);
   if (year < 100 && !long_year_last) year += year < 69 ? 2000 : 1900;
   if (year < 1800 || year > 2200 || month > 12 || day_of_month > 31) return std::nullopt;
   const auto date = std::chrono::year(year) / month / day_of_month;
   return date.ok() ? std::optional<LocalTime>(std::chrono::local_days(date)) : std::nullopt;
 }
 
-std::optional<Stamp> read_stamp(std::string_view text, const Zone& near) {
+std::optional<Stamp> read_stamp(std::string_view text, const Zone& farm_zone) {
   if (text.size() > longest_stamp_bytes) return std::nullopt;
   if (text.find_first_of("-/:") == std::string_view::npos) {
     if (const auto counted = read_counted_stamp(text)) return counted;
@@ -232,7 +234,7 @@ std::optional<Stamp> read_stamp(std::string_view text, const Zone& near) {
   if (!scanner.date(stamp)) return std::nullopt;
   scanner.skip(" .");
   if (!stamp.clock && !scanner.done() && !scanner.clock(stamp)) return std::nullopt;
-  return scanner.zone(stamp, near) ? std::optional(stamp) : std::nullopt;
+  return scanner.zone(stamp, farm_zone) ? std::optional(stamp) : std::nullopt;
 }
 
 std::optional<Stamp> read_stamp_as(std::string_view text, const std::string& pattern) {
@@ -241,8 +243,8 @@ std::optional<Stamp> read_stamp_as(std::string_view text, const std::string& pat
   fields.tm_mday = 1;
   fields.tm_hour = -1;
   const char* end = ::strptime(terminated.c_str(), pattern.c_str(), &fields);
-  if (end != terminated.c_str() + terminated.size() || fields.tm_year < -100 || fields.tm_year == 0)
-    return std::nullopt;
+  const bool has_year = fields.tm_year != 0 && fields.tm_year >= -100;  // Counted from 1900.
+  if (end != terminated.c_str() + terminated.size() || !has_year) return std::nullopt;
   Stamp stamp{.parts = {fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday}, .order = DateOrder::ymd};
   if (fields.tm_hour >= 0) stamp.clock = fields.tm_hour * 1h + fields.tm_min * 1min + fields.tm_sec * 1s;
   // For %s, strptime goes through this machine's zone and reports its offset.
@@ -250,14 +252,14 @@ std::optional<Stamp> read_stamp_as(std::string_view text, const std::string& pat
   return stamp;
 }
 
-std::optional<Stamp> read_clock(std::string_view text, const Zone& near) {
+std::optional<Stamp> read_clock(std::string_view text, const Zone& farm_zone) {
   if (text.size() > longest_stamp_bytes) return std::nullopt;
   const auto western = western_stamp(text);
   // 0.25 may be a spreadsheet's 06:00.
   if (western.starts_with("0.") && parse_finite(western)) return std::nullopt;
   StampScanner scanner(western);
   Stamp stamp;
-  return scanner.clock(stamp) && scanner.zone(stamp, near) ? std::optional(stamp) : std::nullopt;
+  return scanner.clock(stamp) && scanner.zone(stamp, farm_zone) ? std::optional(stamp) : std::nullopt;
 }
 
 }  // namespace pondwatch

@@ -16,9 +16,9 @@ enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
 struct Stamp {
   std::array<int, 3> parts{};      // As written.
   std::optional<DateOrder> order;  // Where the cell itself shows it.
-  bool long_year_last = false;
-  bool dotted = false;
-  bool counted = false;  // A Unix time or a spreadsheet's day number.
+  bool long_year_last = false;     // The third part has four digits.
+  bool dotted = false;             // As in 31.01.2024.
+  bool counted = false;            // A Unix time or a spreadsheet's day number.
   std::optional<Millis> clock;
   std::optional<Millis> offset;
 
@@ -26,11 +26,11 @@ struct Stamp {
   [[nodiscard]] std::optional<LocalTime> day(DateOrder assumed) const;
 };
 
-// `near` settles a zone's abbreviation.
-std::optional<Stamp> read_stamp(std::string_view text, const Zone& near = {});
+// `farm_zone` settles a zone's abbreviation.
+std::optional<Stamp> read_stamp(std::string_view text, const Zone& farm_zone = {});
 // With a strptime pattern that covers the whole text.
 std::optional<Stamp> read_stamp_as(std::string_view text, const std::string& pattern);
 // A time of day alone: only `clock` and `offset` are set.
-std::optional<Stamp> read_clock(std::string_view text, const Zone& near = {});
+std::optional<Stamp> read_clock(std::string_view text, const Zone& farm_zone = {});
 
 }  // namespace pondwatch

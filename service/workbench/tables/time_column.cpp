@@ -15,7 +15,7 @@ using Stamps = std::vector<std::optional<Stamp>>;
 // A spreadsheet saves a Unix time as it shows it, 1.64618E+09, and the rest of its digits are gone.
 bool is_rounded_count(std::string_view text) { return text.find("E+") <= 7; }
 
-Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& near) {
+Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& farm_zone) {
   const bool has_pattern = options.date_format.find('%') != std::string::npos;
   const bool counts_seconds = Heading(table.heading(column)).has({"s", "sec", "seconds", "ms", "millis", "elapsed"});
   Stamps stamps(table.rows());
@@ -24,7 +24,7 @@ Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOpt
     if (is_blank_cell(text)) continue;
     auto& stamp = stamps[row];
     if (has_pattern) stamp = read_stamp_as(text, options.date_format);
-    if (!stamp) stamp = read_stamp(text, near);
+    if (!stamp) stamp = read_stamp(text, farm_zone);
     if (!stamp || (stamp->counted && !stamp->offset && counts_seconds)) {
       return table.bad_cell(row, column,
                             "is not a date or time that can be read. Correct it, or give its form as in "
@@ -37,14 +37,14 @@ Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOpt
   return stamps;
 }
 
-Result<> add_clocks(const Table& table, std::size_t column, const Zone& near, Stamps& stamps) {
+Result<> add_clocks(const Table& table, std::size_t column, const Zone& farm_zone, Stamps& stamps) {
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto text = table.cell(row, column);
     if (is_blank_cell(text)) {
       stamps[row].reset();
       continue;
     }
-    const auto clock = read_clock(text, near);
+    const auto clock = read_clock(text, farm_zone);
     if (!clock) return table.bad_cell(row, column, "is not a time of day, such as 14:30 or 2:30 PM");
     if (!stamps[row]) return table.bad_cell(row, column, "has no date beside it");
     stamps[row]->clock = clock->clock;
@@ -65,7 +65,8 @@ class WallClock {
       second_pass_ = false;
     } else if (previous_ && *previous_ - local < second - first) {
       // The same time twice is a repeated row, unless rows are as far apart as the clock moved.
-      second_pass_ = second_pass_ || local < *previous_ || (local == *previous_ && step_ >= second - first);
+      const bool stepped_back = local < *previous_ || (local == *previous_ && step_ >= second - first);
+      if (stepped_back) second_pass_ = true;
     }
     if (previous_ && local > *previous_) step_ = local - *previous_;
     previous_ = local;
@@ -93,6 +94,7 @@ Result<> apply_zone(const Table& table, std::size_t column, const Stamps& stamps
     const LocalTime local{times[row]->time_since_epoch()};
     times[row] = zone.offset ? *times[row] - *zone.offset : clock.to_utc(local);
     if (zone.offset || !stamps[row]->clock || zone.zone.to_local(*times[row]) == local) continue;
+    // The zone skips this time. One such row is a slip, but two in a day are the clock's doing.
     if (skipped && local != *skipped && std::chrono::abs(local - *skipped) < 24h) {
       return table.bad_cell(row, column,
                             fmt::format("never happened in {}: the logger's clock ignores daylight saving. Give its "
@@ -119,12 +121,12 @@ Result<TimeColumn> read_times(const Table& table, std::size_t column, const Read
     return bad_input("--date-format \"{}\" is not dmy, mdy, ymd or a pattern such as \"%d/%m/%Y %H:%M\"",
                      printable(options.date_format));
   }
-  const auto near = PONDWATCH_TRY(find_file_zone("", options)).zone;
-  auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, near));
-  if (clock_column) PONDWATCH_TRY(add_clocks(table, *clock_column, near, stamps));
+  const auto farm_zone = PONDWATCH_TRY(find_file_zone("", options)).zone;
+  auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, farm_zone));
+  if (clock_column) PONDWATCH_TRY(add_clocks(table, *clock_column, farm_zone, stamps));
   if (!order) order = PONDWATCH_TRY(settle_date_order(table, column, stamps));
 
-  TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()), .zone = near};
+  TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()), .zone = farm_zone};
   bool has_local = false;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto& stamp = stamps[row];
@@ -138,7 +140,7 @@ Result<TimeColumn> read_times(const Table& table, std::size_t column, const Read
     if (!result.description.empty()) continue;
     result.description = describe_dates(*stamp, *order);
     if (options.timezone.empty() && stamp->offset.value_or(0ms) != 0ms) {
-      result.zone = zone_at_offset(*stamp->offset).value_or(near);
+      result.zone = zone_at_offset(*stamp->offset).value_or(farm_zone);
     }
   }
   if (!has_local) {

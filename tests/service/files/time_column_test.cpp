@@ -20,6 +20,9 @@ std::string times_read(std::string_view cells, const ReadOptions& options = {}, 
 TEST(TimeColumn, ReadsOneMomentInManySpellings) {
   for (const auto* cell : {"2024-01-31T15:04:00Z",
                            "2024-01-31 15:04",
+                           "2024-01-31 15:04:00,000",
+                           "2024-01-31 15:04 PM",
+                           "2024-01-31T16:04:00+01:00[Europe/Paris]",
                            "2024-01-31T20:34:00+05:30",
                            "2024-01-31 10:04:00 -0500",
                            "2024-01-31 23:04:00 +0800 CST",
@@ -52,7 +55,8 @@ TEST(TimeColumn, ReadsOneMomentInManySpellings) {
 
 TEST(TimeColumn, RefusesWhatIsNoTime) {
   for (const auto* cell : {"2024-02-30 10:00", "2024-01-31 25:00", "2024-01-31 10:61", "2024-01-31 13:00 AM", "600",
-                           "2024-01-31 10:00 XYZ", "yesterday", "13/13/2024", "10:00", "2024-01-31 1"}) {
+                           "2024-01-31 10:00 XYZ", "yesterday", "13/13/2024", "10:00", "2024-01-31 1", "2024-01-31 123",
+                           "2024-01-31 1.5", "2024-01-31 15:04:99"}) {
     EXPECT_THAT(times_read(cell), HasSubstr("row 2, column \"time\"")) << cell;
   }
   EXPECT_THAT(times_read("1.70671E+09|1.70671E+09"), HasSubstr("rounded"));
