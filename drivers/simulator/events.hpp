@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "drivers/simulator/dice.hpp"
+#include "drivers/simulator/noise.hpp"
 #include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
 
@@ -45,6 +45,6 @@ struct EventRates {
 inline constexpr EventRates no_events{0, 0, 0, 0};
 
 // The events that begin in the 24 hours from a local midnight.
-std::vector<Event> draw_events(const EventRates& rates, Time midnight, Dice& dice);
+std::vector<Event> draw_events(const EventRates& rates, Time midnight, SeededRandom& random);
 
 }  // namespace pondwatch::sim

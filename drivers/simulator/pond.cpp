@@ -59,8 +59,8 @@ PondModel::PondModel(PondSetup setup)
     : setup_(std::move(setup)),
       water_(setup_.traits, setup_.seed),
       stock_(setup_.species, setup_.traits, setup_.seed),
-      event_dice_(setup_.seed, Dice::Stream::events),
-      probe_dice_(setup_.seed, Dice::Stream::probe),
+      event_random_(random_for(PondPart::events, setup_.seed)),
+      probe_random_(random_for(PondPart::probe, setup_.seed)),
       time_(setup_.start - settling),
       next_midnight_(time_) {
   advance_to(setup_.start);
@@ -75,7 +75,7 @@ void PondModel::begin_day() {
   midnight_ = at_time_of_day(setup_.zone, time_, 0h);
   next_midnight_ = at_time_of_day(setup_.zone, time_, 24h);
   std::erase_if(setup_.events, [&](const Event& event) { return event.start + event.duration + 24h < time_; });
-  for (const auto& event : draw_events(setup_.rates, midnight_, event_dice_)) {
+  for (const auto& event : draw_events(setup_.rates, midnight_, event_random_)) {
     if (event.kind != EventKind::aerator_failure || setup_.traits.aeration_per_h > 0) setup_.events.push_back(event);
   }
 }
@@ -112,7 +112,7 @@ std::optional<Values> PondModel::read() {
     auto& value = values[channel.quantity];
     auto& last = last_read_[channel.quantity];
     if (frozen == nullptr || frozen->quantity != channel.quantity || !last) {
-      const double steps = std::round((*value + probe_dice_.normal(channel.noise)) * channel.steps_per_unit);
+      const double steps = std::round((*value + channel.noise * probe_random_.polar_normal()) * channel.steps_per_unit);
       last = (channel.quantity == Quantity::oxygen ? std::max(steps, 1.0) : steps) / channel.steps_per_unit;
     }
     value = sentinel != nullptr && sentinel->quantity == channel.quantity ? channel.sentinel : *last;

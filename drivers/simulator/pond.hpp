@@ -52,8 +52,8 @@ class PondModel {
   PondSetup setup_;
   WaterModel water_;
   Stock stock_;
-  Dice event_dice_;
-  Dice probe_dice_;
+  SeededRandom event_random_;
+  SeededRandom probe_random_;
   Time time_;
   Time midnight_;
   Time next_midnight_;

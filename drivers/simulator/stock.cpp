@@ -30,18 +30,18 @@ double temperature_appetite(const Band& band, double temperature_c) {
 Stock::Stock(Species species, const PondTraits& traits, std::uint64_t seed)
     : species_(std::move(species)),
       traits_(traits),
-      dice_(seed, Dice::Stream::stock),
+      random_(random_for(PondPart::stock, seed)),
       count_(traits.count),
       mean_weight_g_(traits.mean_weight_g),
-      moult_phase_(dice_.between(0, 1)) {}
+      moult_phase_(random_.uniform(0, 1)) {}
 
 void Stock::step(double oxygen_mg_l, double hours) {
   const double severe = oxygen_limits(species_).back();
   count_ *= 1 - (natural_deaths_per_day / 24 + suffocated_per_hour * ramp(oxygen_mg_l, severe / 6, 0)) * hours;
   stress_ += (ramp(oxygen_mg_l, severe, 0) - stress_) * hours / 12;
   moult_phase_ += hours / moult_cycle_h;
-  dice_.wander(condition_, 0.12 * traits_.variability, 200, hours);
-  dice_.wander(whim_, 0.05 * traits_.variability, 2, hours);
+  wander(condition_, 0.12 * traits_.variability, 200, hours, random_);
+  wander(whim_, 0.05 * traits_.variability, 2, hours, random_);
 }
 
 void Stock::restock(double count, double mean_weight_g) {

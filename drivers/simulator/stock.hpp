@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/simulator/dice.hpp"
+#include "drivers/simulator/noise.hpp"
 #include "drivers/simulator/traits.hpp"
 
 namespace pondwatch::sim {
@@ -26,7 +26,7 @@ class Stock {
  private:
   Species species_;
   PondTraits traits_;
-  Dice dice_;
+  SeededRandom random_;
   double count_;
   double mean_weight_g_;
   double moult_phase_;    // In cycles.

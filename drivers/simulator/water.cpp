@@ -20,7 +20,7 @@ bool aerators_scheduled(double hour) { return hour >= 20 || hour < 8; }
 }  // namespace
 
 WaterModel::WaterModel(const PondTraits& traits, std::uint64_t seed)
-    : traits_(traits), dice_(seed, Dice::Stream::water), temperature_(traits.temperature_c) {}
+    : traits_(traits), random_(random_for(PondPart::water, seed)), temperature_(traits.temperature_c) {}
 
 double WaterModel::clear_sky(double hour) const {
   const double from_noon = (hour - solar_noon_h) / traits_.day_length_h;
@@ -30,17 +30,17 @@ double WaterModel::clear_sky(double hour) const {
 void WaterModel::step_weather(const Forcing& forcing, double hours) {
   const double scale = traits_.variability;
   cover_ += ((forcing.cloudy ? 0.45 : 0) - cover_) * hours;
-  dice_.wander(haze_, 0.13 * scale, 5, hours);
-  dice_.wander(wind_, 0.3 * scale, 8, hours);
-  dice_.wander(air_c_, 1.0 * scale, 150, hours);
-  dice_.wander(alkalinity_, 0.15 * scale, 300, hours);
+  wander(haze_, 0.13 * scale, 5, hours, random_);
+  wander(wind_, 0.3 * scale, 8, hours, random_);
+  wander(air_c_, 1.0 * scale, 150, hours, random_);
+  wander(alkalinity_, 0.15 * scale, 300, hours, random_);
   // Patches of richer and poorer water drift past the probe, most of all while the sun layers the pond.
-  dice_.wander(eddy_, scale * (0.025 + 0.07 * clear_sky(forcing.hour - 1)), 0.7, hours);
+  wander(eddy_, scale * (0.025 + 0.07 * clear_sky(forcing.hour - 1)), 0.7, hours, random_);
 }
 
 void WaterModel::step_bloom(const Forcing& forcing, double hours) {
-  dice_.wander(fertility_, 0.15 * traits_.variability, 120, hours);
-  dice_.wander(demand_, 0.06 * traits_.variability, 30, hours);
+  wander(fertility_, 0.15 * traits_.variability, 120, hours, random_);
+  wander(demand_, 0.06 * traits_.variability, 30, hours, random_);
   if (forcing.algae_dying) {
     const double died = algae_ * hours / 16;
     algae_ -= died;

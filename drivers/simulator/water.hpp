@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/simulator/dice.hpp"
+#include "drivers/simulator/noise.hpp"
 #include "drivers/simulator/traits.hpp"
 #include "proto/types/quantity.hpp"
 
@@ -37,7 +37,7 @@ class WaterModel {
   void step_bloom(const Forcing& forcing, double hours);
 
   PondTraits traits_;
-  Dice dice_;
+  SeededRandom random_;
   double oxygen_ = 6;
   double temperature_;
   double unmixed_ = 0;      // Oxygen still in the surface layer, mg/L of the whole pond.

@@ -34,13 +34,13 @@ std::vector<double> answers_to_check(const AlertModel& model, std::span<const do
       const double angle = 2 * std::numbers::pi * (tick - ticks(11h)) / ticks(24h);
       past.push_back({tick, static_cast<float>(middle + swing * (std::sin(angle) + 0.03 * std::sin(tick)))});
     }
-    const Moment moment{quantity, past, now, past.back().value, now % ticks(24h) * sample_period};
-    const Edge edge{{middle - 0.4 * swing, middle - 0.75 * swing, middle - 1.1 * swing}, true};
-    const auto chances = LevelRunner(*model.levels[quantity]).run(moment, edge);
+    const WaterSoFar water{quantity, past, now, past.back().value, now % ticks(24h) * sample_period};
+    const BandSide side{{middle - 0.4 * swing, middle - 0.75 * swing, middle - 1.1 * swing}, true};
+    const auto chances = LevelRunner(*model.levels[quantity]).run(water, side);
     answers.insert(answers.end(), chances.levels.begin(), chances.levels.end());
     answers.push_back(chances.severe_soon);
     if (quantity == Quantity::oxygen && model.outlook) {
-      const auto outlook = OutlookRunner(*model.outlook).run(moment, std::nullopt);
+      const auto outlook = OutlookRunner(*model.outlook).run(water, std::nullopt);
       answers.insert(answers.end(), {outlook.low, outlook.min_do_mg_l, outlook.high});
     }
   }

@@ -9,10 +9,10 @@ using Logits = std::array<float, level_count + 1>;
 
 std::vector<Logits> logits_of(const LevelModel& model, const ExampleSource& source,
                               std::span<const LevelExample> examples) {
-  const LevelRunner runner(model);
+  LevelRunner runner(model);
   std::vector<Logits> logits(examples.size());
   for (std::size_t i = 0; i < examples.size(); ++i) {
-    std::ranges::copy(runner.logits(source.moment(examples[i].draw), examples[i].edge), logits[i].begin());
+    std::ranges::copy(runner.logits(source.water_at(examples[i].draw), examples[i].side), logits[i].begin());
   }
   return logits;
 }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "models/alert/baselines.hpp"
 #include "models/alert/outlook.hpp"
 #include "proto/types/warning.hpp"
 
 namespace pondwatch::alert {
 namespace {
-// What was said at one reading.
-struct Said {
+struct ForecastAtReading {
   Level level = Level::unknown;
   std::optional<float> risk;
 };
@@ -20,7 +20,7 @@ struct WarningSpell {
 
 struct Replayed {
   int horizon_min = 60;
-  PerQuantity<std::vector<Said>> said;  // One per point.
+  PerQuantity<std::vector<ForecastAtReading>> forecasts;  // One per point.
   PerQuantity<Tick> risk_span;
   std::vector<std::pair<Tick, Outlook>> evenings;
 };
@@ -38,7 +38,7 @@ Replayed replay_pond(const WaterForecaster& forecaster, const WaterSeries& pond,
   for (;;) {
     std::optional<Tick> now;
     for (const auto quantity : forecast_quantities) {
-      const auto next = replayed.said[quantity].size();
+      const auto next = replayed.forecasts[quantity].size();
       if (next == pond.points[quantity].size()) continue;
       now = std::min(now.value_or(pond.points[quantity][next].tick), pond.points[quantity][next].tick);
     }
@@ -46,23 +46,25 @@ Replayed replay_pond(const WaterForecaster& forecaster, const WaterSeries& pond,
 
     ForecastInput input{history, time_of(*now), pond.zone.time_of_day(time_of(*now)), pond.bands, {}};
     for (const auto quantity : forecast_quantities) {
-      const auto next = replayed.said[quantity].size();
+      const auto next = replayed.forecasts[quantity].size();
       if (next == pond.points[quantity].size() || pond.points[quantity][next].tick != *now) continue;
       input.current[quantity] = pond.points[quantity][next].exact();
       history.set(input.time, quantity, *input.current[quantity]);
     }
-    const auto prediction = *now + ticks(episode_margin) >= first ? forecaster.predict(input) : Prediction{};
+    const bool can_warn_of_scored_water = *now + ticks(episode_margin) >= first;
+    const auto prediction = can_warn_of_scored_water ? forecaster.predict(input) : Prediction{};
     for (const auto quantity : forecast_quantities) {
       if (!input.current[quantity]) continue;
-      auto& said = replayed.said[quantity].emplace_back();
-      if (prediction.forecast) said.level = prediction.forecast->levels[quantity];
+      auto& issued = replayed.forecasts[quantity].emplace_back();
+      if (prediction.forecast) issued.level = prediction.forecast->levels[quantity];
       if (const auto& risk = prediction.risks[quantity]) {
-        said.risk = static_cast<float>(risk->probability);
+        issued.risk = static_cast<float>(risk->probability);
         replayed.risk_span[quantity] = ticks(risk->within_min * 1min);
       }
     }
     if (prediction.forecast) replayed.horizon_min = prediction.forecast->horizon_min;
     const auto tonight = evening_ahead(*now, input.time_of_day);
+    // The last outlook before 21:00 is the one that counts.
     if (prediction.outlook && tonight && *tonight - *now <= hold_ticks && *tonight >= first) {
       if (!replayed.evenings.empty() && replayed.evenings.back().first == *tonight) replayed.evenings.pop_back();
       replayed.evenings.emplace_back(*tonight, *prediction.outlook);
@@ -86,10 +88,10 @@ class Outcomes {
     if (!points_.empty()) weeks_ = pond.part(first, points_.back().tick).days(quantity) / 7;
   }
 
-  [[nodiscard]] LevelScore score_levels(std::span<const Said> said) const {
+  [[nodiscard]] LevelScore score_levels(std::span<const ForecastAtReading> forecasts) const {
     LevelScore score;
-    for (std::size_t i = 0; i < said.size(); ++i) {
-      if (worst_[i] != Level::unknown) score.add(worst_[i], said[i].level);
+    for (std::size_t i = 0; i < forecasts.size(); ++i) {
+      if (worst_[i] != Level::unknown) score.add(worst_[i], forecasts[i].level);
     }
     return score;
   }
@@ -116,12 +118,13 @@ class Outcomes {
     return score;
   }
 
-  void score_risks(std::span<const Said> said, Tick span, std::span<RiskBin> bins) const {
-    for (std::size_t i = 0; i < said.size(); ++i) {
-      if (!said[i].risk || worst_[i] == Level::unknown || band_.level(points_[i].exact()) == Level::severe) continue;
-      auto& bin =
-          bins[std::min(static_cast<std::size_t>(*said[i].risk * static_cast<float>(bins.size())), bins.size() - 1)];
-      bin.said.add(*said[i].risk);
+  void score_risks(std::span<const ForecastAtReading> forecasts, Tick span, std::span<RiskBin> bins) const {
+    for (std::size_t i = 0; i < forecasts.size(); ++i) {
+      if (!forecasts[i].risk || worst_[i] == Level::unknown || band_.level(points_[i].exact()) == Level::severe)
+        continue;
+      const auto index = static_cast<std::size_t>(*forecasts[i].risk * static_cast<float>(bins.size()));
+      auto& bin = bins[std::min(index, bins.size() - 1)];
+      bin.forecast.add(*forecasts[i].risk);
       bin.happened.add(worst_between(points_[i].tick, points_[i].tick + span) == Level::severe ? 1 : 0);
     }
   }
@@ -149,7 +152,7 @@ class Outcomes {
   std::vector<Tick> episodes_;
 };
 
-std::vector<WarningSpell> latched_spells(Points points, const Band& band, std::span<const Said> said,
+std::vector<WarningSpell> latched_spells(Points points, const Band& band, std::span<const ForecastAtReading> forecasts,
                                          double threshold) {
   std::vector<WarningSpell> spells;
   WarningLatch latch;
@@ -157,9 +160,10 @@ std::vector<WarningSpell> latched_spells(Points points, const Band& band, std::s
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Tick next = i + 1 < points.size() ? points[i + 1].tick : points[i].tick + 1;
     const Level measured = band.level(points[i].exact());
+    // Between readings a warning can only end, so those samples matter only while one stands.
     for (Tick tick = points[i].tick; tick < next && (standing || tick == points[i].tick); ++tick) {
       const bool fresh = tick - points[i].tick <= hold_ticks;
-      const bool stands = latch.update(fresh ? said[i].risk : std::nullopt, threshold,
+      const bool stands = latch.update(fresh ? forecasts[i].risk : std::nullopt, threshold,
                                        fresh ? measured : Level::unknown, tick * sample_period);
       if (stands && !standing) spells.push_back({tick, tick});
       if (stands) spells.back().last = tick;
@@ -169,18 +173,18 @@ std::vector<WarningSpell> latched_spells(Points points, const Band& band, std::s
   return spells;
 }
 
-// A rule warns whenever it forecasts severe water after an hour without doing so.
 template <class Rule>
 RuleScore score_rule(std::string name, Points points, const Outcomes& outcomes, Rule rule) {
-  std::vector<Said> said;
+  std::vector<ForecastAtReading> forecasts;
   std::vector<WarningSpell> spells;
   for (const auto point : points) {
-    said.push_back({rule(point)});
-    if (said.back().level != Level::severe) continue;
-    if (spells.empty() || point.tick - spells.back().last > ticks(1h)) spells.push_back({point.tick, point.tick});
+    forecasts.push_back({rule(point)});
+    if (forecasts.back().level != Level::severe) continue;
+    if (spells.empty() || point.tick - spells.back().last > rule_warning_gap)
+      spells.push_back({point.tick, point.tick});
     spells.back().last = point.tick;
   }
-  return {std::move(name), outcomes.score_levels(said), outcomes.score_warnings(spells)};
+  return {std::move(name), outcomes.score_levels(forecasts), outcomes.score_warnings(spells)};
 }
 
 std::vector<RuleScore> score_rules(const WaterSeries& pond, Quantity quantity, Tick horizon, const Outcomes& outcomes) {
@@ -189,11 +193,9 @@ std::vector<RuleScore> score_rules(const WaterSeries& pond, Quantity quantity, T
   const auto no_change = [&](Point now) { return band.level(now.exact()); };
   const auto trend = [&](Point now) {
     const double change = now.exact() - between(points, now.tick - ticks(1h), now.tick)[0].exact();
-    return std::max(no_change(now), band.level(now.exact() + change * horizon / ticks(1h)));
+    return trend_level(band, now.exact(), change, horizon);
   };
-  const auto threshold = [&](Point now) {
-    return band.level(now.exact(), threshold_margin(quantity)) == Level::severe ? Level::severe : no_change(now);
-  };
+  const auto threshold = [&](Point now) { return threshold_level(quantity, band, now.exact()); };
   return {score_rule("no change", points, outcomes, no_change), score_rule("linear trend", points, outcomes, trend),
           score_rule("threshold", points, outcomes, threshold)};
 }
@@ -207,12 +209,11 @@ void score_night(Evaluation& evaluation, const WaterSeries& pond, Tick interval,
   if (ahead.empty()) return;
   const Point least = lowest(ahead);
   auto& score = evaluation.night;
-  score.error.add(std::abs(outlook.min_do_mg_l - least.exact()));
-  score.last_night_error.add(std::abs(lowest(last_night).exact() - least.exact()));
-  score.in_range.add(outlook.low <= least.exact() && least.exact() <= outlook.high ? 1 : 0);
+  score.add(outlook, least.exact(), lowest(last_night).exact());
   score.time_error_min.add(std::abs(to_minutes(outlook.at - time_of(least.tick))));
   if (const auto& under = pond.bands[Quantity::oxygen].under) {
-    const auto crossing = std::ranges::find_if(ahead, [&](Point point) { return point.exact() < (*under)[2]; });
+    const double severe_limit = under->back();
+    const auto crossing = std::ranges::find_if(ahead, [&](Point point) { return point.exact() < severe_limit; });
     score.crossing_right.add(outlook.severe_at.has_value() == (crossing != ahead.end()) ? 1 : 0);
     if (outlook.severe_at && crossing != ahead.end()) {
       score.crossing_error_min.add(std::abs(to_minutes(*outlook.severe_at - time_of(crossing->tick))));
@@ -222,8 +223,6 @@ void score_night(Evaluation& evaluation, const WaterSeries& pond, Tick interval,
 }
 }  // namespace
 
-double threshold_margin(Quantity quantity) { return quantity == Quantity::ph ? 0.1 : 0.5; }
-
 Evaluation& Evaluation::operator+=(const Evaluation& other) {
   for (const auto quantity : forecast_quantities) {
     auto& sum = quantities[quantity];
@@ -232,7 +231,7 @@ Evaluation& Evaluation::operator+=(const Evaluation& other) {
     sum.levels += more.levels;
     for (std::size_t i = 0; i < sum.warnings.size(); ++i) sum.warnings[i] += more.warnings[i];
     for (std::size_t i = 0; i < sum.risks.size(); ++i) {
-      sum.risks[i].said += more.risks[i].said;
+      sum.risks[i].forecast += more.risks[i].forecast;
       sum.risks[i].happened += more.risks[i].happened;
     }
     for (std::size_t i = 0; i < more.rules.size(); ++i) {
@@ -253,15 +252,15 @@ Evaluation evaluate(const WaterForecaster& forecaster, const WaterSeries& pond, 
   for (const auto quantity : forecast_quantities) {
     if (!pond.bands[quantity].watched()) continue;
     const Outcomes outcomes(pond, quantity, horizon, first);
-    const auto& said = replayed.said[quantity];
+    const auto& forecasts = replayed.forecasts[quantity];
     auto& score = evaluation.quantities[quantity];
-    score.levels = outcomes.score_levels(said);
+    score.levels = outcomes.score_levels(forecasts);
     for (std::size_t i = 0; i < score.warnings.size(); ++i) {
       const double threshold = forecaster.warning_threshold(quantity, static_cast<Sensitivity>(i));
       score.warnings[i] =
-          outcomes.score_warnings(latched_spells(pond.points[quantity], pond.bands[quantity], said, threshold));
+          outcomes.score_warnings(latched_spells(pond.points[quantity], pond.bands[quantity], forecasts, threshold));
     }
-    outcomes.score_risks(said, replayed.risk_span[quantity], score.risks);
+    outcomes.score_risks(forecasts, replayed.risk_span[quantity], score.risks);
     score.rules = score_rules(pond, quantity, horizon, outcomes);
   }
   const Tick interval = usual_interval(pond.points[Quantity::oxygen]);

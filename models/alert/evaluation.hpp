@@ -16,9 +16,6 @@ inline constexpr Millis episode_margin = 3h;
 inline constexpr Millis episode_length = 14min;  // Two readings a quarter of an hour apart.
 inline constexpr Millis evening = 21h;
 
-// How far inside the severe limit the plain threshold rule warns: under 3.5 mg/L for a limit of 3.
-double threshold_margin(Quantity quantity);
-
 struct RuleScore {
   std::string name;
   LevelScore levels;
@@ -27,7 +24,7 @@ struct RuleScore {
 
 // Forecasts whose risk fell in one tenth of the range, and how often severe water followed.
 struct RiskBin {
-  MeanOf said;
+  MeanOf forecast;
   MeanOf happened;
 };
 
@@ -35,8 +32,10 @@ struct QuantityScore {
   LevelScore levels;
   std::array<WarningScore, sensitivity_names.size()> warnings;
   std::array<RiskBin, 10> risks;
-  std::vector<RuleScore> rules;  // No change, the linear trend and the threshold.
+  std::vector<RuleScore> rules;  // No change, the linear trend and the threshold. Empty if the band is not watched.
 
+  [[nodiscard]] const RuleScore& no_change() const { return rules.front(); }
+  [[nodiscard]] const RuleScore& threshold() const { return rules.back(); }
   [[nodiscard]] const WarningScore& normal() const { return warnings[static_cast<std::size_t>(Sensitivity::normal)]; }
 };
 

@@ -11,28 +11,30 @@ constexpr double most_days_per_pond = 90;
 
 double to_tenth(double value) { return std::round(value * 10) / 10; }
 
-Edge evenly_spaced_edge(bool under, int index, double limit, double width) {
-  Edge edge{.under = under};
-  for (int i = 0; i < 3; ++i) edge.limits[i] = to_tenth(limit + (under ? width : -width) * (index - i));
-  return edge;
+BandSide evenly_spaced_side(bool under, int index, double limit, double width) {
+  BandSide side{.under = under};
+  for (int i = 0; i < 3; ++i) side.limits[i] = to_tenth(limit + (under ? width : -width) * (index - i));
+  return side;
 }
 
 // Depends on the present alone, so probabilities learnt from it stay true. Limits are round numbers, as farms set
 // them, because a probe that reads in tenths often sits exactly on one.
-Edge random_edge(Quantity quantity, const Band& own, double value, SeededRandom& random) {
+BandSide random_side(Quantity quantity, const Band& own, double value, SeededRandom& random) {
   const bool oxygen = quantity == Quantity::oxygen;
   const double choice = random.uniform();
-  if (own.watched() && choice < (oxygen ? 0.35 : 0.15)) return Edge::nearest(own, value);
+  if (own.watched() && choice < (oxygen ? 0.35 : 0.15)) return BandSide::nearest(own, value);
   const double width = oxygen                     ? random.uniform(0.5, 1.5)
                        : quantity == Quantity::ph ? random.uniform(0.2, 1)
                                                   : random.uniform(1, 4);
-  if (oxygen && choice < 0.7) return evenly_spaced_edge(true, 2, random.uniform(1.5, 5.5), width);
+  if (oxygen && choice < 0.7) return evenly_spaced_side(true, 2, random.uniform(1.5, 5.5), width);
 
   const bool under = random.uniform() < (oxygen ? 0.8 : 0.5);
-  const double distance = -std::log(1 - random.uniform()) * (random.uniform() < 0.2 ? 10 : 2);
+  // Two statements, because the order of two draws in one expression is the compiler's choice.
+  const double exponential = -std::log(1 - random.uniform());
+  const double distance = exponential * (random.chance(0.2) ? 10 : 2);
   const double limit = from_scale(quantity, under, to_scale(quantity, under, value) - static_cast<float>(distance));
-  const auto edge = evenly_spaced_edge(under, static_cast<int>(random.below(3)), limit, width);
-  return oxygen && edge.limits[2] < 0.5 ? evenly_spaced_edge(true, 2, 0.5, width) : edge;
+  const auto side = evenly_spaced_side(under, static_cast<int>(random.below(3)), limit, width);
+  return oxygen && side.limits[2] < 0.5 ? evenly_spaced_side(true, 2, 0.5, width) : side;
 }
 }  // namespace
 
@@ -53,13 +55,13 @@ ExampleSource::ExampleSource(std::span<const WaterSeries> ponds, Quantity quanti
   }
 }
 
-void ExampleSource::add_drills(double share, SeededRandom& random) {
-  drills_ = drill_ponds(quantity_, random);
-  const double weight = weight_sums_.back() * share / (1 - share) / static_cast<double>(drills_.size());
-  for (const auto& drill : drills_) {
-    const Points all = drill.points[quantity_];
+void ExampleSource::add_synthetic_crashes(double share, SeededRandom& random) {
+  synthetic_ponds_ = synthetic_crash_ponds(quantity_, random);
+  const double weight = weight_sums_.back() * share / (1 - share) / static_cast<double>(synthetic_ponds_.size());
+  for (const auto& synthetic : synthetic_ponds_) {
+    const Points all = synthetic.points[quantity_];
     auto& usable = usable_.emplace_back(1, 0);
-    // A fast run is soon over, so its moments are favoured. They are told by their past, which keeps the odds true.
+    // A fast run is soon over, so its readings are favoured. They are told by their past, which keeps the odds true.
     for (std::uint32_t i = 0; all[i].tick + ahead_ < all.back().tick; ++i) {
       const auto scaled = [&](Point point) { return to_scale(quantity_, true, point.value); };
       const float change = scaled(all[i]) - scaled(held(all, all[i].tick - ticks(30min)).value_or(all[i]));
@@ -70,7 +72,7 @@ void ExampleSource::add_drills(double share, SeededRandom& random) {
   }
 }
 
-std::size_t ExampleSource::moments() const {
+std::size_t ExampleSource::usable_readings() const {
   std::size_t count = 0;
   for (const auto& usable : std::span(usable_).first(ponds_.size())) count += usable.size();
   return count;
@@ -84,14 +86,16 @@ Draw ExampleSource::draw(SeededRandom& random) const {
   const auto all = points(draw);
   const Tick until_next = std::min(all[draw.point + 1].tick - all[draw.point].tick, hold_ticks);
   draw.age = static_cast<std::int16_t>(random.below(static_cast<std::size_t>(until_next)));
-  if (random.uniform() < (draw.pond < ponds_.size() ? 0.1 : 0.35))
+  const bool real_pond = draw.pond < ponds_.size();
+  if (random.chance(real_pond ? 0.1 : 0.35)) {
     draw.history = static_cast<std::int16_t>(std::pow(random.uniform(), 3) * Window::span);
+  }
   draw.clock_error = static_cast<std::int16_t>(random.normal() * ticks(20min));
-  draw.thinned = random.uniform() < 0.08;
+  draw.thinned = random.chance(0.08);
   return draw;
 }
 
-Moment ExampleSource::moment(const Draw& draw) const {
+WaterSoFar ExampleSource::water_at(const Draw& draw) const {
   const Point newest = points(draw)[draw.point];
   auto past = between(points(draw), newest.tick - draw.history, newest.tick);
   if (draw.thinned || draw.gain != 1) {
@@ -116,8 +120,8 @@ std::vector<LevelExample> ExampleSource::level_examples(std::size_t count, Tick 
     example.draw = draw(random);
     const auto all = points(example.draw);
     const Point newest = all[example.draw.point];
-    example.edge = random_edge(quantity_, pond(example.draw).bands[quantity_], newest.exact(), random);
-    const auto band = example.edge.band();
+    example.side = random_side(quantity_, pond(example.draw).bands[quantity_], newest.exact(), random);
+    const auto band = example.side.band();
     const Tick now = newest.tick + example.draw.age;
     example.now = band.level(newest.exact());
     // A horizon shorter than the wait for the next reading stretches to it.
@@ -135,12 +139,12 @@ std::vector<OutlookExample> ExampleSource::outlook_examples(std::size_t count, S
   for (auto& example : examples) {
     example.draw = draw(random);
     example.draw.gain = static_cast<float>(std::exp(0.25 * random.normal()));
-    const auto now = moment(example.draw);
-    const auto ahead = between(points(example.draw), now.now + 1, now.now + ticks(outlook_span));
+    const auto water = water_at(example.draw);
+    const auto ahead = between(points(example.draw), water.now + 1, water.now + ticks(outlook_span));
     next.assign(ahead.begin(), ahead.end());
     for (auto& point : next) point.value *= example.draw.gain;
-    const float guess = write_outlook_input(now, input);
-    example.targets = outlook_targets(now, guess, next);
+    const float guess = write_outlook_input(water, input);
+    example.targets = outlook_targets(water, guess, next);
     // An error on the square-root scale is worth more mg/L where there is more oxygen.
     example.weight = (guess + to_scale(Quantity::oxygen, true, 0.25)) / to_scale(Quantity::oxygen, true, 4);
   }

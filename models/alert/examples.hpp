@@ -5,7 +5,7 @@
 
 #include "models/alert/level_model.hpp"
 #include "models/alert/outlook.hpp"
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 
 // Training examples are drawn at random and kept as small descriptions; their inputs are built batch by batch.
 namespace pondwatch::alert {
@@ -13,7 +13,7 @@ namespace pondwatch::alert {
 // Whether the examples that look at the span from `first` through `last` belong to a set.
 using SpanFilter = std::function<bool(std::size_t pond, Tick first, Tick last)>;
 
-// A moment of a pond, and how its history is worsened so that the networks learn to do with less.
+// A time in a pond, and how its history is worsened so that the networks learn to do with less.
 struct Draw {
   std::uint32_t pond = 0;
   std::uint32_t point = 0;
@@ -26,7 +26,7 @@ struct Draw {
 
 struct LevelExample {
   Draw draw;
-  Edge edge;
+  BandSide side;
   Level now = Level::none;
   Level worst = Level::none;
   bool severe_soon = false;
@@ -45,27 +45,27 @@ class ExampleSource {
   ExampleSource(std::span<const WaterSeries> ponds, Quantity quantity, Tick ahead, const SpanFilter& filter);
 
   // Makes `share` of the examples come from made-up ponds.
-  void add_drills(double share, SeededRandom& random);
+  void add_synthetic_crashes(double share, SeededRandom& random);
 
-  // How many different moments the real ponds have.
-  [[nodiscard]] std::size_t moments() const;
+  // How many of the real ponds' readings an example can start from.
+  [[nodiscard]] std::size_t usable_readings() const;
 
   // Most get other limits than their pond's, which is how a network learns to follow any bands.
   [[nodiscard]] std::vector<LevelExample> level_examples(std::size_t count, Tick horizon, SeededRandom& random) const;
   [[nodiscard]] std::vector<OutlookExample> outlook_examples(std::size_t count, SeededRandom& random) const;
 
   // Lasts until the next call.
-  [[nodiscard]] Moment moment(const Draw& draw) const;
+  [[nodiscard]] WaterSoFar water_at(const Draw& draw) const;
 
  private:
   [[nodiscard]] Draw draw(SeededRandom& random) const;
   [[nodiscard]] Points points(const Draw& draw) const { return pond(draw).points[quantity_]; }
   [[nodiscard]] const WaterSeries& pond(const Draw& draw) const {
-    return draw.pond < ponds_.size() ? ponds_[draw.pond] : drills_[draw.pond - ponds_.size()];
+    return draw.pond < ponds_.size() ? ponds_[draw.pond] : synthetic_ponds_[draw.pond - ponds_.size()];
   }
 
   std::span<const WaterSeries> ponds_;
-  std::vector<WaterSeries> drills_;  // Numbered after the ponds.
+  std::vector<WaterSeries> synthetic_ponds_;  // Numbered after the ponds.
   Quantity quantity_;
   Tick ahead_;
   std::vector<std::vector<std::uint32_t>> usable_;  // Points, by pond.

@@ -39,18 +39,19 @@ class NetworkForecaster final : public WaterForecaster {
     for (const auto quantity : forecast_quantities) {
       if (!input.current[quantity]) continue;
       const auto& band = input.bands[quantity];
-      const auto moment = recall(input, quantity);
-      // Knowing less of a pond, the network expects the nights of those it was trained on, which are mostly severe.
+      const auto water = water_so_far(input, quantity);
+      // The outlook needs a reading 8 to 48 hours old. Knowing less of a pond, the network expects the nights of those
+      // it was trained on, which are mostly severe.
       if (quantity == Quantity::oxygen && outlook_ && input.history.held(input.time - 8h, quantity, 40h)) {
-        prediction.outlook = outlook_->run(moment, band.under ? std::optional((*band.under)[2]) : std::nullopt);
-        widen_range(*prediction.outlook, moment.value);
+        prediction.outlook = outlook_->run(water, band.under ? std::optional(band.under->back()) : std::nullopt);
+        widen_range(*prediction.outlook, water.value);
       }
       if (!band.watched() || !levels_[quantity]) continue;
-      const auto edge = Edge::nearest(band, moment.value);
-      const auto chances = levels_[quantity]->run(moment, edge);
-      include(forecast, quantity, chances);
+      const auto side = BandSide::nearest(band, water.value);
+      const auto chances = levels_[quantity]->run(water, side);
+      add_quantity(forecast, quantity, chances);
       const auto within = oxygen().has_warning_head() ? minutes(warning_span) : forecast.horizon_min;
-      prediction.risks[quantity] = Risk{chances.severe_soon, edge.limits[2], edge.under, within};
+      prediction.risks[quantity] = Risk{chances.severe_soon, side.limits[2], side.under, within};
     }
     if (forecast.level != Level::unknown) prediction.forecast = std::move(forecast);
     return prediction;
@@ -59,7 +60,7 @@ class NetworkForecaster final : public WaterForecaster {
  private:
   static int minutes(Millis span) { return static_cast<int>(span / 1min); }
 
-  static void include(Forecast& forecast, Quantity quantity, const Chances& chances) {
+  static void add_quantity(Forecast& forecast, Quantity quantity, const Chances& chances) {
     const Level level = forecast.levels[quantity] = chances.choice();
     const double chance = level == Level::none ? chances.levels[0] : chances.at_least(level);
     if (level > forecast.level) {
@@ -75,7 +76,7 @@ class NetworkForecaster final : public WaterForecaster {
 
   // Lasts until the next call. Exact zeros are left out, as in training: one device reset would otherwise stand as
   // last night's minimum for two days.
-  [[nodiscard]] Moment recall(const ForecastInput& input, Quantity quantity) const {
+  [[nodiscard]] WaterSoFar water_so_far(const ForecastInput& input, Quantity quantity) const {
     const Tick now = tick_of(input.time);
     input.history.copy(input.time, quantity, samples_);
     std::size_t count = 0;
@@ -88,8 +89,9 @@ class NetworkForecaster final : public WaterForecaster {
   }
 
   std::string name_;
-  PerQuantity<std::optional<LevelRunner>> levels_;
-  std::optional<OutlookRunner> outlook_;
+  // Every prediction overwrites the buffers in these, hence one thread at a time. None depends on an earlier one.
+  mutable PerQuantity<std::optional<LevelRunner>> levels_;
+  mutable std::optional<OutlookRunner> outlook_;
   mutable std::vector<float> samples_;
   mutable std::vector<Point> past_;
 };

@@ -61,10 +61,10 @@ void write_earlier_day(InputWriter& out, const Window& window, int then) {
   out.add_squashed(window.worst(then - 3 * Window::hour, then) - window.now());
 }
 
-void write_full_input(InputWriter& out, const Moment& moment, const Edge& edge) {
-  const Window window(moment, edge.under);
-  const int level = level_index(edge.band().level(moment.value));
-  const auto limit = [&](int index) { return to_scale(moment.quantity, edge.under, edge.limits[index]); };
+void write_full_input(InputWriter& out, const WaterSoFar& water, const BandSide& side) {
+  const Window window(water, side.under);
+  const int level = level_index(side.band().level(water.value));
+  const auto limit = [&](int index) { return to_scale(water.quantity, side.under, side.limits[index]); };
   const float next_limit = limit(std::min(level, 2));
   write_steps(out, window, next_limit);
 
@@ -73,9 +73,9 @@ void write_full_input(InputWriter& out, const Moment& moment, const Edge& edge) 
     out.add_flag(level > index);
   }
   out.add_squashed(3 * (window.now() - next_limit));
-  out.add_flag(edge.under);
-  out.add_time_of_day(window.day_angle(), 3, edge.under ? 1 : -1);
-  out.add(moment.quantity == Quantity::oxygen ? std::abs(window.now()) / 8 - 2 : 0);
+  out.add_flag(side.under);
+  out.add_time_of_day(window.day_angle(), 3, side.under ? 1 : -1);
+  out.add(water.quantity == Quantity::oxygen ? std::abs(window.now()) / 8 - 2 : 0);
   write_last_hours(out, window);
   write_trends(out, window, next_limit, limit(2));
   write_earlier_day(out, window, Window::day);
@@ -83,12 +83,13 @@ void write_full_input(InputWriter& out, const Moment& moment, const Edge& edge) 
 }
 
 // A lag without a reading repeats the next newer one.
-void write_lagged_input(std::span<float> input, const Moment& moment, const Edge& edge, const LevelModel& model) {
-  double value = moment.value;
+void write_lagged_input(std::span<float> input, const WaterSoFar& water, const BandSide& side,
+                        const LevelModel& model) {
+  double value = water.value;
   for (int step = 0; step < level_steps; ++step) {
     const Tick lag = model.form == Form::uneven ? uneven_lags[step] : step;
-    if (const auto point = held(moment.past, moment.now - lag); point && lag > 0) value = point->value;
-    input[level_steps - 1 - step] = static_cast<float>(model.scaler.scale(0, band_position(edge, value)));
+    if (const auto point = held(water.past, water.now - lag); point && lag > 0) value = point->value;
+    input[level_steps - 1 - step] = static_cast<float>(model.scaler.scale(0, band_position(side, value)));
   }
 }
 }  // namespace
@@ -104,9 +105,9 @@ nn::NetworkShape level_shape(Form form, nn::Architecture architecture, int units
   return shape;
 }
 
-double band_position(const Edge& edge, double value) {
-  const auto& [light, medium, severe] = edge.limits;
-  const double sign = edge.under ? 1 : -1;
+double band_position(const BandSide& side, double value) {
+  const auto& [light, medium, severe] = side.limits;
+  const double sign = side.under ? 1 : -1;
   const double past_medium = sign * (value - medium);
   const double width = std::max(past_medium > 0 ? sign * (light - medium) : sign * (medium - severe), 0.01);
   // Far from every limit, the exact distance would only squeeze the useful range of the scaling.
@@ -153,10 +154,10 @@ void LevelModel::write(ModelPayload& payload, const std::string& prefix) const {
   if (form != Form::full) payload.arrays[prefix + ".range"] = {scaler.low.at(0), scaler.high.at(0)};
 }
 
-void LevelModel::write_input(const Moment& moment, const Edge& edge, std::span<float> input) const {
-  if (form != Form::full) return write_lagged_input(input, moment, edge, *this);
+void LevelModel::write_input(const WaterSoFar& water, const BandSide& side, std::span<float> input) const {
+  if (form != Form::full) return write_lagged_input(input, water, side, *this);
   InputWriter out(input);
-  write_full_input(out, moment, edge);
+  write_full_input(out, water, side);
 }
 
 Chances LevelModel::chances(std::span<const float> output, Level now) const {
@@ -166,7 +167,8 @@ Chances LevelModel::chances(std::span<const float> output, Level now) const {
   double sum = 0;
   for (int level = first; level < level_count; ++level) {
     const double logit = calibration.level_scale * (output[level] - top) + (level == first ? calibration.stay_bias : 0);
-    sum += result.levels[level] = std::exp(logit);
+    result.levels[level] = std::exp(logit);
+    sum += result.levels[level];
   }
   for (double& chance : result.levels) chance /= sum;
 
@@ -181,13 +183,13 @@ Chances LevelModel::chances(std::span<const float> output, Level now) const {
 LevelRunner::LevelRunner(LevelModel model)
     : model_(std::move(model)), predictor_(model_.network), input_(model_.network.shape().input_size()) {}
 
-std::span<const float> LevelRunner::logits(const Moment& moment, const Edge& edge) const {
-  model_.write_input(moment, edge, input_);
+std::span<const float> LevelRunner::logits(const WaterSoFar& water, const BandSide& side) {
+  model_.write_input(water, side, input_);
   return predictor_.run(input_);
 }
 
-Chances LevelRunner::run(const Moment& moment, const Edge& edge) const {
-  return model_.chances(logits(moment, edge), edge.band().level(moment.value));
+Chances LevelRunner::run(const WaterSoFar& water, const BandSide& side) {
+  return model_.chances(logits(water, side), side.band().level(water.value));
 }
 
 }  // namespace pondwatch::alert

@@ -27,7 +27,7 @@ inline constexpr std::array<std::string_view, 3> form_names{"full", "published",
 nn::NetworkShape level_shape(Form form, nn::Architecture architecture, int units);
 
 // Where a value lies in its band: 1 at the severe limit, 2 at medium, 3 at light, and on in even steps.
-double band_position(const Edge& edge, double value);
+double band_position(const BandSide& side, double value);
 
 // Corrects the logits after training; the transition penalty in particular makes "no change" look too likely.
 struct Calibration {
@@ -58,24 +58,24 @@ struct LevelModel {
   void write(ModelPayload& payload, const std::string& prefix) const;
 
   [[nodiscard]] bool has_warning_head() const { return form == Form::full; }
-  void write_input(const Moment& moment, const Edge& edge, std::span<float> input) const;
+  void write_input(const WaterSoFar& water, const BandSide& side, std::span<float> input) const;
   [[nodiscard]] Chances chances(std::span<const float> output, Level now) const;
 };
 
-// Runs a model without allocating. Safe to call from one thread at a time.
+// Runs a model without allocating, in buffers of its own.
 class LevelRunner {
  public:
   explicit LevelRunner(LevelModel model);
 
   [[nodiscard]] const LevelModel& model() const { return model_; }
   // The raw output, which lasts until the next call.
-  [[nodiscard]] std::span<const float> logits(const Moment& moment, const Edge& edge) const;
-  [[nodiscard]] Chances run(const Moment& moment, const Edge& edge) const;
+  [[nodiscard]] std::span<const float> logits(const WaterSoFar& water, const BandSide& side);
+  [[nodiscard]] Chances run(const WaterSoFar& water, const BandSide& side);
 
  private:
   LevelModel model_;
   nn::Predictor predictor_;
-  mutable std::vector<float> input_;
+  std::vector<float> input_;
 };
 
 }  // namespace pondwatch::alert

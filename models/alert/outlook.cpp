@@ -40,9 +40,9 @@ nn::NetworkShape outlook_shape() {
           .outputs = std::tuple_size_v<OutlookValues>};
 }
 
-float write_outlook_input(const Moment& moment, std::span<float> input) {
+float write_outlook_input(const WaterSoFar& water, std::span<float> input) {
   constexpr int day = Window::day;
-  const Window window(moment, true);
+  const Window window(water, true);
   const float now = window.now();
   const float one_day = lowest_after(window, day);
   const float two_days = lowest_after(window, 2 * day);
@@ -71,8 +71,8 @@ float write_outlook_input(const Moment& moment, std::span<float> input) {
   return guess;
 }
 
-OutlookValues outlook_targets(const Moment& moment, float first_guess, Points next) {
-  const auto now = static_cast<float>(moment.value);
+OutlookValues outlook_targets(const WaterSoFar& water, float first_guess, Points next) {
+  const auto now = static_cast<float>(water.value);
   const float least = std::min(now, lowest(next).value);
   OutlookValues targets{};
   std::fill_n(targets.begin(), outlook_quantiles.size(),
@@ -80,25 +80,25 @@ OutlookValues outlook_targets(const Moment& moment, float first_guess, Points ne
   for (std::size_t i = 0; i < fall_shares.size() && least < now; ++i) {
     const float mark = least + (1 - fall_shares[i]) * (now - least);
     const auto reached = std::ranges::find_if(next, [mark](Point point) { return point.value <= mark; });
-    targets[outlook_quantiles.size() + i] = static_cast<float>(reached->tick - moment.now) / ticks(outlook_span);
+    targets[outlook_quantiles.size() + i] = static_cast<float>(reached->tick - water.now) / ticks(outlook_span);
   }
   return targets;
 }
 
 OutlookRunner::OutlookRunner(const nn::Network& network) : predictor_(network), input_(network.shape().input_size()) {}
 
-Outlook OutlookRunner::run(const Moment& moment, std::optional<double> severe_limit) const {
-  const float guess = write_outlook_input(moment, input_);
+Outlook OutlookRunner::run(const WaterSoFar& water, std::optional<double> severe_limit) {
+  const float guess = write_outlook_input(water, input_);
   const auto output = predictor_.run(input_);
   const auto minimum = [&](std::size_t index) {
-    return std::min(moment.value, from_scale(Quantity::oxygen, true, guess + outlook_unit * output[index]));
+    return std::min(water.value, from_scale(Quantity::oxygen, true, guess + outlook_unit * output[index]));
   };
   std::array<double, fall_shares.size()> times{};
   for (std::size_t i = 0; i < times.size(); ++i) {
     times[i] = std::clamp<double>(output[outlook_quantiles.size() + i], i > 0 ? times[i - 1] : 0., 1.);
   }
   const auto after = [&](double share) {
-    return time_of(moment.now + static_cast<Tick>(std::lround(share * ticks(outlook_span))));
+    return time_of(water.now + static_cast<Tick>(std::lround(share * ticks(outlook_span))));
   };
 
   Outlook outlook{.min_do_mg_l = minimum(1), .at = after(times.back())};
@@ -106,7 +106,7 @@ Outlook OutlookRunner::run(const Moment& moment, std::optional<double> severe_li
   outlook.high = std::max(minimum(2), outlook.min_do_mg_l);
   if (severe_limit && outlook.min_do_mg_l < *severe_limit) {
     const double share =
-        moment.value <= *severe_limit ? 0 : (moment.value - *severe_limit) / (moment.value - outlook.min_do_mg_l);
+        water.value <= *severe_limit ? 0 : (water.value - *severe_limit) / (water.value - outlook.min_do_mg_l);
     outlook.severe_at = after(time_of_fall(times, share));
   }
   return outlook;

@@ -21,21 +21,21 @@ using OutlookValues = std::array<float, outlook_quantiles.size() + fall_shares.s
 nn::NetworkShape outlook_shape();
 
 // Returns the first guess, scaled.
-float write_outlook_input(const Moment& moment, std::span<float> input);
+float write_outlook_input(const WaterSoFar& water, std::span<float> input);
 
 // What the outputs should have been, given the readings of the next 12 hours.
-OutlookValues outlook_targets(const Moment& moment, float first_guess, Points next);
+OutlookValues outlook_targets(const WaterSoFar& water, float first_guess, Points next);
 
-// Safe to call from one thread at a time.
+// Runs the network without allocating, in buffers of its own.
 class OutlookRunner {
  public:
   explicit OutlookRunner(const nn::Network& network);
 
-  [[nodiscard]] Outlook run(const Moment& moment, std::optional<double> severe_limit) const;
+  [[nodiscard]] Outlook run(const WaterSoFar& water, std::optional<double> severe_limit);
 
  private:
   nn::Predictor predictor_;
-  mutable std::vector<float> input_;
+  std::vector<float> input_;
 };
 
 }  // namespace pondwatch::alert

@@ -1,6 +1,6 @@
 #include "models/alert/scores.hpp"
 
-#include <numeric>
+#include <cmath>
 
 namespace pondwatch::alert {
 namespace {
@@ -8,59 +8,32 @@ std::optional<double> share_of(double part, double whole) {
   return whole > 0 ? std::optional(part / whole) : std::nullopt;
 }
 
-// `figure` takes a level's hits, how often it happened and how often it was forecast.
-template <class Figure>
-std::optional<double> mean_over_levels(const LevelScore& score, Figure figure) {
-  MeanOf mean;
-  for (std::size_t level = 0; level < score.counts.size(); ++level) {
-    const double happened = std::accumulate(score.counts[level].begin(), score.counts[level].end(), 0.);
-    double forecast = 0;
-    for (const auto& row : score.counts) forecast += row[level + 1];
-    if (happened + forecast > 0) mean.add(figure(score.counts[level][level + 1], happened, forecast).value_or(0));
-  }
-  return mean.mean();
+std::optional<double> mean_over_levels(const Confusion& confusion, Confusion::ClassFigure figure) {
+  if (confusion.total() == 0) return std::nullopt;
+  return confusion.macro_mean(figure, static_cast<std::size_t>(Level::none));
 }
 }  // namespace
 
 void LevelScore::add(Level truth, Level forecast) {
-  ++counts.at(static_cast<std::size_t>(truth) - 1).at(static_cast<std::size_t>(forecast));
+  confusion.add(static_cast<std::size_t>(truth), static_cast<std::size_t>(forecast));
 }
 
-double LevelScore::total() const {
-  double sum = 0;
-  for (const auto& row : counts) sum = std::accumulate(row.begin(), row.end(), sum);
-  return sum;
-}
-
-std::optional<double> LevelScore::f1() const {
-  return mean_over_levels(
-      *this, [](double hits, double happened, double said) { return share_of(2 * hits, happened + said); });
-}
-
-std::optional<double> LevelScore::precision() const {
-  return mean_over_levels(*this, [](double hits, double, double said) { return share_of(hits, said); });
-}
-
-std::optional<double> LevelScore::recall() const {
-  return mean_over_levels(*this, [](double hits, double happened, double) { return share_of(hits, happened); });
-}
+std::optional<double> LevelScore::f1() const { return mean_over_levels(confusion, &Confusion::f1); }
+std::optional<double> LevelScore::precision() const { return mean_over_levels(confusion, &Confusion::precision); }
+std::optional<double> LevelScore::recall() const { return mean_over_levels(confusion, &Confusion::recall); }
 
 std::optional<double> LevelScore::accuracy() const {
-  double hits = 0;
-  for (std::size_t level = 0; level < counts.size(); ++level) hits += counts[level][level + 1];
-  return share_of(hits, total());
+  return total() > 0 ? std::optional(confusion.accuracy()) : std::nullopt;
 }
 
 LevelScore& LevelScore::operator+=(const LevelScore& other) {
-  for (std::size_t row = 0; row < counts.size(); ++row) {
-    for (std::size_t column = 0; column < counts[row].size(); ++column)
-      counts[row][column] += other.counts[row][column];
-  }
+  confusion += other.confusion;
   return *this;
 }
 
 std::optional<double> WarningScore::warned_share() const { return share_of(warned, episodes); }
 std::optional<double> WarningScore::forewarned_share() const { return share_of(forewarned, episodes); }
+std::optional<double> WarningScore::mean_lead_min() const { return share_of(lead_min, forewarned); }
 std::optional<double> WarningScore::false_per_week() const { return share_of(false_warnings, weeks); }
 
 WarningScore& WarningScore::operator+=(const WarningScore& other) {
@@ -82,6 +55,12 @@ MeanOf& MeanOf::operator+=(const MeanOf& other) {
   sum += other.sum;
   count += other.count;
   return *this;
+}
+
+void NightScore::add(const Outlook& outlook, double lowest, double last_nights_lowest) {
+  error.add(std::abs(outlook.min_do_mg_l - lowest));
+  last_night_error.add(std::abs(last_nights_lowest - lowest));
+  in_range.add(outlook.low <= lowest && lowest <= outlook.high ? 1 : 0);
 }
 
 NightScore& NightScore::operator+=(const NightScore& other) {

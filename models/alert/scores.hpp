@@ -1,20 +1,21 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
+#include "models/common/confusion.hpp"
 #include "proto/types/bands.hpp"
+#include "proto/types/forecast.hpp"
 
 // Tallies of how forecasts turned out. Each figure is nullopt until there is something to count.
 namespace pondwatch::alert {
 
 // The forecast level against the worst level through the horizon.
 struct LevelScore {
-  // [what happened, from `none`][what was forecast, from `unknown`]. No forecast counts as a wrong one.
-  std::array<std::array<double, 5>, 4> counts{};
+  // By Level. What happened is never `unknown`, so a missing forecast counts as a wrong one.
+  Confusion confusion{static_cast<std::size_t>(Level::severe) + 1};
 
   void add(Level truth, Level forecast);
-  [[nodiscard]] double total() const;
+  [[nodiscard]] double total() const { return confusion.total(); }
   // Each is the mean over the levels that happened or were forecast.
   [[nodiscard]] std::optional<double> f1() const;
   [[nodiscard]] std::optional<double> precision() const;
@@ -36,6 +37,7 @@ struct WarningScore {
 
   [[nodiscard]] std::optional<double> warned_share() const;
   [[nodiscard]] std::optional<double> forewarned_share() const;
+  [[nodiscard]] std::optional<double> mean_lead_min() const;
   [[nodiscard]] std::optional<double> false_per_week() const;
   WarningScore& operator+=(const WarningScore& other);
 };
@@ -58,6 +60,8 @@ struct NightScore {
   MeanOf crossing_right;      // Whether it said rightly that the severe limit would be crossed, or not.
   MeanOf crossing_error_min;  // Where it said so and it was.
 
+  // The three figures that need only the two nights' lowest oxygen.
+  void add(const Outlook& outlook, double lowest, double last_nights_lowest);
   NightScore& operator+=(const NightScore& other);
 };
 

@@ -72,7 +72,7 @@ Result<TrialScore> run_trial(std::span<const StudyPond> ponds, const TrainingSet
   for (const auto& pond : ponds) {
     const auto score = pond.score(*forecaster);
     sum.network += score.levels;
-    if (!score.rules.empty()) sum.no_change += score.rules[0].levels;
+    if (!score.rules.empty()) sum.no_change += score.no_change().levels;
   }
   return sum;
 }

@@ -10,9 +10,9 @@
 namespace pondwatch::alert {
 namespace {
 constexpr std::size_t most_kept_examples = 400'000;  // Bounds memory; a longer run goes through them again.
-constexpr std::size_t least_moments = 48;
+constexpr std::size_t least_usable_readings = 48;
 constexpr int training_epochs = 10;
-constexpr double drill_share = 0.2;
+constexpr double synthetic_share = 0.2;
 
 // Every eighth pair of days is held back for validation, staggered between ponds, so that training sees all seasons
 // and the newest days. The first such pair comes early enough for the least data that is accepted.
@@ -66,7 +66,7 @@ class LevelLoss {
   }
 
   float operator()(const LevelExample& example, std::span<const float> output, std::span<float> gradient) const {
-    // The full form is spared learning that the worst level cannot be better than the level now.
+    // The full form need not learn that the worst level cannot be better than the level now.
     const int now = level_index(example.now);
     const auto first = static_cast<std::size_t>(with_head_ ? now : 0);
     const auto logits = output.subspan(first, level_count - first);
@@ -89,7 +89,7 @@ nn::Examples for_network(const std::vector<LevelExample>& examples, const Exampl
                          const LevelModel& model, const LevelLoss& loss) {
   return {examples.size(),
           [&](std::size_t i, std::span<float> input) {
-            model.write_input(source.moment(examples[i].draw), examples[i].edge, input);
+            model.write_input(source.water_at(examples[i].draw), examples[i].side, input);
           },
           [&](std::size_t i, std::span<const float> output, std::span<float> gradient) {
             return loss(examples[i], output, gradient);
@@ -98,7 +98,7 @@ nn::Examples for_network(const std::vector<LevelExample>& examples, const Exampl
 
 nn::Examples for_network(const std::vector<OutlookExample>& examples, const ExampleSource& source) {
   return {examples.size(),
-          [&](std::size_t i, std::span<float> input) { write_outlook_input(source.moment(examples[i].draw), input); },
+          [&](std::size_t i, std::span<float> input) { write_outlook_input(source.water_at(examples[i].draw), input); },
           [&](std::size_t i, std::span<const float> output, std::span<float> gradient) {
             float loss = 0;
             for (std::size_t k = 0; k < output.size(); ++k) {
@@ -117,7 +117,7 @@ Result<LevelModel> untrained_levels(Quantity quantity, const TrainingSettings& s
       settings.form, settings.horizon,
       PONDWATCH_TRY(nn::Network::create(level_shape(settings.form, settings.architecture, units), settings.seed))};
   for (std::size_t i = 0; i < training.size() && settings.form != Form::full; ++i) {
-    model.scaler.observe(std::array{band_position(training[i].edge, source.moment(training[i].draw).value)});
+    model.scaler.observe(std::array{band_position(training[i].side, source.water_at(training[i].draw).value)});
   }
   return model;
 }
@@ -145,18 +145,21 @@ Result<LevelModel> train_levels(std::span<const WaterSeries> ponds, Quantity qua
   };
   auto learning = source(false);
   const auto checking = source(true);
-  if (learning.moments() < least_moments) return too_broken_up(quantity, level_reach(horizon));
+  if (learning.usable_readings() < least_usable_readings) return too_broken_up(quantity, level_reach(horizon));
 
   std::size_t shown = settings.examples;
-  if (shown == 0)
-    shown = std::clamp<std::size_t>(learning.moments() * (start ? 4 : 15), 40'000, start ? 200'000 : 600'000);
+  if (shown == 0) {
+    shown = start ? std::clamp<std::size_t>(4 * learning.usable_readings(), 40'000, 200'000)
+                  : std::clamp<std::size_t>(15 * learning.usable_readings(), 40'000, 600'000);
+  }
   if (quantity != Quantity::oxygen) shown /= 2;
   SeededRandom random(settings.seed);
-  // The other forms cannot tell a quiet probe from a noisy one, so drills would only mislead them.
-  if ((start ? start->form : settings.form) == Form::full) learning.add_drills(drill_share, random);
-  const auto training = learning.level_examples(std::clamp(shown, least_moments, most_kept_examples), horizon, random);
-  const auto validation =
-      checking.level_examples(std::min({checking.moments() * 8, shown / 10, std::size_t{30'000}}), horizon, random);
+  // The other forms cannot tell a quiet probe from a noisy one, so synthetic crashes would only mislead them.
+  if ((start ? start->form : settings.form) == Form::full) learning.add_synthetic_crashes(synthetic_share, random);
+  const auto training =
+      learning.level_examples(std::clamp(shown, least_usable_readings, most_kept_examples), horizon, random);
+  const auto validation = checking.level_examples(
+      std::min({checking.usable_readings() * 8, shown / 10, std::size_t{30'000}}), horizon, random);
 
   auto model = start ? *start : PONDWATCH_TRY(untrained_levels(quantity, settings, learning, training));
   auto options = training_options(shown, settings, std::string(name(quantity)));
@@ -175,14 +178,16 @@ Result<nn::Network> train_outlook(std::span<const WaterSeries> ponds, const Trai
   PONDWATCH_TRY(require_data(ponds, Quantity::oxygen, least_outlook_days));
   const ExampleSource source(ponds, Quantity::oxygen, ticks(outlook_span),
                              [](std::size_t, Tick, Tick) { return true; });
-  if (source.moments() < least_moments) return too_broken_up(Quantity::oxygen, ticks(outlook_span));
+  if (source.usable_readings() < least_usable_readings) return too_broken_up(Quantity::oxygen, ticks(outlook_span));
 
   std::size_t shown = settings.examples;
-  if (shown == 0)
-    shown = std::clamp<std::size_t>(source.moments() * (start ? 3 : 12), start ? 20'000 : 100'000,
-                                    start ? 100'000 : 600'000);
+  if (shown == 0) {
+    shown = start ? std::clamp<std::size_t>(3 * source.usable_readings(), 20'000, 100'000)
+                  : std::clamp<std::size_t>(12 * source.usable_readings(), 100'000, 600'000);
+  }
   SeededRandom random(settings.seed);
-  const auto training = source.outlook_examples(std::clamp(shown, least_moments, most_kept_examples / 2), random);
+  const auto training =
+      source.outlook_examples(std::clamp(shown, least_usable_readings, most_kept_examples / 2), random);
   auto network = start ? *start : PONDWATCH_TRY(nn::Network::create(outlook_shape(), settings.seed));
   auto options = training_options(shown, settings, "outlook");
   options.batch_size = 256;
@@ -193,27 +198,28 @@ Result<nn::Network> train_outlook(std::span<const WaterSeries> ponds, const Trai
 }
 
 Result<TrainedModel> train_alert_model(std::span<const WaterSeries> ponds, const TrainingSettings& settings,
-                                       const std::optional<AlertModel>& spare) {
+                                       const std::optional<AlertModel>& fallback) {
   TrainedModel trained;
   auto& model = trained.model;
   model.levels[Quantity::oxygen] = PONDWATCH_TRY(train_levels(ponds, Quantity::oxygen, settings));
-  const auto note = [&](std::string_view part, const Error& error, bool spared) {
+  const auto note = [&](std::string_view part, const Error& error, bool replaced) {
     trained.notes.push_back(
-        fmt::format("{} {}: {}", part, spared ? "is taken from " + spare->name : "is left out", error.message));
+        fmt::format("{} {}: {}", part, replaced ? "is taken from " + fallback->name : "is left out", error.message));
   };
-  const bool spare_fits = spare && spare->oxygen().horizon == settings.horizon && spare->oxygen().form == settings.form;
+  const bool fallback_fits =
+      fallback && fallback->oxygen().horizon == settings.horizon && fallback->oxygen().form == settings.form;
   for (const auto quantity : {Quantity::temperature, Quantity::ph}) {
     if (auto levels = train_levels(ponds, quantity, settings)) {
       model.levels[quantity] = std::move(*levels);
     } else {
-      if (spare_fits) model.levels[quantity] = spare->levels[quantity];
+      if (fallback_fits) model.levels[quantity] = fallback->levels[quantity];
       note(fmt::format("The {} forecast", name(quantity)), levels.error(), model.levels[quantity].has_value());
     }
   }
   if (auto outlook = train_outlook(ponds, settings)) {
     model.outlook = std::move(*outlook);
   } else {
-    if (spare) model.outlook = spare->outlook;
+    if (fallback) model.outlook = fallback->outlook;
     note("The outlook", outlook.error(), model.outlook.has_value());
   }
   model.name = "alert-" + model.fingerprint();
@@ -227,7 +233,7 @@ std::optional<double> level_loss_from(std::span<const WaterSeries> ponds, Quanti
                                       Tick first) {
   const ExampleSource source(ponds, quantity, level_reach(model.horizon),
                              [first](std::size_t, Tick from, Tick) { return from >= first; });
-  if (source.moments() < least_moments) return std::nullopt;
+  if (source.usable_readings() < least_usable_readings) return std::nullopt;
   SeededRandom random(1);
   return calibrated_loss(model, source, source.level_examples(20'000, model.horizon, random));
 }
@@ -235,7 +241,7 @@ std::optional<double> level_loss_from(std::span<const WaterSeries> ponds, Quanti
 std::optional<double> outlook_loss_from(std::span<const WaterSeries> ponds, const nn::Network& network, Tick first) {
   const ExampleSource source(ponds, Quantity::oxygen, ticks(outlook_span),
                              [first](std::size_t, Tick from, Tick) { return from >= first; });
-  if (source.moments() < least_moments) return std::nullopt;
+  if (source.usable_readings() < least_usable_readings) return std::nullopt;
   SeededRandom random(1);
   const auto examples = source.outlook_examples(10'000, random);
   return network.loss(for_network(examples, source));

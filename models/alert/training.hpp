@@ -34,11 +34,11 @@ struct TrainedModel {
   std::vector<std::string> notes;  // What the data was not enough for.
 };
 
-// Needs oxygen. A part that the data cannot train is taken from `spare`, where that has one for the same horizon.
+// Needs oxygen. A part that the data cannot train is taken from `fallback`, where that has one for the same horizon.
 Result<TrainedModel> train_alert_model(std::span<const WaterSeries> ponds, const TrainingSettings& settings,
-                                       const std::optional<AlertModel>& spare);
+                                       const std::optional<AlertModel>& fallback);
 
-// The mean losses on the moments from `first` on, the same moments for every model. nullopt if there are too few.
+// The mean losses on examples from `first` on, the same ones for every model. nullopt if there are too few.
 std::optional<double> level_loss_from(std::span<const WaterSeries> ponds, Quantity quantity, const LevelModel& model,
                                       Tick first);
 std::optional<double> outlook_loss_from(std::span<const WaterSeries> ponds, const nn::Network& network, Tick first);

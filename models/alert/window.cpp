@@ -14,43 +14,46 @@ constexpr float steps_per_unit(Quantity quantity) {
 }
 }  // namespace
 
-Tick Moment::age() const { return past.empty() || now - past.back().tick > hold_ticks ? 0 : now - past.back().tick; }
+Tick WaterSoFar::age() const {
+  const bool holds_a_reading = !past.empty() && now - past.back().tick <= hold_ticks;
+  return holds_a_reading ? now - past.back().tick : 0;
+}
 
-Edge Edge::nearest(const Band& band, double value) {
+BandSide BandSide::nearest(const Band& band, double value) {
   const bool under = band.under && (!band.over || value - (*band.under)[0] <= (*band.over)[0] - value);
   return {under ? *band.under : *band.over, under};
 }
 
 float to_scale(Quantity quantity, bool under, double value) {
   const auto plain = static_cast<float>(value);
-  const float bent = quantity == Quantity::oxygen ? std::sqrt(std::max(plain, 0.F)) : plain;
-  return (under ? bent : -bent) * steps_per_unit(quantity);
+  const float transformed = quantity == Quantity::oxygen ? std::sqrt(std::max(plain, 0.F)) : plain;
+  return (under ? transformed : -transformed) * steps_per_unit(quantity);
 }
 
 double from_scale(Quantity quantity, bool under, float scaled) {
-  const double bent = (under ? scaled : -scaled) / steps_per_unit(quantity);
-  return quantity == Quantity::oxygen ? std::pow(std::max(bent, 0.), 2) : bent;
+  const double transformed = (under ? scaled : -scaled) / steps_per_unit(quantity);
+  return quantity == Quantity::oxygen ? std::pow(std::max(transformed, 0.), 2) : transformed;
 }
 
-Window::Window(const Moment& moment, bool under)
-    : now_(to_scale(moment.quantity, under, moment.value)),
-      day_angle_(
-          static_cast<float>(2 * std::numbers::pi * to_days(moment.time_of_day - moment.age() * sample_period))) {
+Window::Window(const WaterSoFar& water, bool under)
+    : now_(to_scale(water.quantity, under, water.value)),
+      day_angle_(static_cast<float>(2 * std::numbers::pi * to_days(water.time_of_day - water.age() * sample_period))) {
   means_.fill(unknown_bin);
   worsts_.fill(unknown_bin);
   // to_scale(), with its choices made once: a fast probe brings 1,500 points.
-  const bool bent = moment.quantity == Quantity::oxygen;
-  const float factor = to_scale(moment.quantity, under, 1);
-  const Tick anchor = moment.now - moment.age();
-  const auto bin_of = [anchor](Point point) { return ((anchor - point.tick) * 4 + 15) / 30; };  // 7.5 samples a bin.
-  for (auto point = moment.past.rbegin(); point != moment.past.rend() && bin_of(*point) < bins;) {
+  const bool square_root = water.quantity == Quantity::oxygen;
+  const float factor = to_scale(water.quantity, under, 1);
+  const Tick anchor = water.now - water.age();
+  // A bin is 7.5 samples, or 30 quarter samples; a point belongs to the bin whose middle is nearest.
+  const auto bin_of = [anchor](Point point) { return ((anchor - point.tick) * 4 + 15) / 30; };
+  for (auto point = water.past.rbegin(); point != water.past.rend() && bin_of(*point) < bins;) {
     const int bin = bin_of(*point);
     const Tick oldest = anchor - (30 * bin + 14) / 4;
     float sum = 0;
     float count = 0;
     float least = std::numeric_limits<float>::max();
-    for (; point != moment.past.rend() && point->tick >= oldest; ++point, ++count) {
-      const float scaled = factor * (bent ? std::sqrt(std::max(point->value, 0.F)) : point->value);
+    for (; point != water.past.rend() && point->tick >= oldest; ++point, ++count) {
+      const float scaled = factor * (square_root ? std::sqrt(std::max(point->value, 0.F)) : point->value);
       sum += scaled;
       least = std::min(least, scaled);
     }

@@ -7,7 +7,7 @@
 namespace pondwatch::alert {
 
 // All that a forecast of one quantity may know.
-struct Moment {
+struct WaterSoFar {
   Quantity quantity = Quantity::oxygen;
   Points past;  // Nothing after `now`. May be empty.
   Tick now = 0;
@@ -19,12 +19,12 @@ struct Moment {
 };
 
 // One side of a band.
-struct Edge {
+struct BandSide {
   Limits limits{};
   bool under = true;
 
   // The side that `value` is past or closest to. The band must be watched.
-  static Edge nearest(const Band& band, double value);
+  static BandSide nearest(const Band& band, double value);
   [[nodiscard]] Band band() const { return under ? Band{limits, {}} : Band{{}, limits}; }
 };
 
@@ -42,7 +42,7 @@ class Window {
   static constexpr int bins = 2 * day + hour;
   static constexpr Tick span = ticks(bins * 15min) + hold_ticks;
 
-  Window(const Moment& moment, bool under);
+  Window(const WaterSoFar& water, bool under);
 
   [[nodiscard]] float now() const { return now_; }
   // Each covers the bins from `newest` back through `oldest`.

@@ -8,8 +8,8 @@ namespace {
 
 using RowNumbers = std::vector<std::size_t>;
 
-constexpr double weight_jump_limit =
-    0.9;  // Log change between two rows: another crop, not growth or a weekly weighing.
+// The log change between two rows that means another crop, not growth or a weekly weighing.
+constexpr double weight_jump_limit = 0.9;
 constexpr double evidence_fresh_days = 7;   // Beside a table, older evidence fades...
 constexpr double evidence_stale_days = 28;  // ...until it is the table again.
 
@@ -40,7 +40,7 @@ class StockChange {
 };
 
 // The first few that were fed; those cut for oxygen only if there is nothing else, not even a table.
-RowNumbers telling_rows(std::span<const Intake> past, const Intake& next, const RowNumbers& candidates) {
+RowNumbers informative_rows(std::span<const Intake> past, const Intake& next, const RowNumbers& candidates) {
   RowNumbers whole;
   RowNumbers cut;
   for (const std::size_t row : candidates) {
@@ -127,11 +127,11 @@ RowNumbers same_hour_rows(std::span<const Intake> past, Time next, Millis meal_g
 std::vector<ComparableMeal> comparable_meals(std::span<const Intake> past, const Intake& next, Millis meal_gap) {
   RowNumbers every_row(past.size());
   for (std::size_t i = 0; i < past.size(); ++i) every_row[i] = past.size() - 1 - i;
-  const RowNumbers latest = telling_rows(past, next, every_row);
+  const RowNumbers latest = informative_rows(past, next, every_row);
   if (latest.empty()) return {};
 
   const RowNumbers same_hour = same_hour_rows(past, next.time, meal_gap);
-  const RowNumbers same_meal = telling_rows(past, next, same_hour);
+  const RowNumbers same_meal = informative_rows(past, next, same_hour);
   // A table makes meals of different hours comparable, so there fresh evidence soon outweighs the right hour.
   const Millis patience = has_table(next) ? 36h : 7 * 24h;
   if (!same_meal.empty() && past[latest.front()].time - past[same_meal.front()].time < patience) {

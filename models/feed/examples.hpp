@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "models/common/random.hpp"
 #include "models/feed/ensemble.hpp"
 #include "models/feed/pond_log.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch {
 

@@ -34,7 +34,7 @@ class NetworkFeedPredictor final : public FeedPredictor {
 
   [[nodiscard]] std::vector<float> mean_outputs(std::span<const float> input) const {
     std::vector<float> mean(predictors_.front().shape().outputs);
-    for (const auto& predictor : predictors_) {
+    for (auto& predictor : predictors_) {
       const auto outputs = predictor.run(input);
       for (std::size_t k = 0; k < mean.size(); ++k) mean[k] += outputs[k] / static_cast<float>(predictors_.size());
     }
@@ -49,7 +49,8 @@ class NetworkFeedPredictor final : public FeedPredictor {
  private:
   std::string name_;
   FeedEnsemble ensemble_;
-  std::vector<nn::Predictor> predictors_;
+  // Every prediction overwrites their buffers, hence one thread at a time. None depends on an earlier one.
+  mutable std::vector<nn::Predictor> predictors_;
 };
 
 std::string feed_network_key(std::size_t index) { return fmt::format("network{}", index + 1); }

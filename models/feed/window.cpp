@@ -221,15 +221,20 @@ std::optional<FeedWindow> ratio_window(std::span<const Intake> past, const Intak
   window.highest_g = amounts.back() * (has_table(next) ? 1.1 : 1.7);
   if (!has_table(next)) window.inertia_g = inertia_share * share_repeated(meals) * window.base_g;
   add_ratio_steps(window.input, meals, next, level_g);
+
+  // In the order of ratio_extra_names.
+  const double meals_per_day = -std::log(to_days(meal_gap));
+  const double spread = 2 * (amounts.back() - amounts.front()) / level_g;
+  const double young =
+      next.mean_weight_g > 0 && !has_table(next) ? std::max(0.0, std::log(5 / next.mean_weight_g)) / 2 : 0;
+  const double few_animals = next.count > 0 ? std::max(0.0, std::log(1000 / next.count)) / 3 : 0;
+  const double has_water = next.temperature_c || next.do_mg_l ? 1 : 0;
+  const double warmth = (next.temperature_c.value_or(28) - 28) / 5;
+  const double oxygen = (std::min(next.do_mg_l.value_or(ample_oxygen_mg_l), ample_oxygen_mg_l) - ample_oxygen_mg_l) / 2;
   for (const double value :
-       {-std::log(to_days(meal_gap)), has_table(next) ? 1.0 : 0.0, has_evidence ? 1.0 : 0.0, fasted(past, next, 1),
-        fasted(past, next, 2), fasted(past, next, 7), 2 * share_repeated(meals),
-        2 * (amounts.back() - amounts.front()) / level_g,
-        next.mean_weight_g > 0 && !has_table(next) ? std::max(0.0, std::log(5 / next.mean_weight_g)) / 2 : 0.0,
-        next.count > 0 ? std::max(0.0, std::log(1000 / next.count)) / 3 : 0.0,
-        next.temperature_c || next.do_mg_l ? 1.0 : 0.0, (next.temperature_c.value_or(28) - 28) / 5,
-        (std::min(next.do_mg_l.value_or(ample_oxygen_mg_l), ample_oxygen_mg_l) - ample_oxygen_mg_l) / 2,
-        4 * others.against_usual}) {
+       {meals_per_day, has_table(next) ? 1.0 : 0.0, has_evidence ? 1.0 : 0.0, fasted(past, next, 1),
+        fasted(past, next, 2), fasted(past, next, 7), 2 * share_repeated(meals), spread, young, few_animals, has_water,
+        warmth, oxygen, 4 * others.against_usual}) {
     window.input.push_back(network_input(value));
   }
   return window;

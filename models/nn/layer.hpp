@@ -3,9 +3,9 @@
 #include <Eigen/Core>
 #include <span>
 
-#include "models/common/random.hpp"
 #include "models/nn/aligned.hpp"
 #include "models/nn/kernels.hpp"
+#include "proto/base/random.hpp"
 
 // This header and those that include it bring in Eigen: they are for models/nn, models/nets and their tests.
 namespace pondwatch::nn {

@@ -11,7 +11,7 @@ namespace {
 // `shares_of` covers the model's `known` grades at least; the others get no probability.
 template <class SharesOf>
 BloomScore score_grade_shares(const std::vector<int>& labels, int known, int classes, SharesOf shares_of) {
-  BloomScore score{tabular::Confusion(classes)};
+  BloomScore score{Confusion(classes)};
   tabular::Probabilities probabilities;
   for (std::size_t row = 0; row < labels.size(); ++row) {
     auto& shares = probabilities.emplace_back(shares_of(row));

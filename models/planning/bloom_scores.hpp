@@ -1,12 +1,13 @@
 #pragma once
 
+#include "models/common/confusion.hpp"
 #include "models/planning/bloom.hpp"
-#include "models/tabular/metrics.hpp"
+#include "models/tabular/roc.hpp"
 
 namespace pondwatch::planning {
 
 struct BloomScore {
-  tabular::Confusion confusion;
+  Confusion confusion;
   std::vector<tabular::RocPoint> micro_roc;
   std::vector<std::vector<tabular::RocPoint>> grade_rocs;  // Empty for a grade that no row has.
   double top_two_auc = blank;                              // The two highest grades against the rest.

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <map>
-#include <tuple>
 
-#include "models/common/random.hpp"
 #include "models/planning/bloom.hpp"
 #include "models/tabular/boosting.hpp"
 #include "models/tabular/forest.hpp"
 #include "models/tabular/statistics.hpp"
+#include "proto/base/random.hpp"
 #include "proto/base/strings.hpp"
 
 namespace pondwatch::planning {
@@ -150,7 +149,8 @@ std::pair<double, double> lone_feature_accuracy(const std::vector<BloomFold>& fo
 void warn_of_giveaways(const std::vector<BloomFold>& folds, BloomModel& model) {
   for (std::size_t feature = 0; feature < model.features.size(); ++feature) {
     const auto [alone, commonest] = lone_feature_accuracy(folds, feature);
-    if (!(alone >= 0.9 && 1 - alone < 0.2 * (1 - commonest))) continue;
+    const bool gives_away = alone >= 0.9 && 1 - alone < 0.2 * (1 - commonest);
+    if (!gives_away) continue;
     model.warnings.push_back(fmt::format(
         "\"{}\" all but gives away the target: alone it gets {:.1f}% of unseen rows right. If the grade is worked out "
         "from it, this is a leak and the figures say nothing about forecasting. Leave it out, or predict a later "
@@ -168,7 +168,7 @@ Dataset with_blanked_copies(Dataset data, std::uint64_t seed) {
   for (std::size_t copy = 0; copy < copies; ++copy) {
     const auto row = copy * rows / copies;
     data.labels.push_back(data.labels[row]);
-    for (auto& column : data.columns) column.push_back(random.uniform() < 0.4 ? blank : column[row]);
+    for (auto& column : data.columns) column.push_back(random.chance(0.4) ? blank : column[row]);
   }
   return data;
 }
@@ -189,7 +189,12 @@ Result<> search_feature_count(const std::vector<BloomFold>& folds, const Trainin
     const auto features = pick(model.ranking, tabular::first_indices(count));
     Column areas;
     for (const auto& [train, held_out] : folds) {
-      const BoostSettings quick{12, 4, 0.6, child_weight_for(train.rows()), 1, 1, training.seed, bloom_bins};
+      const BoostSettings quick{.rounds = 12,
+                                .depth = 4,
+                                .rate = 0.6,
+                                .min_child_weight = child_weight_for(train.rows()),
+                                .seed = training.seed,
+                                .bins = bloom_bins};
       auto trees = PONDWATCH_TRY(tabular::boost(train.with_columns(features), quick)).trees;
       trees.renumber(features);
       tabular::Probabilities probabilities;
@@ -214,8 +219,13 @@ Result<BoostSettings> tune_boosting(std::span<const BloomFold> folds, const Indi
   BoostSettings best;
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t i = 0; i < std::size(depths); ++i) {
-    BoostSettings settings{150, depths[i], 0.1,           child_weight_for(folds.back().train.rows()),
-                           0.8, 1,         training.seed, bloom_bins};
+    BoostSettings settings{.rounds = 150,
+                           .depth = depths[i],
+                           .rate = 0.1,
+                           .min_child_weight = child_weight_for(folds.back().train.rows()),
+                           .row_share = 0.8,
+                           .seed = training.seed,
+                           .bins = bloom_bins};
     if (features.size() >= 8) settings.column_share = 0.7;
     Column losses(settings.rounds);
     for (const auto& [train, held_out] : folds) {
@@ -226,7 +236,10 @@ Result<BoostSettings> tune_boosting(std::span<const BloomFold> folds, const Indi
     }
     const auto round = tabular::smallest(losses);
     settings.rounds = static_cast<int>(round) + 1;
-    if (i == 0 || losses[round] < least) std::tie(least, best) = std::pair(losses[round], settings);
+    if (i == 0 || losses[round] < least) {
+      least = losses[round];
+      best = settings;
+    }
     training.report("tree depth", i + 1, std::size(depths));
   }
   return best;
@@ -255,7 +268,8 @@ Result<BloomModel> train_bloom(const BloomTable& table, const Training& training
 
   model.with_all_features = model.boosted;
   if (model.kept < model.features.size()) model.with_all_features = PONDWATCH_TRY(tabular::boost(rows, settings)).trees;
-  model.single_tree = tabular::grow_tree(data, {6, std::clamp<std::size_t>(data.rows() / 200, 2, 50)}).tree;
+  model.single_tree =
+      tabular::grow_tree(data, {.depth = 6, .leaf_rows = std::clamp<std::size_t>(data.rows() / 200, 2, 50)}).tree;
   model.grade_shares = data.class_shares();
   return model;
 }

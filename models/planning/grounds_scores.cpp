@@ -4,9 +4,9 @@
 #include <array>
 #include <set>
 
-#include "models/common/random.hpp"
 #include "models/tabular/naive_bayes.hpp"
 #include "models/tabular/statistics.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch::planning {
 namespace {
@@ -19,8 +19,8 @@ CentralCalls calls_above(const Column& scores, double threshold) {
   return calls;
 }
 
-tabular::Confusion tally_calls(const CentralCalls& calls, const GroundsTable& table, const Indices& rows) {
-  tabular::Confusion confusion(2);
+Confusion tally_calls(const CentralCalls& calls, const GroundsTable& table, const Indices& rows) {
+  Confusion confusion(2);
   for (const auto row : rows) confusion.add(table.outcomes[row] > 0 ? 1 : 0, calls[row] ? 1 : 0);
   return confusion;
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "models/common/confusion.hpp"
 #include "models/planning/grounds.hpp"
-#include "models/tabular/metrics.hpp"
 
 namespace pondwatch::planning {
 
@@ -26,7 +26,7 @@ struct GroundsMonth {
 };
 
 struct GroundsScores {
-  tabular::Confusion confusion;  // Of the model itself.
+  Confusion confusion;  // Of the model itself.
   GroundsScore model;
   GroundsScore repeated;  // The model's settings with other random weights.
   GroundsScore plain_one_hot;

@@ -28,8 +28,8 @@ YieldForecasts YieldModel::forecast_with(const YieldNetwork& chosen, const Yield
     double steps_ahead = 1;
     bool any_lost = false;
     for (const auto row : rows) {
-      if (!past.empty() || !chosen.view.needs_past()) {
-        const double value = chosen.forecast(chosen.view.make_case(table, past, row));
+      if (!past.empty() || !chosen.encoding.needs_past()) {
+        const double value = chosen.forecast(chosen.encoding.make_case(table, past, row));
         const bool blind =
             std::ranges::any_of(chosen.kept, [&](auto kept) { return is_blank(table.columns[kept][row]); });
         const double swings = blind ? std::max(range_swings, swings_without_features) : range_swings;

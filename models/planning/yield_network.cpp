@@ -20,9 +20,9 @@ Column yield_input_column(const std::vector<YieldCase>& cases, std::size_t featu
   return column;
 }
 
-Column yield_targets(const YieldView& view, const std::vector<YieldCase>& cases) {
+Column yield_targets(const YieldEncoding& encoding, const std::vector<YieldCase>& cases) {
   Column targets;
-  for (const auto& known : cases) targets.push_back(view.target(known));
+  for (const auto& known : cases) targets.push_back(encoding.target(known));
   return targets;
 }
 
@@ -34,7 +34,9 @@ std::pair<double, double> range_without_outliers(const Column& values) {
   return {std::max(lower - reach, tabular::quantile(values, 0)), std::min(upper + reach, tabular::quantile(values, 1))};
 }
 
-double yield_margin(const YieldView& view) { return view.form == YieldForm::published ? 0 : yield_output_margin; }
+double yield_margin(const YieldEncoding& encoding) {
+  return encoding.form == YieldForm::published ? 0 : yield_output_margin;
+}
 
 // Centred on zero, and held near the range that the network has seen.
 Column scale_yield_inputs(const YieldNetwork& network, std::span<const double> inputs) {
@@ -66,7 +68,7 @@ YieldTable YieldTable::with_rows(const Indices& rows) const {
   return part;
 }
 
-YieldCase YieldView::make_case(const YieldTable& table, std::span<const PastYield> past, std::size_t row) const {
+YieldCase YieldEncoding::make_case(const YieldTable& table, std::span<const PastYield> past, std::size_t row) const {
   YieldCase made{.outcome = table.outcomes[row], .period = table.periods[row]};
   if (!past.empty()) made.last = past.back().outcome;
   past = past.last(std::min(past.size(), form == YieldForm::usual ? usual_yield_periods : 1));
@@ -86,17 +88,18 @@ YieldCase YieldView::make_case(const YieldTable& table, std::span<const PastYiel
     const double now = value_at(row);
     const double before = past_mean([&](const PastYield& earlier) { return value_at(earlier.row); });
     const bool relative = form == YieldForm::change || form == YieldForm::usual;
-    made.inputs.push_back(relative ? now - before : is_blank(now) ? before : now);
+    const double latest_known = is_blank(now) ? before : now;
+    made.inputs.push_back(relative ? now - before : latest_known);
   }
   return made;
 }
 
-double YieldView::target(const YieldCase& known) const {
+double YieldEncoding::target(const YieldCase& known) const {
   return form == YieldForm::published ? known.outcome : std::log(known.outcome / known.base);
 }
 
-Column yield_gain_ratios(const YieldView& view, const std::vector<YieldCase>& cases) {
-  const auto targets = yield_targets(view, cases);
+Column yield_gain_ratios(const YieldEncoding& encoding, const std::vector<YieldCase>& cases) {
+  const auto targets = yield_targets(encoding, cases);
   const double low = tabular::quantile(targets, 1.0 / 3);
   const double high = tabular::quantile(targets, 2.0 / 3);
   std::vector<int> thirds;
@@ -116,10 +119,10 @@ Indices select_by_gain_ratio(const Column& ratios) {
   return kept.empty() ? Indices{tabular::largest(ratios)} : kept;
 }
 
-YieldNetwork YieldNetwork::fit(const YieldView& view, const Indices& kept, const std::vector<YieldCase>& cases,
+YieldNetwork YieldNetwork::fit(const YieldEncoding& encoding, const Indices& kept, const std::vector<YieldCase>& cases,
                                int hidden, int members, std::uint64_t seed) {
-  const bool published = view.form == YieldForm::published;
-  YieldNetwork network{view, kept};
+  const bool published = encoding.form == YieldForm::published;
+  YieldNetwork network{encoding, kept};
   const auto add_range = [&](const Column& values) {
     const auto [low, high] = published ? std::pair(tabular::quantile(values, 0), tabular::quantile(values, 1))
                                        : range_without_outliers(values);
@@ -131,10 +134,10 @@ YieldNetwork YieldNetwork::fit(const YieldView& view, const Indices& kept, const
     network.typical.push_back(tabular::median(column));
     add_range(column);
   }
-  auto targets = yield_targets(view, cases);
+  auto targets = yield_targets(encoding, cases);
   add_range(targets);
 
-  const double margin = yield_margin(view);
+  const double margin = yield_margin(encoding);
   for (double& target : targets) {
     target = std::lerp(margin, 1 - margin, std::clamp(network.scaling.scale(kept.size(), target), 0.0, 1.0));
   }
@@ -156,13 +159,13 @@ double YieldNetwork::answer(std::span<const double> inputs) const {
   const auto scaled = scale_yield_inputs(*this, inputs);
   Column outputs;
   for (const auto& member : members) outputs.push_back(member.output(scaled));
-  const double margin = yield_margin(view);
+  const double margin = yield_margin(encoding);
   return scaling.unscale(kept.size(), (tabular::mean(outputs) - margin) / (1 - 2 * margin));
 }
 
 double YieldNetwork::forecast(const YieldCase& asked) const {
   const double given = answer(asked.inputs);
-  return view.form == YieldForm::published ? given : blend_yield(asked.last, asked.base * std::exp(given), trust);
+  return encoding.form == YieldForm::published ? given : blend_yield(asked.last, asked.base * std::exp(given), trust);
 }
 
 double blend_yield(double last, double answer, double trust) {
@@ -170,11 +173,11 @@ double blend_yield(double last, double answer, double trust) {
 }
 
 void YieldNetwork::write(ModelPayload& payload, const std::string& key) const {
-  payload.set_number(key + ".form", static_cast<double>(view.form));
+  payload.set_number(key + ".form", static_cast<double>(encoding.form));
   payload.set_number(key + ".trust", trust);
   payload.set_number(key + ".hidden", static_cast<double>(members.front().hidden));
   payload.set_number(key + ".members", static_cast<double>(members.size()));
-  write_indices(payload, key + ".logged", view.logged);
+  write_indices(payload, key + ".logged", encoding.logged);
   write_indices(payload, key + ".kept", kept);
   payload.arrays[key + ".typical"] = typical;
   payload.arrays[key + ".low"] = scaling.low;
@@ -185,8 +188,8 @@ void YieldNetwork::write(ModelPayload& payload, const std::string& key) const {
 Result<YieldNetwork> YieldNetwork::read(const ModelPayload& payload, const std::string& key, std::size_t features) {
   YieldNetwork network;
   const int form = PONDWATCH_TRY(payload.integer(key + ".form", 0, static_cast<int>(YieldForm::published)));
-  network.view.form = static_cast<YieldForm>(form);
-  network.view.logged = PONDWATCH_TRY(read_indices(payload, key + ".logged", features));
+  network.encoding.form = static_cast<YieldForm>(form);
+  network.encoding.logged = PONDWATCH_TRY(read_indices(payload, key + ".logged", features));
   network.kept = PONDWATCH_TRY(read_indices(payload, key + ".kept", features));
   network.trust = PONDWATCH_TRY(payload.number(key + ".trust"));
   const auto inputs = network.kept.size();

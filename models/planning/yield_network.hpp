@@ -45,7 +45,7 @@ struct YieldCase {
   double period = 0;
 };
 
-struct YieldView {
+struct YieldEncoding {
   YieldForm form = YieldForm::change;
   Indices logged;  // The features that were always above zero, and so change by ratios.
 
@@ -56,23 +56,23 @@ struct YieldView {
 };
 
 // C4.5's gain ratio of each input, with the targets cut into thirds as the classes.
-Column yield_gain_ratios(const YieldView& view, const std::vector<YieldCase>& cases);
+Column yield_gain_ratios(const YieldEncoding& encoding, const std::vector<YieldCase>& cases);
 inline constexpr double least_gain_ratio = 0.1;
 // Those over the least, or else the best one.
 Indices select_by_gain_ratio(const Column& ratios);
 
 struct YieldNetwork {
-  YieldView view;
+  YieldEncoding encoding;
   Indices kept;
   Column typical;        // Stands in for a blank of each kept input.
   MinMaxScaler scaling;  // The kept inputs, then the target.
   std::vector<tabular::BackpropNetwork> members;
   double trust = 1;  // The forecast goes this share of the way from the last outcome to the members' answer.
 
-  static YieldNetwork fit(const YieldView& view, const Indices& kept, const std::vector<YieldCase>& cases, int hidden,
-                          int members, std::uint64_t seed);
+  static YieldNetwork fit(const YieldEncoding& encoding, const Indices& kept, const std::vector<YieldCase>& cases,
+                          int hidden, int members, std::uint64_t seed);
 
-  // The members' mean answer, in the terms of YieldView::target.
+  // The members' mean answer, in the terms of YieldEncoding::target.
   [[nodiscard]] double answer(std::span<const double> inputs) const;
   [[nodiscard]] double forecast(const YieldCase& asked) const;
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 
 #include "models/planning/yield.hpp"
 #include "models/tabular/statistics.hpp"
@@ -20,8 +19,8 @@ double standard_errors_worse(Column errors, const Column& others) {
 
 // Among many candidates tried on a few dozen rows, one will look good by luck. So a challenger has to be better
 // by a tenth, and by more than a standard error.
-bool is_clearly_better(const Column& challenger, const Column& holder) {
-  return tabular::mean(challenger) < 0.9 * tabular::mean(holder) && standard_errors_worse(holder, challenger) > 1;
+bool is_clearly_better(const Column& challenger, const Column& incumbent) {
+  return tabular::mean(challenger) < 0.9 * tabular::mean(incumbent) && standard_errors_worse(incumbent, challenger) > 1;
 }
 
 // Calls `visit(past, row)` for every row with an outcome above zero.
@@ -59,7 +58,7 @@ Result<Column> yield_fold_starts(const YieldTable& table) {
   return starts;
 }
 
-// A network's untempered forecasts for periods that it had not seen.
+// A network's forecasts for periods that it had not seen, before they are blended with the last outcome.
 struct YieldTrial {
   struct Point {
     double answer;
@@ -116,12 +115,12 @@ class YieldTrainer {
     });
   }
 
-  [[nodiscard]] YieldView view(YieldForm form) const {
+  [[nodiscard]] YieldEncoding encoding(YieldForm form) const {
     return {form, form == YieldForm::published ? Indices{} : positive_};
   }
 
   [[nodiscard]] std::vector<YieldCase> cases(YieldForm form) const {
-    const auto chosen = view(form);
+    const auto chosen = encoding(form);
     std::vector<YieldCase> all;
     for_each_harvest(table_, [&](std::span<const PastYield> past, std::size_t row) {
       if (!past.empty() || !chosen.needs_past()) all.push_back(chosen.make_case(table_, past, row));
@@ -129,14 +128,14 @@ class YieldTrainer {
     return all;
   }
 
-  [[nodiscard]] Column gain_ratios(YieldForm form) const { return yield_gain_ratios(view(form), cases(form)); }
+  [[nodiscard]] Column gain_ratios(YieldForm form) const { return yield_gain_ratios(encoding(form), cases(form)); }
 
   [[nodiscard]] YieldDesign selected(YieldForm form, int hidden) const {
     return {form, hidden, select_by_gain_ratio(gain_ratios(form))};
   }
 
   [[nodiscard]] YieldNetwork fit(const YieldDesign& design, const std::vector<YieldCase>& known, int members) const {
-    return YieldNetwork::fit(view(design.form), design.kept, known, design.hidden, members, seed_);
+    return YieldNetwork::fit(encoding(design.form), design.kept, known, design.hidden, members, seed_);
   }
 
   // Each step scales and trains on the periods before it alone.
@@ -192,7 +191,9 @@ YieldDesign choose_yield_design(const YieldTrainer& trainer, std::size_t feature
     const auto selected = trainer.errors(design);
     const auto with_all = trainer.errors({forms[i], hidden, all});
     if (i == 0 || is_clearly_better(lower_of(selected, with_all), lower_of(errors, errors_with_all))) {
-      std::tie(best, errors, errors_with_all) = std::tie(design, selected, with_all);
+      best = design;
+      errors = selected;
+      errors_with_all = with_all;
     }
   }
   for (const auto feature : all) {
@@ -200,7 +201,10 @@ YieldDesign choose_yield_design(const YieldTrainer& trainer, std::size_t feature
     auto wider = best;
     wider.kept.insert(std::ranges::upper_bound(wider.kept, feature), feature);
     const auto wider_errors = trainer.errors(wider);
-    if (is_clearly_better(wider_errors, errors)) std::tie(best, errors) = std::tie(wider, wider_errors);
+    if (is_clearly_better(wider_errors, errors)) {
+      best = wider;
+      errors = wider_errors;
+    }
   }
   if (is_clearly_better(errors_with_all, errors)) best.kept = all;
   return best;

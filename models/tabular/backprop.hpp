@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch::tabular {
 

@@ -6,7 +6,7 @@
 
 #include "models/common/progress.hpp"
 #include "models/tabular/dataset.hpp"
-#include "models/tabular/metrics.hpp"
+#include "models/tabular/roc.hpp"
 #include "models/tabular/trees.hpp"
 
 namespace pondwatch::tabular {

@@ -5,7 +5,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch::tabular {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <optional>
 
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch::tabular {
 namespace {

@@ -76,7 +76,10 @@ std::size_t smallest(std::span<const double> values) { return std::ranges::min_e
 std::vector<double> softmax(std::vector<double> logs) {
   const double top = std::ranges::max(logs);
   double sum = 0;
-  for (double& value : logs) sum += value = std::exp(value - top);
+  for (double& value : logs) {
+    value = std::exp(value - top);
+    sum += value;
+  }
   for (double& value : logs) value /= sum;
   return logs;
 }

@@ -3,8 +3,6 @@
 #include "proto/system/clock.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
-#include "service/learning/models_in_use.hpp"
-#include "service/reports/text_table.hpp"
 #include "service/setup/ownership.hpp"
 #include "service/workbench/learning/retraining.hpp"
 
@@ -41,25 +39,9 @@ Result<> run_model_rollback(const ModelOptions& options) {
   return {};
 }
 
-template <class Model>
-void print_models(ModelKind kind, const InUse<Model>& in_use, const ModelShelf& shelf, const Zone& zone) {
-  std::cout << name(kind) << " model in use: " << in_use.name << '\n';
-  if (in_use.problem) std::cout << "Problem: " << *in_use.problem << '\n';
-  if (!shelf.last_outcome.empty()) std::cout << "Last outcome: " << shelf.last_outcome << '\n';
-  TextTable table{{"Trained on this farm", "Installed", "Data until", "Against the model before it"}};
-  for (auto model = shelf.models.rbegin(); model != shelf.models.rend(); ++model) {
-    table.rows.push_back(
-        {model->name, zone.format(model->installed), zone.format(model->trained_until), model->evidence});
-  }
-  if (!table.rows.empty()) std::cout << to_text(table);
-}
-
 Result<> run_model_list(const ModelOptions& options) {
   const auto config = PONDWATCH_TRY(load_config(options.config));
-  const auto models = load_models_in_use(config.farm.data_dir, config.learning);
-  print_models(ModelKind::alert, models.alert, models.registry.shelf(ModelKind::alert), config.farm.zone);
-  std::cout << '\n';
-  print_models(ModelKind::feed, models.feed, models.registry.shelf(ModelKind::feed), config.farm.zone);
+  std::cout << describe_models(config.farm, config.learning);
   return {};
 }
 

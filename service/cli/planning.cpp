@@ -37,8 +37,8 @@ PlanningOptions planning_learning_options(bool training) {
     return options;
   }
   options.push_back({"--model", &request.model, "Score this model, instead of training one on the earlier rows"});
-  options.push_back({"--json", &request.json, "Print the figures as JSON"});
-  options.push_back({"--report", &request.report, "Also write an HTML report to this file"});
+  options.push_back({"--json", &request.report.json, "Print the figures as JSON"});
+  options.push_back({"--report", &request.report.html_file, "Also write an HTML report to this file"});
   return options;
 }
 

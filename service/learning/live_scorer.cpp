@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "models/alert/baselines.hpp"
 #include "models/alert/evaluation.hpp"
 #include "models/alert/outlook.hpp"
 
@@ -66,13 +67,14 @@ class QuantityWatch {
     settle_forecasts(now, band.level(value), score);
     if (new_reading && state.forecast) note_forecast(now, value, *state.forecast, quantity, band);
 
-    const bool near = band.level(value, alert::threshold_margin(quantity)) == Level::severe;
+    const bool threshold_warns = alert::threshold_level(quantity, band, value) == Level::severe;
     if (new_reading) follow_episode(now, band.level(value) == Level::severe, score);
     model_.update(now, warning && !warning_, last_severe_, score.warnings);
-    threshold_.update(now, near && now - last_near_ > ticks(1h), last_severe_, score.threshold);
+    threshold_.update(now, threshold_warns && now - last_threshold_warning_ > alert::rule_warning_gap, last_severe_,
+                      score.threshold);
     for (auto* judged : {&score.warnings, &score.threshold})
       judged->weeks += to_days((now - last_) * sample_period) / 7;
-    if (near) last_near_ = now;
+    if (threshold_warns) last_threshold_warning_ = now;
     warning_ = warning;
     last_ = now;
   }
@@ -103,13 +105,14 @@ class QuantityWatch {
   // One forecast a quarter of an hour is enough to score, and keeps the memory fixed.
   void note_forecast(Tick now, double value, const Forecast& forecast, Quantity quantity, const Band& band) {
     const Tick horizon = ticks(forecast.horizon_min * 1min);
-    if (now - waiting_[0].made < std::max(ticks(14min), horizon / static_cast<Tick>(waiting_.size()) + 1)) return;
+    const Tick until_a_slot_is_free = horizon / static_cast<Tick>(waiting_.size()) + 1;
+    if (now - waiting_[0].made < std::max(ticks(14min), until_a_slot_is_free)) return;
     double change = 0;
     for (const auto& earlier : waiting_) {
       if (now - earlier.made <= ticks(1h)) change = value - earlier.value;
     }
     const Level level = band.level(value);
-    const Level trend = std::max(level, band.level(value + change * horizon / ticks(1h)));
+    const Level trend = alert::trend_level(band, value, change, horizon);
     std::shift_right(waiting_.begin(), waiting_.end(), 1);
     waiting_[0] = {now, now + horizon, static_cast<float>(value), forecast.levels[quantity], level, trend, level};
   }
@@ -130,7 +133,7 @@ class QuantityWatch {
   Tick start_;
   Tick last_;
   Tick last_severe_ = long_ago;
-  Tick last_near_ = long_ago;
+  Tick last_threshold_warning_ = long_ago;
   std::optional<Tick> onset_;
   std::optional<Time> measured_at_;
   bool warning_;
@@ -169,11 +172,8 @@ class NightWatch {
   void finish(alert::NightScore& score) {
     const auto night = *std::exchange(tonight_, std::nullopt);
     if (night.samples < 0.9 * length) return;
-    if (std::abs(night.start - last_start_ - ticks(24h)) <= ticks(2h)) {
-      score.error.add(std::abs(night.outlook.min_do_mg_l - night.lowest));
-      score.last_night_error.add(std::abs(last_lowest_ - night.lowest));
-      score.in_range.add(night.outlook.low <= night.lowest && night.lowest <= night.outlook.high ? 1 : 0);
-    }
+    const bool follows_last_night = std::abs(night.start - last_start_ - ticks(24h)) <= ticks(2h);
+    if (follows_last_night) score.add(night.outlook, night.lowest, last_lowest_);
     last_start_ = night.start;
     last_lowest_ = night.lowest;
   }
@@ -188,7 +188,7 @@ std::vector<double*> saved_tallies(WaterScores& scores) {
   std::vector<double*> tallies;
   for (auto& quantity : scores.quantities) {
     for (auto* levels : {&quantity.model, &quantity.no_change, &quantity.trend}) {
-      for (auto& row : levels->counts) {
+      for (auto& row : std::span(levels->confusion.counts).subspan(static_cast<std::size_t>(Level::none))) {
         for (double& count : row) tallies.push_back(&count);
       }
     }
@@ -252,7 +252,8 @@ void LiveScorer::observe(std::string_view pond, const State& state, const Bands&
   const auto today = day_number(state.time);
   // The day furthest from today makes room, so that a clock that is wrong for a while does not erase the others.
   if (!days_.contains(today) && days_.size() >= kept_days) {
-    days_.erase(today - days_.begin()->first >= days_.rbegin()->first - today ? days_.begin() : std::prev(days_.end()));
+    const bool oldest_is_furthest = today - days_.begin()->first >= days_.rbegin()->first - today;
+    days_.erase(oldest_is_furthest ? days_.begin() : std::prev(days_.end()));
   }
   found->second->observe(state, bands, zone_, days_[today]);
 }

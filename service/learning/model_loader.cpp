@@ -49,7 +49,7 @@ class ModelLoader::Inner {
       reload();
       changed = true;
     }
-    if (!child_ && due(now)) changed = !start_retraining(now) || changed;
+    if (!child_ && due(now) && !start_retraining(now)) changed = true;
     return changed;
   }
 
@@ -76,7 +76,7 @@ class ModelLoader::Inner {
     stamps_ = stamps();
     const auto models = load_models_in_use(data_dir_, settings);
     for (const auto kind : learned_kinds) {
-      const auto& own = models.registry.shelf(kind).models;
+      const auto& own = models.registry.versions(kind).models;
       if (own.empty()) continue;
       watched_.push_back(models.registry.model_file(kind, own.back().number));
       stamps_ += file_stamp(watched_.back());
@@ -105,7 +105,9 @@ class ModelLoader::Inner {
     if (!settings.retrain || retrain_.empty() || (settings.alert_model && settings.feed_model)) return false;
     if (now.steady - *started_ < std::min(settle_after_start, settings.retrain_every)) return false;
     if (child_started_) return now.steady - *child_started_ >= settings.retrain_every;
-    return !last_run_ || *last_run_ > now.wall + 24h || now.wall - *last_run_ >= settings.retrain_every;
+    if (!last_run_) return true;
+    const bool last_run_is_in_the_future = *last_run_ > now.wall + 24h;
+    return last_run_is_in_the_future || now.wall - *last_run_ >= settings.retrain_every;
   }
 
   bool start_retraining(Now now) {
@@ -120,6 +122,7 @@ class ModelLoader::Inner {
     return child.has_value();
   }
 
+  // Whether the retraining has just ended.
   bool reap(Now now) {
     const auto code = child_->wait(0ms);
     if (!code) {

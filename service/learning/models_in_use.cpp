@@ -21,7 +21,7 @@ InUse<Model> first_that_loads(ModelKind kind, const std::optional<Path>& configu
     return chosen.model.has_value();
   };
   if (configured && take(load(*configured))) return chosen;
-  const auto& own = registry.shelf(kind).models;
+  const auto& own = registry.versions(kind).models;
   for (auto entry = own.rbegin(); entry != own.rend(); ++entry) {
     if (!take(load(registry.model_file(kind, entry->number)))) continue;
     chosen.installed = *entry;

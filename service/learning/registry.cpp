@@ -15,9 +15,9 @@ std::optional<Time> time_in_index(const nlohmann::json& value) {
   return value.is_null() ? std::nullopt : std::optional(parse_rfc3339(value.get<std::string>()).value());
 }
 
-nlohmann::json shelf_as_json(const ModelShelf& shelf) {
+nlohmann::json versions_as_json(const ModelVersions& versions) {
   auto models = nlohmann::json::array();
-  for (const auto& model : shelf.models) {
+  for (const auto& model : versions.models) {
     models.push_back({{"number", model.number},
                       {"name", model.name},
                       {"installed", index_time(model.installed)},
@@ -26,19 +26,19 @@ nlohmann::json shelf_as_json(const ModelShelf& shelf) {
                       {"evidence", model.evidence}});
   }
   return {{"models", std::move(models)},
-          {"last_number", shelf.last_number},
-          {"rejected_until", index_time(shelf.rejected_until)},
-          {"last_outcome", shelf.last_outcome}};
+          {"last_number", versions.last_number},
+          {"rejected_until", index_time(versions.rejected_until)},
+          {"last_outcome", versions.last_outcome}};
 }
 
-ModelShelf shelf_from_json(const nlohmann::json& json) {
-  ModelShelf shelf{{}, json.at("last_number"), time_in_index(json.at("rejected_until")), json.at("last_outcome")};
+ModelVersions versions_from_json(const nlohmann::json& json) {
+  ModelVersions versions{{}, json.at("last_number"), time_in_index(json.at("rejected_until")), json.at("last_outcome")};
   for (const auto& model : json.at("models")) {
-    shelf.models.push_back({model.at("number"), model.at("name"), time_in_index(model.at("installed")).value(),
-                            time_in_index(model.at("trained_until")).value(),
-                            time_in_index(model.at("judged_until")).value(), model.at("evidence")});
+    versions.models.push_back({model.at("number"), model.at("name"), time_in_index(model.at("installed")).value(),
+                               time_in_index(model.at("trained_until")).value(),
+                               time_in_index(model.at("judged_until")).value(), model.at("evidence")});
   }
-  return shelf;
+  return versions;
 }
 }  // namespace
 
@@ -57,7 +57,7 @@ Result<ModelRegistry> ModelRegistry::read(const Path& data_dir) {
     }
     registry.last_run_ = time_in_index(index.at("last_run"));
     for (const auto kind : learned_kinds)
-      registry.shelf_to_change(kind) = shelf_from_json(index.at(std::string(name(kind))));
+      registry.versions_to_change(kind) = versions_from_json(index.at(std::string(name(kind))));
   } catch (const std::exception&) {
     return fail("{} is damaged", file.string());
   }
@@ -92,43 +92,43 @@ Result<> ModelRegistry::note_run(Time now) {
 }
 
 Result<> ModelRegistry::note_outcome(ModelKind kind, std::string outcome) {
-  shelf_to_change(kind).last_outcome = std::move(outcome);
+  versions_to_change(kind).last_outcome = std::move(outcome);
   return save();
 }
 
 Result<> ModelRegistry::install(const ModelFile& file, InstalledModel entry) {
-  auto& shelf = shelf_to_change(file.kind);
+  auto& versions = versions_to_change(file.kind);
   std::error_code ignored;
   // Files that no index lists, as after a power cut or a damaged index, are not overwritten.
   do {
-    entry.number = ++shelf.last_number;
+    entry.number = ++versions.last_number;
   } while (std::filesystem::exists(model_file(file.kind, entry.number), ignored));
   PONDWATCH_TRY(save_model_file(model_file(file.kind, entry.number), file));
-  shelf.models.push_back(std::move(entry));
-  if (shelf.models.size() <= kept_models) return save();
+  versions.models.push_back(std::move(entry));
+  if (versions.models.size() <= kept_models) return save();
 
-  const auto oldest = model_file(file.kind, shelf.models.front().number);
-  shelf.models.erase(shelf.models.begin());
+  const auto oldest = model_file(file.kind, versions.models.front().number);
+  versions.models.erase(versions.models.begin());
   PONDWATCH_TRY(save());
   std::filesystem::remove(oldest, ignored);
   return {};
 }
 
 Result<InstalledModel> ModelRegistry::roll_back(ModelKind kind) {
-  auto& shelf = shelf_to_change(kind);
-  if (shelf.models.empty())
+  auto& versions = versions_to_change(kind);
+  if (versions.models.empty())
     return bad_input("there is no {} model to roll back: the built-in one is in use", name(kind));
-  auto removed = std::move(shelf.models.back());
-  shelf.models.pop_back();
-  shelf.rejected_until = std::max(shelf.rejected_until.value_or(removed.judged_until), removed.judged_until);
-  shelf.last_outcome = fmt::format("{} was rolled back", removed.name);
+  auto removed = std::move(versions.models.back());
+  versions.models.pop_back();
+  versions.rejected_until = std::max(versions.rejected_until.value_or(removed.judged_until), removed.judged_until);
+  versions.last_outcome = fmt::format("{} was rolled back", removed.name);
   PONDWATCH_TRY(save());
   return removed;
 }
 
 Result<> ModelRegistry::save() const {
   nlohmann::json index{{"version", registry_version}, {"last_run", index_time(last_run_)}};
-  for (const auto kind : learned_kinds) index[std::string(name(kind))] = shelf_as_json(shelf(kind));
+  for (const auto kind : learned_kinds) index[std::string(name(kind))] = versions_as_json(versions(kind));
   return write_file(index_file(), index.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 

@@ -22,7 +22,7 @@ struct InstalledModel {
   std::string evidence;  // How it scored against the model it replaced.
 };
 
-struct ModelShelf {
+struct ModelVersions {
   std::vector<InstalledModel> models;  // The last one is in use. Without any, the built-in model is.
   int last_number = 0;
   // The data up to here made a model that someone rolled back, so it cannot speak for another.
@@ -46,7 +46,9 @@ class ModelRegistry {
 
   [[nodiscard]] Path index_file() const { return folder_ / "index.json"; }
   [[nodiscard]] Path model_file(ModelKind kind, int number) const;
-  [[nodiscard]] const ModelShelf& shelf(ModelKind kind) const { return shelves_[kind == ModelKind::alert ? 0 : 1]; }
+  [[nodiscard]] const ModelVersions& versions(ModelKind kind) const {
+    return versions_[kind == ModelKind::alert ? 0 : 1];
+  }
   [[nodiscard]] std::optional<Time> last_run() const { return last_run_; }
 
   // Each of these is on disk when it returns.
@@ -58,11 +60,11 @@ class ModelRegistry {
   Result<InstalledModel> roll_back(ModelKind kind);
 
  private:
-  ModelShelf& shelf_to_change(ModelKind kind) { return shelves_[kind == ModelKind::alert ? 0 : 1]; }
+  ModelVersions& versions_to_change(ModelKind kind) { return versions_[kind == ModelKind::alert ? 0 : 1]; }
   [[nodiscard]] Result<> save() const;
 
   Path folder_;
-  std::array<ModelShelf, learned_kinds.size()> shelves_;
+  std::array<ModelVersions, learned_kinds.size()> versions_;
   std::optional<Time> last_run_;
 };
 

@@ -40,7 +40,9 @@ void guard_inner_formulas(std::string& cell) {
   bool at_start = false;
   for (const char letter : cell) {
     if (at_start && (letter == '=' || letter == '@')) guarded += '\'';
-    at_start = letter == ';' || letter == '\t' || (at_start && (letter == ' ' || letter == '"'));
+    const bool separator = letter == ';' || letter == '\t';
+    const bool padding = letter == ' ' || letter == '"';
+    at_start = separator || (at_start && padding);
     guarded += letter;
   }
   cell = std::move(guarded);
@@ -49,7 +51,8 @@ void guard_inner_formulas(std::string& cell) {
 }  // namespace
 
 CsvWriter& CsvWriter::text(std::string_view value) {
-  if (std::exchange(started_, true)) row_ += ',';
+  if (started_) row_ += ',';
+  started_ = true;
   auto cell = (starts_formula(value) ? "'" : "") + clean_cell(value);
   guard_inner_formulas(cell);
   if (cell.find_first_of(",;\"\t\r\n") == std::string::npos && trim(cell).size() == cell.size()) {
@@ -63,7 +66,8 @@ CsvWriter& CsvWriter::text(std::string_view value) {
 }
 
 CsvWriter& CsvWriter::number(std::optional<double> value) {
-  if (std::exchange(started_, true)) row_ += ',';
+  if (started_) row_ += ',';
+  started_ = true;
   row_ += csv_number(value);
   return *this;
 }
@@ -85,5 +89,7 @@ std::string csv_number(std::optional<double> value) {
   const bool whole = std::abs(*value) < 1e15 && *value == std::floor(*value);
   return whole ? fmt::format("{}", static_cast<std::int64_t>(*value)) : fmt::format("{:.10g}", *value);
 }
+
+std::string csv_six_digits(double value) { return csv_number(parse_finite(fmt::format("{:.6g}", value))); }
 
 }  // namespace pondwatch

@@ -29,5 +29,7 @@ class CsvWriter {
 
 // As CsvWriter::number writes it.
 std::string csv_number(std::optional<double> value);
+// The same, rounded to the six significant digits that a prediction has.
+std::string csv_six_digits(double value);
 
 }  // namespace pondwatch

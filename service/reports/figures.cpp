@@ -8,11 +8,11 @@
 namespace pondwatch {
 
 std::string figure_cell(std::optional<double> value, int decimals) {
-  return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
+  return value && !std::isnan(*value) ? fmt::format("{:.{}f}", *value, decimals) : "-";
 }
 
 std::string percent_cell(std::optional<double> share, int decimals) {
-  return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "-";
+  return share && !std::isnan(*share) ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "-";
 }
 
 nlohmann::json figure_json(std::optional<double> value) {

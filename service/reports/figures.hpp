@@ -6,7 +6,7 @@
 
 #include "models/alert/scores.hpp"
 
-// Scores as table cells and as JSON. What could not be measured is "-" or null.
+// Scores as table cells and as JSON. What could not be measured, nullopt or NaN, is "-" or null.
 namespace pondwatch {
 
 std::string figure_cell(std::optional<double> value, int decimals = 3);

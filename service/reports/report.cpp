@@ -40,13 +40,6 @@ Report& Report::paragraph(std::string_view text) {
   return *this;
 }
 
-Report& Report::list(std::span<const std::string> items) {
-  body_ += "<ul>\n";
-  for (const auto& item : items) body_ += html_element("li", item);
-  body_ += "</ul>\n";
-  return *this;
-}
-
 Report& Report::figures(const std::vector<KeyFigure>& figures) {
   body_ += "<dl class=\"figures\">\n";
   for (const auto& figure : figures) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +24,6 @@ class Report {
 
   Report& heading(std::string_view text);
   Report& paragraph(std::string_view text);
-  Report& list(std::span<const std::string> items);
   Report& figures(const std::vector<KeyFigure>& figures);
   Report& table(const TextTable& table);
   Report& chart(const Chart& chart);

@@ -44,20 +44,20 @@ TEST_F(Format1, TheModelIndexNamesTheFarmsOwnModel) {
   const auto registry = must(ModelRegistry::read(data_));
   const auto installed = parse_rfc3339("2026-12-31T18:04:15.498Z");
   EXPECT_EQ(registry.last_run(), installed);
-  const auto& shelf = registry.shelf(ModelKind::alert);
-  EXPECT_EQ(shelf.last_number, 1);
-  EXPECT_EQ(shelf.rejected_until, std::nullopt);
-  ASSERT_EQ(shelf.models.size(), 1U);
-  const auto& model = shelf.models.front();
+  const auto& versions = registry.versions(ModelKind::alert);
+  EXPECT_EQ(versions.last_number, 1);
+  EXPECT_EQ(versions.rejected_until, std::nullopt);
+  ASSERT_EQ(versions.models.size(), 1U);
+  const auto& model = versions.models.front();
   EXPECT_EQ(model.name, "farm-alert-ee7d10a9");
   EXPECT_EQ(model.installed, installed);
   EXPECT_EQ(rfc3339(model.trained_until), "2026-01-13T00:00:00Z");
   EXPECT_EQ(rfc3339(model.judged_until), "2026-01-17T00:00:00Z");
   EXPECT_THAT(model.evidence, testing::StartsWith("do_mg_l won, with loss 0.276 against 0.965"));
-  EXPECT_EQ(shelf.last_outcome, "farm-alert-ee7d10a9 replaces covbilstm-builtin-1: " + model.evidence);
+  EXPECT_EQ(versions.last_outcome, "farm-alert-ee7d10a9 replaces covbilstm-builtin-1: " + model.evidence);
   EXPECT_EQ(registry.model_file(ModelKind::alert, model.number), data_ / "models/alert-0001.json");
-  EXPECT_THAT(registry.shelf(ModelKind::feed).models, testing::IsEmpty());
-  EXPECT_THAT(registry.shelf(ModelKind::feed).last_outcome, testing::StartsWith("builtin-feed-1 stays"));
+  EXPECT_THAT(registry.versions(ModelKind::feed).models, testing::IsEmpty());
+  EXPECT_THAT(registry.versions(ModelKind::feed).last_outcome, testing::StartsWith("builtin-feed-1 stays"));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace pondwatch {
 
 struct ChallengeRules {
   // The judged data starts after this: the current model was trained on it, or it made a model that was rolled back.
-  std::optional<Time> spent_until;
+  std::optional<Time> used_until;
   std::uint64_t seed = 1;
   bool show_progress = false;
 };

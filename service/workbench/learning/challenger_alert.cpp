@@ -18,12 +18,17 @@ constexpr double needed_loss_share = 0.99;
 constexpr double least_level_changes = 20;
 constexpr double least_judged_nights = 7;
 
-// The last quarter of the days with oxygen readings, up to two weeks.
-Tick start_of_judging(Ponds ponds, Tick newest, const std::optional<Time>& spent_until) {
+double longest_oxygen_days(Ponds ponds) {
   double days = 0;
   for (const auto& pond : ponds) days = std::max(days, pond.days(Quantity::oxygen));
+  return days;
+}
+
+// The last quarter of the days with oxygen readings, up to two weeks.
+Tick start_of_judging(Ponds ponds, Tick newest, const std::optional<Time>& used_until) {
+  const double days = longest_oxygen_days(ponds);
   const auto judged = std::chrono::round<Millis>(std::clamp(days / 4, least_judged_days, 14.) * 24h);
-  return std::max(newest - ticks(judged), spent_until ? alert::tick_of(*spent_until) + 1 : 0);
+  return std::max(newest - ticks(judged), used_until ? alert::tick_of(*used_until) + 1 : 0);
 }
 
 std::vector<alert::WaterSeries> parts_of(Ponds ponds, Tick first, Tick last) {
@@ -32,20 +37,20 @@ std::vector<alert::WaterSeries> parts_of(Ponds ponds, Tick first, Tick last) {
   return parts;
 }
 
-class AlertContest {
+class AlertChallenge {
  public:
-  AlertContest(const alert::AlertModel& current, Ponds ponds, Tick first, Tick last, const ChallengeRules& rules)
+  AlertChallenge(const alert::AlertModel& current, Ponds ponds, Tick first, Tick last, const ChallengeRules& rules)
       : current_(current),
         older_(parts_of(ponds, 0, first - 1)),
         latest_(parts_of(ponds, first - alert::Window::span, last)),
         first_(first),
         settings_{.seed = rules.seed, .show_progress = rules.show_progress},
-        standing_(score(current)) {}
+        current_scores_(score(current)) {}
 
   // These put a network that wins into `challenger`, and return the evidence.
-  std::string contest_levels(Quantity quantity, alert::AlertModel& challenger) const {
-    const auto& before = standing_.quantities[quantity];
-    const auto& unchanged = before.rules.empty() ? alert::LevelScore{} : before.rules[0].levels;
+  std::string challenge_levels(Quantity quantity, alert::AlertModel& challenger) const {
+    const auto& before = current_scores_.quantities[quantity];
+    const auto& unchanged = before.rules.empty() ? alert::LevelScore{} : before.no_change().levels;
     const double changes = unchanged.total() * (1 - unchanged.accuracy().value_or(1));
     if (changes < least_level_changes) return "kept, as the latest days have too few changes of level to judge by";
     auto trial = current_;
@@ -57,11 +62,13 @@ class AlertContest {
     const auto new_loss = alert::level_loss_from(latest_, quantity, *trial.levels[quantity], first_);
     if (!old_loss || !new_loss) return "kept, as the latest days have too many gaps to judge by";
     const auto after = score(trial).quantities[quantity];
-    const auto& [old_warnings, new_warnings] = std::tie(before.normal(), after.normal());
+    const auto& old_warnings = before.normal();
+    const auto& new_warnings = after.normal();
+    const double one_a_week = new_warnings.weeks;
     // The loss says which is better; the figures that operators feel must not pay for it.
     const bool wins = *new_loss < needed_loss_share * *old_loss && after.levels.f1() >= before.levels.f1() &&
                       new_warnings.warned >= old_warnings.warned &&
-                      new_warnings.false_warnings <= std::max(old_warnings.false_warnings, new_warnings.weeks);
+                      new_warnings.false_warnings <= std::max(old_warnings.false_warnings, one_a_week);
     if (wins) challenger.levels[quantity] = trial.levels[quantity];
     return fmt::format(
         "{}, with loss {:.3f} against {:.3f}, F1 {:.3f} against {:.3f}, {} against {} of {} episodes "
@@ -71,10 +78,10 @@ class AlertContest {
         old_warnings.false_warnings);
   }
 
-  std::string contest_outlook(alert::AlertModel& challenger) const {
-    if (standing_.night.error.count < least_judged_nights) {
+  std::string challenge_outlook(alert::AlertModel& challenger) const {
+    if (current_scores_.night.error.count < least_judged_nights) {
       return fmt::format("kept, as the latest days have {} whole nights and judging needs {}",
-                         standing_.night.error.count, least_judged_nights);
+                         current_scores_.night.error.count, least_judged_nights);
     }
     auto trial = current_;
     auto trained = alert::train_outlook(older_, settings_, current_.outlook);
@@ -84,7 +91,7 @@ class AlertContest {
     const auto old_loss = alert::outlook_loss_from(latest_, *current_.outlook, first_);
     const auto new_loss = alert::outlook_loss_from(latest_, *trial.outlook, first_);
     if (!old_loss || !new_loss) return "kept, as the latest days have too many gaps to judge by";
-    const double old_error = *standing_.night.error.mean();
+    const double old_error = *current_scores_.night.error.mean();
     const double new_error = score(trial).night.error.mean().value_or(old_error);
     const bool wins = *new_loss < needed_loss_share * *old_loss && new_error < old_error;
     if (wins) challenger.outlook = trial.outlook;
@@ -102,36 +109,35 @@ class AlertContest {
   std::vector<alert::WaterSeries> latest_;  // With the history that its first forecasts need.
   Tick first_;
   alert::TrainingSettings settings_;
-  alert::Evaluation standing_;
+  alert::Evaluation current_scores_;
 };
 }  // namespace
 
 ChallengeResult challenge_alert_model(const alert::AlertModel& current, Ponds ponds, const ChallengeRules& rules) {
   constexpr double least_days = alert::least_level_days + least_judged_days;
-  double days = 0;
-  for (const auto& pond : ponds) days = std::max(days, pond.days(Quantity::oxygen));
+  const double days = longest_oxygen_days(ponds);
   if (days < least_days) {
     return {.evidence = fmt::format("retraining needs {} days of one pond's oxygen readings, and there are {:.1f}",
                                     least_days, std::floor(days * 10) / 10)};
   }
   const Tick newest = *alert::newest_tick(ponds);
-  const Tick first = start_of_judging(ponds, newest, rules.spent_until);
+  const Tick first = start_of_judging(ponds, newest, rules.used_until);
   if (to_days((newest - first) * sample_period) < least_judged_days) {
     return {.evidence = fmt::format("judging needs {} days of readings after {}", least_judged_days,
                                     rfc3339(alert::time_of(first)))};
   }
 
-  const AlertContest contest(current, ponds, first, newest, rules);
+  const AlertChallenge challenge(current, ponds, first, newest, rules);
   auto challenger = current;
-  std::vector<std::string> findings;
+  std::vector<std::string> evidence;
   for (const auto quantity : {Quantity::oxygen, Quantity::temperature, Quantity::ph}) {
     if (!current.levels[quantity]) continue;
-    findings.push_back(fmt::format("{} {}", name(quantity), contest.contest_levels(quantity, challenger)));
+    evidence.push_back(fmt::format("{} {}", name(quantity), challenge.challenge_levels(quantity, challenger)));
   }
-  if (current.outlook) findings.push_back("outlook " + contest.contest_outlook(challenger));
+  if (current.outlook) evidence.push_back("outlook " + challenge.challenge_outlook(challenger));
 
   ChallengeResult result{
-      {}, alert::time_of(first - 1), alert::time_of(newest), fmt::format("{}", fmt::join(findings, "; "))};
+      {}, alert::time_of(first - 1), alert::time_of(newest), fmt::format("{}", fmt::join(evidence, "; "))};
   if (challenger.fingerprint() != current.fingerprint()) {
     challenger.name = "farm-alert-" + challenger.fingerprint();
     challenger.trained_until = result.trained_until;

@@ -28,7 +28,7 @@ ChallengeResult challenge_feed_model(const FeedPredictor& current, std::span<con
                                     least_judged_meals + feed_rows_needed, times.size())};
   }
   ChallengeResult result{
-      {}, std::max(times[times.size() - wanted] - 1ms, rules.spent_until.value_or(Time{})), times.back()};
+      {}, std::max(times[times.size() - wanted] - 1ms, rules.used_until.value_or(Time{})), times.back()};
   const auto judged = static_cast<std::size_t>(times.end() - std::ranges::upper_bound(times, result.trained_until));
   if (judged < least_judged_meals) {
     return {.evidence = fmt::format("judging needs {} meals with known intake after {}, and there are {}",

@@ -10,12 +10,13 @@
 #include "proto/system/log.hpp"
 #include "service/farm/records/history.hpp"
 #include "service/learning/models_in_use.hpp"
+#include "service/reports/text_table.hpp"
 #include "service/store/reader.hpp"
 #include "service/workbench/learning/challenger.hpp"
 
 namespace pondwatch {
 namespace {
-// These bound the memory: a sample takes 24 bytes, and the contest holds it twice.
+// These bound the memory: a sample takes 24 bytes, and the challenge holds it twice.
 constexpr std::size_t most_retraining_ponds = 64;
 constexpr std::size_t most_retraining_samples = 2'000'000;
 constexpr std::size_t most_retraining_meals = 2'000;  // Of each pond.
@@ -64,16 +65,30 @@ Result<std::vector<PondIntake>> stored_intake(const store::Reader& reader, const
   return ponds;
 }
 
-ChallengeRules contest_rules(const std::optional<InstalledModel>& current, const ModelShelf& shelf,
-                             const RetrainOptions& options) {
+ChallengeRules challenge_rules(const std::optional<InstalledModel>& current, const ModelVersions& versions,
+                               const RetrainOptions& options) {
   ChallengeRules rules{.seed = options.seed, .show_progress = !options.scheduled};
-  if (current) rules.spent_until = current->trained_until;
-  if (options.scheduled) rules.spent_until = std::max(rules.spent_until, shelf.rejected_until);
+  if (current) rules.used_until = current->trained_until;
+  if (options.scheduled) rules.used_until = std::max(rules.used_until, versions.rejected_until);
   return rules;
 }
 
 const std::optional<Path>& configured_model(const LearningSettings& settings, ModelKind kind) {
   return kind == ModelKind::alert ? settings.alert_model : settings.feed_model;
+}
+
+template <class Model>
+std::string describe_models_of(ModelKind kind, const InUse<Model>& in_use, const ModelVersions& versions,
+                               const Zone& zone) {
+  auto text = fmt::format("{} model in use: {}\n", name(kind), in_use.name);
+  if (in_use.problem) text += fmt::format("Problem: {}\n", *in_use.problem);
+  if (!versions.last_outcome.empty()) text += fmt::format("Last outcome: {}\n", versions.last_outcome);
+  TextTable table{{"Trained on this farm", "Installed", "Data until", "Against the model before it"}};
+  for (auto model = versions.models.rbegin(); model != versions.models.rend(); ++model) {
+    table.rows.push_back(
+        {model->name, zone.format(model->installed), zone.format(model->trained_until), model->evidence});
+  }
+  return table.rows.empty() ? text : text + to_text(table);
 }
 }  // namespace
 
@@ -105,17 +120,17 @@ Result<std::vector<std::string>> retrain_models(const FarmSettings& farm, const 
     } else if (kind == ModelKind::alert) {
       result = challenge_alert_model(*current.alert.model,
                                      PONDWATCH_TRY(stored_water(reader, farm, settings.retrain_history, now)),
-                                     contest_rules(current.alert.installed, registry.shelf(kind), options));
+                                     challenge_rules(current.alert.installed, registry.versions(kind), options));
     } else {
       result = challenge_feed_model(**current.feed.model, PONDWATCH_TRY(stored_intake(reader, farm, feeding)),
-                                    contest_rules(current.feed.installed, registry.shelf(kind), options));
+                                    challenge_rules(current.feed.installed, registry.versions(kind), options));
     }
-    const auto& standing = kind == ModelKind::alert ? current.alert.name : current.feed.name;
-    auto outcome = fmt::format("{} stays: {}", standing, result.evidence);
+    const auto& current_name = kind == ModelKind::alert ? current.alert.name : current.feed.name;
+    auto outcome = fmt::format("{} stays: {}", current_name, result.evidence);
     if (result.winner) {
       PONDWATCH_TRY(registry.install(
           *result.winner, {0, result.winner->name, now, result.trained_until, result.judged_until, result.evidence}));
-      outcome = fmt::format("{} replaces {}: {}", result.winner->name, standing, result.evidence);
+      outcome = fmt::format("{} replaces {}: {}", result.winner->name, current_name, result.evidence);
     }
     PONDWATCH_TRY(registry.note_outcome(kind, outcome));
     lines.push_back(fmt::format("{} model: {}", name(kind), outcome));
@@ -132,7 +147,7 @@ Result<std::string> roll_back_model(const Path& data_dir, const LearningSettings
   if (damaged) return std::string("The damaged index is set aside, and the built-in models are in use.");
   if (!kind) {
     const auto installed = [&](ModelKind of) {
-      const auto& models = registry.shelf(of).models;
+      const auto& models = registry.versions(of).models;
       return models.empty() ? Time::min() : models.back().installed;
     };
     kind = installed(ModelKind::feed) > installed(ModelKind::alert) ? ModelKind::feed : ModelKind::alert;
@@ -144,6 +159,12 @@ Result<std::string> roll_back_model(const Path& data_dir, const LearningSettings
   const auto models = load_models_in_use(data_dir, settings);
   return fmt::format("Rolled back {}. The {} model is now {}.", removed.name, name(*kind),
                      *kind == ModelKind::alert ? models.alert.name : models.feed.name);
+}
+
+std::string describe_models(const FarmSettings& farm, const LearningSettings& settings) {
+  const auto [alert_model, feed_model, registry] = load_models_in_use(farm.data_dir, settings);
+  return describe_models_of(ModelKind::alert, alert_model, registry.versions(ModelKind::alert), farm.zone) + '\n' +
+         describe_models_of(ModelKind::feed, feed_model, registry.versions(ModelKind::feed), farm.zone);
 }
 
 }  // namespace pondwatch

@@ -29,4 +29,7 @@ Result<std::vector<std::string>> retrain_models(const FarmSettings& farm, const 
 Result<std::string> roll_back_model(const Path& data_dir, const LearningSettings& settings,
                                     std::optional<ModelKind> kind);
 
+// The models in use, and the farm's own with why each won.
+std::string describe_models(const FarmSettings& farm, const LearningSettings& settings);
+
 }  // namespace pondwatch

@@ -1,3 +1,3 @@
 pondwatch_library(UNHURRIED
-                  USES proto/base proto/system models/planning models/tabular service/reports service/workbench/tables
-                  PRIVATE nlohmann_json::nlohmann_json)
+                  USES proto/base proto/system models/planning models/tabular service/reports
+                       service/workbench/learning service/workbench/tables)

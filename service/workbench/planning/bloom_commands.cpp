@@ -2,7 +2,6 @@
 #include <array>
 #include <ostream>
 #include <set>
-#include <tuple>
 
 #include "models/tabular/statistics.hpp"
 #include "proto/base/strings.hpp"
@@ -20,11 +19,12 @@ constexpr std::array<std::string_view, 20> grade_words{
     "medium", "elevated", "larger", "high",       "yes",      "major",  "heavy", "very high", "severe",  "extreme"};
 
 // Numbers are respelt, so that 2 and 2.0 are one grade.
-Result<Names> read_grade_cells(const Sheets& sheets, const std::string& column, const Names& known) {
+Result<Names> read_grade_cells(const InputTables& input, const std::string& column, const Names& known) {
   const bool named = std::ranges::any_of(known, [](const auto& grade) { return !parse_finite(grade); });
-  if (named || PONDWATCH_TRY(sheets.holds_words(column))) return sheets.texts(column, known);
+  if (named || PONDWATCH_TRY(input.holds_words(column))) return input.texts(column, known);
   Names cells;
-  for (const double value : PONDWATCH_TRY(sheets.numbers(column))) cells.push_back(csv_number(value + 0.0));
+  // Adding 0 turns -0 into 0.
+  for (const double value : PONDWATCH_TRY(input.numbers(column))) cells.push_back(csv_number(value + 0.0));
   return cells;
 }
 
@@ -35,13 +35,14 @@ Result<Names> order_grades(const Names& cells, const std::string& target) {
     return bad_input("\"{}\" has {} different values, and a grade has at most {}. Bin a measurement into grades first",
                      printable(target), distinct.size(), bloom_grade_limit);
   }
+  constexpr double unknown_place = std::numeric_limits<double>::infinity();
   const auto place_of = [](const std::string& grade) {
     const auto word = std::ranges::find(grade_words, lower(grade));
-    return parse_finite(grade).value_or(word == grade_words.end() ? end_of_time : word - grade_words.begin());
+    return parse_finite(grade).value_or(word == grade_words.end() ? unknown_place : word - grade_words.begin());
   };
   Names grades(distinct.begin(), distinct.end());
   std::ranges::stable_sort(grades, {}, place_of);
-  if (grades.size() > 1 && place_of(grades.back()) == end_of_time) {
+  if (grades.size() > 1 && place_of(grades.back()) == unknown_place) {
     log::warning("the grades are taken to run from mildest to worst as {}. If not, give --grades", join_names(grades));
   }
   return grades;
@@ -56,35 +57,38 @@ void warn_of_new_words(const BloomFeature& feature, const Names& known) {
 }
 
 // With a model, its features say which columns hold words.
-Result<std::vector<BloomFeature>> read_bloom_features(const Sheets& sheets, const Names& names,
+Result<std::vector<BloomFeature>> read_bloom_features(const InputTables& input, const Names& names,
                                                       const BloomModel* model) {
   std::vector<BloomFeature> features;
   for (const auto& name : names) {
     const auto known = model != nullptr ? model->words[features.size()] : Names{};
-    const bool words = model != nullptr ? !known.empty() : PONDWATCH_TRY(sheets.holds_words(name));
+    const bool words = model != nullptr ? !known.empty() : PONDWATCH_TRY(input.holds_words(name));
     if (words) {
-      features.push_back({name, {}, PONDWATCH_TRY(sheets.texts(name, known))});
+      features.push_back({name, {}, PONDWATCH_TRY(input.texts(name, known))});
       if (model != nullptr) warn_of_new_words(features.back(), known);
     } else {
-      features.push_back({name, PONDWATCH_TRY(sheets.numbers(name))});
+      features.push_back({name, PONDWATCH_TRY(input.numbers(name))});
     }
   }
   return features;
 }
 
 // A row without a time counts as the earliest. A column that was only guessed at may turn out not to hold times.
-Result<Column> read_bloom_times(const Sheets& sheets, const Request& request, std::string& column) {
-  if (request.columns.time.empty() && !sheets.has(column)) {
+Result<Column> read_bloom_times(const InputTables& input, const Request& request, std::string& column) {
+  if (request.columns.time.empty() && !input.has(column)) {
     column.clear();
-    for (const char* usual : {"year", "time", "date"}) column = sheets.has(usual) ? usual : column;
+    for (const char* usual : {"date", "time", "year"}) {
+      if (column.empty() && input.has(usual)) column = usual;
+    }
   }
   const bool needed = !request.columns.time.empty() || !request.test_from.empty();
   if (column.empty() && needed) return bad_input("--test-from needs --time to name the column of dates");
   if (column.empty()) return Column{};
-  auto times = sheets.periods(column);
+  auto times = input.periods(column);
   if (!times && needed) return times;
   if (!times) log::warning("{}. The rows are taken to have no order in time", times.error().message);
-  if (!times || (!needed && tabular::distinct_values(*times).size() < 4)) return Column{};
+  constexpr std::size_t least_periods_to_split_by = 4;
+  if (!times || (!needed && tabular::distinct_values(*times).size() < least_periods_to_split_by)) return Column{};
   std::ranges::replace_if(*times, is_blank, tabular::quantile(*times, 0));
   if (is_blank(times->front())) return bad_input("the column \"{}\" is blank", printable(column));
   return times;
@@ -92,7 +96,7 @@ Result<Column> read_bloom_times(const Sheets& sheets, const Request& request, st
 
 // How much more often than by chance the cells equal the grades (Cohen's kappa); 0 unless they are grades too.
 double agreement_with_grades(const Names& cells, const Names& target, const Names& grades) {
-  tabular::Confusion tally(grades.size());
+  Confusion tally(grades.size());
   for (std::size_t row = 0; row < cells.size(); ++row) {
     if (cells[row].empty() || target[row].empty()) continue;
     const auto now = std::ranges::find(grades, cells[row]);
@@ -105,19 +109,23 @@ double agreement_with_grades(const Names& cells, const Names& target, const Name
     chance += tally.actual(grade) * tally.predicted(grade) / std::pow(tally.total(), 2);
     if (tally.predicted(grade) > 0) ++used;
   }
-  return used >= 2 && used + 1 >= grades.size() ? (tally.accuracy() - chance) / (1 - chance) : 0;
+  const bool uses_nearly_all_grades = used >= 2 && used + 1 >= grades.size();
+  return uses_nearly_all_grades ? (tally.accuracy() - chance) / (1 - chance) : 0;
 }
 
 // The column that looks most like the present grade, for the baseline. Empty if none does.
-std::string find_current_grade(const Sheets& sheets, const std::string& target, const Names& cells,
+std::string find_current_grade(const InputTables& input, const std::string& target, const Names& cells,
                                const Names& grades) {
   std::string best;
   double most = 0.1;
-  for (const auto& name : sheets.first().names()) {
-    if (sheets.first().find(name) == sheets.first().find(target)) continue;
-    const auto own = read_grade_cells(sheets, name, grades);
+  for (const auto& name : input.first().names()) {
+    if (input.first().find(name) == input.first().find(target)) continue;
+    const auto own = read_grade_cells(input, name, grades);
     const double agreement = own ? agreement_with_grades(*own, cells, grades) : 0;
-    if (agreement > most) std::tie(most, best) = std::pair(agreement, name);
+    if (agreement > most) {
+      most = agreement;
+      best = name;
+    }
   }
   return best;
 }
@@ -129,34 +137,34 @@ struct GradedRows {
   ColumnNames columns;
 };
 
-Result<GradedRows> read_graded_rows(const Sheets& sheets, const Request& request, ColumnNames columns,
+Result<GradedRows> read_graded_rows(const InputTables& input, const Request& request, ColumnNames columns,
                                     const BloomModel* model) {
   if (columns.target.empty()) return bad_input("give --target, the column of grades");
   const auto given = split_list(request.grades);
-  const auto cells = PONDWATCH_TRY(read_grade_cells(sheets, columns.target, model != nullptr ? model->grades : given));
+  const auto cells = PONDWATCH_TRY(read_grade_cells(input, columns.target, model != nullptr ? model->grades : given));
   const auto names =
-      model != nullptr ? model->features : PONDWATCH_TRY(feature_names(request, sheets, {columns.target}));
-  BloomTable table{PONDWATCH_TRY(read_bloom_features(sheets, names, model))};
+      model != nullptr ? model->features : PONDWATCH_TRY(feature_names(request, input, {columns.target}));
+  BloomTable table{PONDWATCH_TRY(read_bloom_features(input, names, model))};
   table.grades = given.empty() ? PONDWATCH_TRY(order_grades(cells, columns.target)) : given;
   if (given.size() > bloom_grade_limit) return bad_input("--grades takes at most {} grades", bloom_grade_limit);
-  table.times = PONDWATCH_TRY(read_bloom_times(sheets, request, columns.time));
+  table.times = PONDWATCH_TRY(read_bloom_times(input, request, columns.time));
 
   Indices graded;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const auto grade = std::ranges::find(table.grades, cells[row]);
     table.labels.push_back(static_cast<int>(grade - table.grades.begin()));
     if (cells[row].empty()) continue;
-    if (grade == table.grades.end()) return sheets.bad_cell(row, columns.target, "is not one of --grades");
+    if (grade == table.grades.end()) return input.bad_cell(row, columns.target, "is not one of --grades");
     graded.push_back(row);
   }
   if (graded.empty()) return bad_input("too few rows: \"{}\" is blank in every row", printable(columns.target));
 
-  if (request.columns.current.empty() && !sheets.has(columns.current)) {
-    columns.current = find_current_grade(sheets, columns.target, cells, table.grades);
+  if (request.columns.current.empty() && !input.has(columns.current)) {
+    columns.current = find_current_grade(input, columns.target, cells, table.grades);
   }
   Names now;
   if (!columns.current.empty())
-    now = pick(PONDWATCH_TRY(read_grade_cells(sheets, columns.current, table.grades)), graded);
+    now = pick(PONDWATCH_TRY(read_grade_cells(input, columns.current, table.grades)), graded);
   return GradedRows{table.with_rows(graded), std::move(now), std::move(columns)};
 }
 
@@ -179,13 +187,13 @@ Result<RowSplit> split_graded_rows(const BloomTable& table, const Request& reque
 }  // namespace
 
 Result<> train_bloom_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
-  const auto graded = PONDWATCH_TRY(read_graded_rows(sheets, request, request.columns, nullptr));
+  const auto input = PONDWATCH_TRY(open_tables(request));
+  const auto graded = PONDWATCH_TRY(read_graded_rows(input, request, request.columns, nullptr));
   const auto all = tabular::first_indices(graded.table.labels.size());
   const auto split = PONDWATCH_TRY(split_graded_rows(graded.table, request, {all, {}}));
   const auto [model, origin] = PONDWATCH_TRY(fit_bloom(graded, split.train, request));
   PONDWATCH_TRY(save_planning_model(model.to_file(), origin, request));
-  out << to_text(bloom_ranking_table(model))
+  out << to_text(to_table(bloom_ranking_rows(model)))
       << fmt::format("Kept {} of {} features, from {} rows with the grades {}. Saved {}.\n", model.kept,
                      model.features.size(), origin.rows, join_names(model.grades), request.out);
   return {};
@@ -193,14 +201,14 @@ Result<> train_bloom_command(const Request& request, std::ostream& out) {
 
 Result<> predict_bloom_command(const Request& request, std::ostream& out) {
   const auto model = PONDWATCH_TRY(load_planning_model<BloomModel>(request, ModelKind::bloom)).model;
-  const auto sheets = PONDWATCH_TRY(open_one_sheet(request));
-  const auto columns = model.encode(PONDWATCH_TRY(read_bloom_features(sheets, model.features, &model)));
+  const auto input = PONDWATCH_TRY(open_one_table(request));
+  const auto columns = model.encode(PONDWATCH_TRY(read_bloom_features(input, model.features, &model)));
   std::vector<AddedColumn> added{{"prediction"}};
   if (request.probabilities) {
     for (const auto& grade : model.grades) added.push_back({"probability_" + grade});
   }
   std::size_t empty_rows = 0;
-  for (std::size_t row = 0; row < sheets.rows(); ++row) {
+  for (std::size_t row = 0; row < input.rows(); ++row) {
     const auto values = tabular::row_of(columns, row);
     if (std::ranges::all_of(pick(values, model.kept_features()), is_blank)) ++empty_rows;
     const auto shares = model.probabilities(values);
@@ -208,17 +216,16 @@ Result<> predict_bloom_command(const Request& request, std::ostream& out) {
     for (std::size_t i = 1; i < added.size(); ++i) added[i].cells.push_back(fmt::format("{:.4f}", shares[i - 1]));
   }
   if (empty_rows > 0) log::warning("{} rows have none of the model's features, so their grade is a guess", empty_rows);
-  write_table(out, sheets.first(), added);
+  write_table(out, input.first(), added);
   return {};
 }
 
 Result<> evaluate_bloom_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
+  const auto input = PONDWATCH_TRY(open_tables(request));
   std::optional<Trained<BloomModel>> trained;
   if (!request.model.empty()) trained = PONDWATCH_TRY(load_planning_model<BloomModel>(request, ModelKind::bloom));
-  const auto graded =
-      PONDWATCH_TRY(trained ? read_graded_rows(sheets, request, trained->origin.columns, &trained->model)
-                            : read_graded_rows(sheets, request, request.columns, nullptr));
+  const auto graded = PONDWATCH_TRY(trained ? read_graded_rows(input, request, trained->origin.columns, &trained->model)
+                                            : read_graded_rows(input, request, request.columns, nullptr));
   const auto& table = graded.table;
   const auto usual = trained ? RowSplit{{}, tabular::first_indices(table.labels.size())}
                              : split_bloom_rows(table.labels, table.times, 0.75, 1);
@@ -232,8 +239,8 @@ Result<> evaluate_bloom_command(const Request& request, std::ostream& out) {
     return std::ranges::count(trained->model.features, feature.name) == 0;
   });
   const auto now = graded.now.empty() ? Names{} : pick(graded.now, split.held_out);
-  return report_bloom(*trained, score_bloom(trained->model, scored, now),
-                      overlap_warning(trained->origin, scored.times), request, out);
+  const auto scores = score_bloom(trained->model, scored, now);
+  return bloom_report(*trained, scores, overlap_warning(trained->origin, scored.times)).deliver(request.report, out);
 }
 
 }  // namespace pondwatch::planning

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "proto/base/result.hpp"
+#include "service/workbench/learning/report_options.hpp"
 #include "service/workbench/tables/read_options.hpp"
 
 namespace pondwatch::planning {
@@ -35,8 +36,7 @@ struct Request {
   std::string out;
   std::string model;
   std::string test_from;  // Training takes only the rows before this period.
-  bool json = false;
-  std::string report;
+  ReportOptions report;
   bool probabilities = false;
 
   std::string grades;  // Separated by commas, mildest first.

@@ -25,57 +25,60 @@ std::string column_with_word(const Table& table, std::initializer_list<std::stri
   return {};
 }
 
-Result<Origin> describe_grounds_columns(const Sheets& sheets, const Request& request) {
-  Origin origin{request.columns};
+Result<TrainingOrigin> describe_grounds_columns(const InputTables& input, const Request& request) {
+  TrainingOrigin origin{request.columns};
   auto& columns = origin.columns;
   const bool logbook = columns.target.empty();
-  if (columns.catches.empty() == logbook || columns.hooks.empty() == logbook) {
+  const bool has_both = !columns.catches.empty() && !columns.hooks.empty();
+  const bool has_either = !columns.catches.empty() || !columns.hooks.empty();
+  if (logbook ? !has_both : has_either) {
     return bad_input("give either --target (a catch rate), or both --catch and --hooks");
   }
   if (columns.year.empty()) columns.year = "year";
   if (columns.month.empty()) columns.month = "month";
-  if (columns.latitude.empty()) columns.latitude = column_with_word(sheets.first(), {"latitude", "lat"});
+  if (columns.latitude.empty()) columns.latitude = column_with_word(input.first(), {"latitude", "lat"});
   if (columns.longitude.empty())
-    columns.longitude = column_with_word(sheets.first(), {"longitude", "lon", "lng", "long"});
+    columns.longitude = column_with_word(input.first(), {"longitude", "lon", "lng", "long"});
   if (logbook) origin.cell_degrees = request.cell_degrees.value_or(5);
   return origin;
 }
 
-Result<Column> read_whole_numbers(const Sheets& sheets, const std::string& name, double least, double most) {
-  auto values = PONDWATCH_TRY(sheets.numbers(name, least, most));
+Result<Column> read_whole_numbers(const InputTables& input, const std::string& name, double least, double most) {
+  auto values = PONDWATCH_TRY(input.numbers(name, least, most));
   const auto broken = std::ranges::find_if(values, [](double value) { return value > std::floor(value); });
-  if (broken != values.end()) return sheets.bad_cell(broken - values.begin(), name, "is not a whole number");
+  if (broken != values.end()) return input.bad_cell(broken - values.begin(), name, "is not a whole number");
   return values;
 }
 
 // The factors, and whichever of year, month and position the file has.
-Result<GroundsTable> read_grounds_factors(const Sheets& sheets, const Origin& origin, const Names& factors) {
+Result<GroundsTable> read_grounds_factors(const InputTables& input, const TrainingOrigin& origin,
+                                          const Names& factors) {
   const auto& columns = origin.columns;
-  const auto& first = sheets.first();
+  const auto& first = input.first();
   GroundsTable table{factors};
   for (const auto& factor : factors) {
-    const auto is = [&](const std::string& name) { return sheets.has(name) && first.find(name) == first.find(factor); };
-    table.columns.push_back(PONDWATCH_TRY(sheets.numbers(factor)));
+    const auto is = [&](const std::string& name) { return input.has(name) && first.find(name) == first.find(factor); };
+    table.columns.push_back(PONDWATCH_TRY(input.numbers(factor)));
     table.kinds.push_back(is(columns.month)       ? FactorKind::month
                           : is(columns.latitude)  ? FactorKind::latitude
                           : is(columns.longitude) ? FactorKind::longitude
                                                   : FactorKind::plain);
   }
-  if (sheets.has(columns.year)) table.years = PONDWATCH_TRY(read_whole_numbers(sheets, columns.year, 0, 9999));
-  if (sheets.has(columns.month)) table.months = PONDWATCH_TRY(read_whole_numbers(sheets, columns.month, 1, 12));
-  if (sheets.has(columns.latitude) && sheets.has(columns.longitude)) {
-    table.latitudes = PONDWATCH_TRY(sheets.numbers(columns.latitude, -90, 90));
-    table.longitudes = PONDWATCH_TRY(sheets.numbers(columns.longitude, -180, 360));
+  if (input.has(columns.year)) table.years = PONDWATCH_TRY(read_whole_numbers(input, columns.year, 0, 9999));
+  if (input.has(columns.month)) table.months = PONDWATCH_TRY(read_whole_numbers(input, columns.month, 1, 12));
+  if (input.has(columns.latitude) && input.has(columns.longitude)) {
+    table.latitudes = PONDWATCH_TRY(input.numbers(columns.latitude, -90, 90));
+    table.longitudes = PONDWATCH_TRY(input.numbers(columns.longitude, -180, 360));
   }
   if (origin.cell_degrees > 0) snap_to_cells(table, origin.cell_degrees);
   return table;
 }
 
-Result<GroundsTable> read_catch_rates(const Sheets& sheets, const Origin& origin, const Names& factors) {
+Result<GroundsTable> read_catch_rates(const InputTables& input, const TrainingOrigin& origin, const Names& factors) {
   const auto& columns = origin.columns;
-  PONDWATCH_TRY(sheets.first().column(columns.year));
-  PONDWATCH_TRY(sheets.first().column(columns.month));
-  auto table = PONDWATCH_TRY(read_grounds_factors(sheets, origin, factors));
+  PONDWATCH_TRY(input.first().column(columns.year));
+  PONDWATCH_TRY(input.first().column(columns.month));
+  auto table = PONDWATCH_TRY(read_grounds_factors(input, origin, factors));
   Indices dated;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     if (!is_blank(table.years[row] + table.months[row])) dated.push_back(row);
@@ -83,15 +86,15 @@ Result<GroundsTable> read_catch_rates(const Sheets& sheets, const Origin& origin
   if (dated.size() < table.rows())
     log::warning("{} rows without a year or month are left out", table.rows() - dated.size());
   if (!columns.target.empty()) {
-    table.outcomes = PONDWATCH_TRY(sheets.numbers(columns.target, 0));
+    table.outcomes = PONDWATCH_TRY(input.numbers(columns.target, 0));
     return table.with_rows(dated);
   }
-  const auto catches = PONDWATCH_TRY(sheets.numbers(columns.catches, 0));
-  const auto hooks = PONDWATCH_TRY(sheets.numbers(columns.hooks, 0));
+  const auto catches = PONDWATCH_TRY(input.numbers(columns.catches, 0));
+  const auto hooks = PONDWATCH_TRY(input.numbers(columns.hooks, 0));
   return catch_rates(table.with_rows(dated), pick(catches, dated), pick(hooks, dated));
 }
 
-Result<> check_grounds_request(const Request& request, const Sheets& sheets) {
+Result<> check_grounds_request(const Request& request, const InputTables& input) {
   if (request.cell_degrees && !(*request.cell_degrees >= 0.1 && *request.cell_degrees <= 30)) {
     return bad_input("--cell-size must be from 0.1 to 30 degrees");
   }
@@ -100,21 +103,21 @@ Result<> check_grounds_request(const Request& request, const Sheets& sheets) {
   }
   if (request.runs < 1 || request.runs > 1000) return bad_input("--runs must be from 1 to 1000");
   for (const auto& named : {request.columns.latitude, request.columns.longitude}) {
-    if (!named.empty()) PONDWATCH_TRY(sheets.first().column(named));
+    if (!named.empty()) PONDWATCH_TRY(input.first().column(named));
   }
   return {};
 }
 
 // With `hold_out` and no --test-from, the last year is kept back.
-Result<Trained<GroundsModel>> fit_grounds(const Sheets& sheets, const Request& request, bool hold_out) {
-  auto origin = PONDWATCH_TRY(describe_grounds_columns(sheets, request));
+Result<Trained<GroundsModel>> fit_grounds(const InputTables& input, const Request& request, bool hold_out) {
+  auto origin = PONDWATCH_TRY(describe_grounds_columns(input, request));
   const auto& columns = origin.columns;
-  auto factors = PONDWATCH_TRY(feature_names(request, sheets, {columns.target, columns.catches, columns.hooks}));
-  const auto& month = sheets.first().names()[PONDWATCH_TRY(sheets.first().column(columns.month))];
-  const bool seasons = tabular::distinct_values(PONDWATCH_TRY(sheets.numbers(month))).size() > 1;
+  auto factors = PONDWATCH_TRY(feature_names(request, input, {columns.target, columns.catches, columns.hooks}));
+  const auto& month = input.first().names()[PONDWATCH_TRY(input.first().column(columns.month))];
+  const bool seasons = tabular::distinct_values(PONDWATCH_TRY(input.numbers(month))).size() > 1;
   if (seasons && std::ranges::count(factors, month) == 0) factors.insert(factors.begin(), month);
 
-  const auto all = PONDWATCH_TRY(read_catch_rates(sheets, origin, factors));
+  const auto all = PONDWATCH_TRY(read_catch_rates(input, origin, factors));
   const auto years = tabular::distinct_values(label_grounds(all).years);
   if (hold_out && years.size() < 2)
     return bad_input("too few rows: testing on a later year needs two years of catches");
@@ -127,7 +130,7 @@ Result<Trained<GroundsModel>> fit_grounds(const Sheets& sheets, const Request& r
   return Trained<GroundsModel>{std::move(model), std::move(origin)};
 }
 
-Result<> write_grounds_maps(const std::vector<MapCell>& cells, const Origin& origin, const Request& request) {
+Result<> write_grounds_maps(const std::vector<MapCell>& cells, const TrainingOrigin& origin, const Request& request) {
   if (cells.empty()) return bad_input("a map needs positions; name their columns with --lat and --lon");
   const double degrees =
       origin.cell_degrees > 0 ? origin.cell_degrees : request.cell_degrees.value_or(grid_degrees(cells));
@@ -139,9 +142,9 @@ Result<> write_grounds_maps(const std::vector<MapCell>& cells, const Origin& ori
 }  // namespace
 
 Result<> train_grounds_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
-  PONDWATCH_TRY(check_grounds_request(request, sheets));
-  const auto [model, origin] = PONDWATCH_TRY(fit_grounds(sheets, request, false));
+  const auto input = PONDWATCH_TRY(open_tables(request));
+  PONDWATCH_TRY(check_grounds_request(request, input));
+  const auto [model, origin] = PONDWATCH_TRY(fit_grounds(input, request, false));
   PONDWATCH_TRY(save_planning_model(model.to_file(), origin, request));
   out << describe_grounds_machine(model) << '\n'
       << fmt::format("Trained on {} cells by month, of which {} were central. Saved {}.\n", origin.rows,
@@ -151,9 +154,9 @@ Result<> train_grounds_command(const Request& request, std::ostream& out) {
 
 Result<> predict_grounds_command(const Request& request, std::ostream& out) {
   const auto [model, origin] = PONDWATCH_TRY(load_planning_model<GroundsModel>(request, ModelKind::grounds));
-  const auto sheets = PONDWATCH_TRY(open_one_sheet(request));
-  PONDWATCH_TRY(check_grounds_request(request, sheets));
-  const auto table = PONDWATCH_TRY(read_grounds_factors(sheets, origin, model.history.factors));
+  const auto input = PONDWATCH_TRY(open_one_table(request));
+  PONDWATCH_TRY(check_grounds_request(request, input));
+  const auto table = PONDWATCH_TRY(read_grounds_factors(input, origin, model.history.factors));
   const auto scores = model.machine.scores(table);
   if (!request.geojson.empty() || !request.map.empty()) {
     PONDWATCH_TRY(write_grounds_maps(map_cells(table, scores, model.settings.threshold), origin, request));
@@ -164,23 +167,23 @@ Result<> predict_grounds_command(const Request& request, std::ostream& out) {
     added[1].cells.push_back(fmt::format("{:.4f}", score));
   }
   if (!request.probabilities) added.pop_back();
-  write_table(out, sheets.first(), added);
+  write_table(out, input.first(), added);
   return {};
 }
 
 Result<> evaluate_grounds_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
-  PONDWATCH_TRY(check_grounds_request(request, sheets));
+  const auto input = PONDWATCH_TRY(open_tables(request));
+  PONDWATCH_TRY(check_grounds_request(request, input));
   const bool train = request.model.empty();
-  const auto trained = PONDWATCH_TRY(train ? fit_grounds(sheets, request, true)
+  const auto trained = PONDWATCH_TRY(train ? fit_grounds(input, request, true)
                                            : load_planning_model<GroundsModel>(request, ModelKind::grounds));
   const auto& [model, origin] = trained;
   const double first = PONDWATCH_TRY(first_test_period(request, {}, train ? origin.last_period + 1 : 0));
-  const auto rates = PONDWATCH_TRY(read_catch_rates(sheets, origin, model.history.factors));
+  const auto rates = PONDWATCH_TRY(read_catch_rates(input, origin, model.history.factors));
   const auto scored = label_grounds(rates.in_years(first, end_of_time));
   if (scored.rows() == 0) return bad_input("too few rows: no test row has a catch rate above zero");
   const auto scores = score_grounds(model, scored, request.runs, training_for(request, ModelKind::grounds));
-  return report_grounds(trained, scored, scores, overlap_warning(origin, scored.years), request, out);
+  return grounds_report(trained, scored, scores, overlap_warning(origin, scored.years)).deliver(request.report, out);
 }
 
 }  // namespace pondwatch::planning

@@ -37,7 +37,7 @@ std::string compass_degrees(double degrees, char positive, char negative) {
   return fmt::format("{:g}°{}", size, degrees > 0 ? positive : negative);
 }
 
-// An equirectangular view of all the cells, shared by every panel.
+// An equirectangular encoding of all the cells, shared by every panel.
 struct MapFrame {
   double centre = 0;
   double west = 0;

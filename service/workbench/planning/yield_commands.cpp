@@ -5,38 +5,37 @@
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
 #include "service/reports/csv_writer.hpp"
-#include "service/workbench/planning/findings.hpp"
 #include "service/workbench/planning/reports.hpp"
 #include "service/workbench/tables/table_writer.hpp"
 
 namespace pondwatch::planning {
 namespace {
 
-Result<> check_yield_keys(const Sheets& sheets, const YieldTable& table, const ColumnNames& columns) {
-  for (std::size_t row = 0; row < sheets.rows(); ++row) {
-    if (is_blank(table.periods[row])) return sheets.bad_cell(row, columns.time, "is blank; every row needs a period");
+Result<> check_yield_keys(const InputTables& input, const YieldTable& table, const ColumnNames& columns) {
+  for (std::size_t row = 0; row < input.rows(); ++row) {
+    if (is_blank(table.periods[row])) return input.bad_cell(row, columns.time, "is blank; every row needs a period");
     if (!columns.group.empty() && table.groups[row].empty()) {
-      return sheets.bad_cell(row, columns.group, "is blank; every row needs its group");
+      return input.bad_cell(row, columns.group, "is blank; every row needs its group");
     }
   }
   for (const auto& rows : table.series()) {
     const auto twice = std::ranges::adjacent_find(rows, {}, [&](std::size_t row) { return table.periods[row]; });
     if (twice == rows.end()) continue;
-    return sheets.bad_cell(twice[1], columns.time,
-                           columns.group.empty()
-                               ? "occurs twice. If the table has several ponds or regions, name them with --group"
-                               : fmt::format("occurs twice for \"{}\"", printable(table.groups[*twice])));
+    return input.bad_cell(twice[1], columns.time,
+                          columns.group.empty()
+                              ? "occurs twice. If the table has several ponds or regions, name them with --group"
+                              : fmt::format("occurs twice for \"{}\"", printable(table.groups[*twice])));
   }
   return {};
 }
 
-Result<YieldTable> read_yield_table(const Sheets& sheets, const ColumnNames& columns, const Names& features) {
+Result<YieldTable> read_yield_table(const InputTables& input, const ColumnNames& columns, const Names& features) {
   YieldTable table{features};
-  table.outcomes = PONDWATCH_TRY(sheets.numbers(columns.target, 0));
-  for (const auto& feature : features) table.columns.push_back(PONDWATCH_TRY(sheets.numbers(feature)));
-  table.periods = PONDWATCH_TRY(sheets.periods(columns.time));
-  table.groups = columns.group.empty() ? Names(sheets.rows()) : PONDWATCH_TRY(sheets.texts(columns.group));
-  PONDWATCH_TRY(check_yield_keys(sheets, table, columns));
+  table.outcomes = PONDWATCH_TRY(input.numbers(columns.target, 0));
+  for (const auto& feature : features) table.columns.push_back(PONDWATCH_TRY(input.numbers(feature)));
+  table.periods = PONDWATCH_TRY(input.periods(columns.time));
+  table.groups = columns.group.empty() ? Names(input.rows()) : PONDWATCH_TRY(input.texts(columns.group));
+  PONDWATCH_TRY(check_yield_keys(input, table, columns));
   return table;
 }
 
@@ -49,12 +48,12 @@ Column periods_with_outcome(const YieldTable& table) {
 }
 
 // With `hold_out` and no --test-from, the last quarter of the periods is kept back.
-Result<Trained<YieldModel>> fit_yield(const Sheets& sheets, const Request& request, bool hold_out) {
+Result<Trained<YieldModel>> fit_yield(const InputTables& input, const Request& request, bool hold_out) {
   const auto& columns = request.columns;
   if (columns.target.empty() || columns.time.empty())
     return bad_input("give both --target and --time, the columns of outcomes and periods");
-  const auto features = PONDWATCH_TRY(feature_names(request, sheets, {columns.target}));
-  const auto all = PONDWATCH_TRY(read_yield_table(sheets, columns, features));
+  const auto features = PONDWATCH_TRY(feature_names(request, input, {columns.target}));
+  const auto all = PONDWATCH_TRY(read_yield_table(input, columns, features));
   const auto periods = periods_with_outcome(all);
   const auto held = std::max<std::size_t>(periods.size() / 4, 1);
   const double usual = hold_out && !periods.empty() ? periods[periods.size() - held] : end_of_time;
@@ -69,7 +68,7 @@ Result<Trained<YieldModel>> fit_yield(const Sheets& sheets, const Request& reque
 }
 
 // From --test-from; else the periods after the model's training, or every period if there are none.
-Result<Indices> yield_rows_to_score(const Sheets& sheets, const YieldTable& table, const Origin& origin,
+Result<Indices> yield_rows_to_score(const InputTables& input, const YieldTable& table, const TrainingOrigin& origin,
                                     const Request& request) {
   const auto periods = periods_with_outcome(table);
   const auto later = std::ranges::upper_bound(periods, origin.last_period);
@@ -77,52 +76,50 @@ Result<Indices> yield_rows_to_score(const Sheets& sheets, const YieldTable& tabl
       PONDWATCH_TRY(first_test_period(request, periods, later == periods.end() ? -end_of_time : *later));
   auto rows = split_at(table.periods, first).from;
   if (request.unscored.empty()) return rows;
-  const auto flags = PONDWATCH_TRY(sheets.numbers(request.unscored));
+  const auto flags = PONDWATCH_TRY(input.numbers(request.unscored));
   std::erase_if(rows, [&](std::size_t row) { return std::abs(flags[row]) > 0; });
   return rows;
 }
 
-std::string six_digits(double value) { return csv_number(parse_finite(fmt::format("{:.6g}", value))); }
-
 }  // namespace
 
 Result<> train_yield_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
-  const auto [model, origin] = PONDWATCH_TRY(fit_yield(sheets, request, false));
+  const auto input = PONDWATCH_TRY(open_tables(request));
+  const auto [model, origin] = PONDWATCH_TRY(fit_yield(input, request, false));
   PONDWATCH_TRY(save_planning_model(model.to_file(), origin, request));
-  out << to_text(yield_selection_table(model)) << describe_yield_network(model) << '\n'
+  out << to_text(to_table(yield_selection_rows(model))) << describe_yield_network(model) << '\n'
       << fmt::format("Forward in time within the {} training rows it is off by {}, and same as last period by {}.\n",
-                     origin.rows, as_percent(model.validation_error), as_percent(model.validation_baseline))
+                     origin.rows, percent_cell(model.validation_error, 1), percent_cell(model.validation_baseline, 1))
       << fmt::format("Saved {}.\n", request.out);
   return {};
 }
 
 Result<> predict_yield_command(const Request& request, std::ostream& out) {
   const auto [model, origin] = PONDWATCH_TRY(load_planning_model<YieldModel>(request, ModelKind::yield));
-  const auto sheets = PONDWATCH_TRY(open_one_sheet(request));
-  const auto forecasts = model.forecast(PONDWATCH_TRY(read_yield_table(sheets, origin.columns, model.features)));
+  const auto input = PONDWATCH_TRY(open_one_table(request));
+  const auto forecasts = model.forecast(PONDWATCH_TRY(read_yield_table(input, origin.columns, model.features)));
   std::vector<AddedColumn> added{{"prediction"}, {"prediction_low"}, {"prediction_high"}};
   for (const auto& forecast : forecasts) {
     const auto [value, low, high] = forecast.value_or(YieldForecast{blank, blank, blank});
-    added[0].cells.push_back(six_digits(value));
-    added[1].cells.push_back(six_digits(low));
-    added[2].cells.push_back(six_digits(high));
+    added[0].cells.push_back(csv_six_digits(value));
+    added[1].cells.push_back(csv_six_digits(low));
+    added[2].cells.push_back(csv_six_digits(high));
   }
   if (const auto empty = std::ranges::count(added[0].cells, ""); empty > 0) {
     log::info("{} rows have no forecast, because the file has no earlier outcome for their group", empty);
   }
-  write_table(out, sheets.first(), added);
+  write_table(out, input.first(), added);
   return {};
 }
 
 Result<> evaluate_yield_command(const Request& request, std::ostream& out) {
-  const auto sheets = PONDWATCH_TRY(open_sheets(request));
+  const auto input = PONDWATCH_TRY(open_tables(request));
   const auto trained =
-      PONDWATCH_TRY(request.model.empty() ? fit_yield(sheets, request, true)
+      PONDWATCH_TRY(request.model.empty() ? fit_yield(input, request, true)
                                           : load_planning_model<YieldModel>(request, ModelKind::yield));
   const auto& [model, origin] = trained;
-  const auto table = PONDWATCH_TRY(read_yield_table(sheets, origin.columns, model.features));
-  const auto rows = PONDWATCH_TRY(yield_rows_to_score(sheets, table, origin, request));
+  const auto table = PONDWATCH_TRY(read_yield_table(input, origin.columns, model.features));
+  const auto rows = PONDWATCH_TRY(yield_rows_to_score(input, table, origin, request));
   const auto results = backtest_yield(model, table, rows);
   if (results.empty())
     return bad_input("too few rows: no test row has both an outcome and an earlier one in its group");
@@ -134,8 +131,8 @@ Result<> evaluate_yield_command(const Request& request, std::ostream& out) {
     warnings.push_back(
         fmt::format("{} test rows with an outcome of 0 have no relative error and are not scored", lost));
   }
-  return report_yield(trained, table, PONDWATCH_TRY(sheets.texts(origin.columns.time)), results, warnings, request,
-                      out);
+  const auto periods = PONDWATCH_TRY(input.texts(origin.columns.time));
+  return yield_report(trained, table, periods, results, warnings).deliver(request.report, out);
 }
 
 }  // namespace pondwatch::planning

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "service/workbench/planning/findings.hpp"
 #include "service/workbench/planning/reports.hpp"
 
 namespace pondwatch::planning {
@@ -9,15 +7,15 @@ namespace {
 
 struct NamedYieldMethod {
   YieldMethod method;
-  const char* key;
+  const char* path;
   const char* label;
 };
 constexpr NamedYieldMethod named_yield_methods[] = {
     {YieldMethod::model, "model", "Model"},
-    {YieldMethod::unselected, "unselected_network", "Unselected network"},
-    {YieldMethod::published, "as_published", "As published"},
-    {YieldMethod::grey, "grey_model", "GM(1,1)"},
-    {YieldMethod::same_as_last, "same_as_last", "Same as last period"}};
+    {YieldMethod::unselected, "baselines/unselected_network", "Unselected network"},
+    {YieldMethod::published, "baselines/as_published", "As published"},
+    {YieldMethod::grey, "baselines/grey_model", "GM(1,1)"},
+    {YieldMethod::same_as_last, "baselines/same_as_last", "Same as last period"}};
 
 constexpr std::array<std::string_view, 5> yield_form_words{
     "the ratio to the last outcome, from the features' changes",
@@ -42,129 +40,111 @@ std::vector<YieldGroup> yield_groups(const YieldTable& table, std::span<const Yi
   return groups;
 }
 
-bool is_kept_for_yield(const YieldModel& model, std::size_t feature) {
-  return std::ranges::count(model.network.kept, feature) > 0;
-}
-
 std::string yield_amount(double value) { return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 1 ? 2 : 4); }
 
-nlohmann::ordered_json yield_figures_json(std::span<const YieldResult> results) {
-  nlohmann::ordered_json json{{"rows", results.size()}};
-  for (const auto& [method, key, label] : named_yield_methods) {
+std::string yield_percent(double share) { return percent_cell(share, 1); }
+
+FigureRows yield_error_rows(std::span<const YieldResult> results) {
+  FigureRows rows;
+  for (const auto& [method, path, label] : named_yield_methods) {
     const auto errors = yield_errors(results, method);
-    (method == YieldMethod::model ? json[key] : json["baselines"][key]) = {
-        {"mape_pct", 100 * errors.mean_relative},
-        {"median_ape_pct", 100 * errors.median_relative},
-        {"mae", errors.mean_absolute},
-        {"rmse", errors.root_mean_square}};
+    rows.push_back(
+        {path,
+         {{"Method", label},
+          {"Mean error", yield_percent(errors.mean_relative), "mape_pct", 100 * errors.mean_relative},
+          {"Median error", yield_percent(errors.median_relative), "median_ape_pct", 100 * errors.median_relative},
+          {"MAE", yield_amount(errors.mean_absolute), "mae", errors.mean_absolute},
+          {"RMSE", yield_amount(errors.root_mean_square), "rmse", errors.root_mean_square}}});
   }
-  json["within_range"] = share_within_range(results);
-  return json;
+  return rows;
 }
 
-std::string yield_json(const Trained<YieldModel>& trained, const YieldTable& table, const Names& periods,
-                       const std::vector<YieldResult>& results, const Names& warnings) {
-  const auto& [model, origin] = trained;
-  nlohmann::ordered_json json{
-      {"kind", "yield"}, {"target", origin.columns.target}, {"training_rows", origin.rows}, {"warnings", warnings}};
-  json.update(yield_figures_json(results));
-  json["form"] = yield_form_names.at(static_cast<std::size_t>(model.network.view.form));
-  json["hidden"] = model.network.members.front().hidden;
-  json["trust"] = model.network.trust;
-  for (std::size_t i = 0; i < model.features.size(); ++i) {
-    json["features"].push_back(
-        {{"feature", model.features[i]}, {"gain_ratio", model.gain_ratios[i]}, {"kept", is_kept_for_yield(model, i)}});
-  }
-  for (const auto& [size, error] : model.sizes_tried)
-    json["sizes_tried"].push_back({{"hidden", size}, {"error", error}});
-  for (const auto& [name, own] : yield_groups(table, results)) {
-    json["by_group"].push_back({{"group", name}});
-    json["by_group"].back().update(yield_figures_json(own));
-  }
-  for (const auto& result : results) {
-    json["forecasts"].push_back({{"group", table.groups[result.row]},
-                                 {"period", periods[result.row]},
-                                 {"outcome", result.outcome},
-                                 {"prediction", result.range.value},
-                                 {"low", result.range.low},
-                                 {"high", result.range.high}});
-  }
-  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
-
-void add_yield_figures(Findings& findings, const std::vector<YieldResult>& results) {
-  findings.heading("Beside the baselines");
-  TextTable table{{"Method", "Mean error", "Median error", "MAE", "RMSE"}, {}, 0};
-  for (const auto& [method, key, label] : named_yield_methods) {
-    const auto errors = yield_errors(results, method);
-    table.rows.push_back({label, as_percent(errors.mean_relative), as_percent(errors.median_relative),
-                          yield_amount(errors.mean_absolute), yield_amount(errors.root_mean_square)});
-  }
-  findings.table(table);
+void add_yield_figures(EvaluationReport& report, const std::vector<YieldResult>& results) {
+  report.heading("Beside the baselines").table(yield_error_rows(results), 0);
   const double own = yield_errors(results, YieldMethod::model).mean_relative;
   const double last = yield_errors(results, YieldMethod::same_as_last).mean_relative;
-  findings.paragraph(
-      verdict_against("same as last period", "mean error", last - own, as_percent(own), as_percent(last)));
-  findings.paragraph(fmt::format("The range, meant to hold {:.0f}% of outcomes, held {}.", 100 * yield_range_share,
-                                 as_percent(share_within_range(results))));
+  report.paragraph(
+      verdict_against("same as last period", "mean error", last - own, yield_percent(own), yield_percent(last)));
+  report.paragraph(fmt::format("The range, meant to hold {:.0f}% of outcomes, held {}.", 100 * yield_range_share,
+                               yield_percent(share_within_range(results))));
+  report.json()["within_range"] = share_within_range(results);
 }
 
-void add_yield_network(Findings& findings, const YieldModel& model) {
-  findings.heading("Selection and hidden size");
-  findings.table(yield_selection_table(model));
-  findings.paragraph(describe_yield_network(model));
-  TextTable sizes{{"Hidden units, as tried", "Mean log error in validation"}};
-  for (const auto& [size, error] : model.sizes_tried) sizes.rows.push_back({std::to_string(size), three_places(error)});
-  findings.table(sizes);
-}
-
-void add_yield_groups(Findings& findings, const std::vector<YieldGroup>& groups) {
-  findings.heading("Mean error by group");
-  TextTable table{{"Group", "Rows"}};
-  for (const auto& method : named_yield_methods) table.header.emplace_back(method.label);
-  for (const auto& [name, results] : groups) {
-    auto& row = table.rows.emplace_back(Names{name, std::to_string(results.size())});
-    for (const auto& one : named_yield_methods)
-      row.push_back(as_percent(yield_errors(results, one.method).mean_relative));
+void add_yield_network(EvaluationReport& report, const YieldModel& model) {
+  FigureRows sizes;
+  for (const auto& [size, error] : model.sizes_tried) {
+    sizes.push_back({"sizes_tried/-",
+                     {count_figure("Hidden units, as tried", size, "hidden"),
+                      number_figure("Mean log error in validation", error, "error")}});
   }
-  findings.table(table);
+  report.heading("Selection and hidden size").table(yield_selection_rows(model));
+  report.paragraph(describe_yield_network(model)).table(sizes);
+  report.json().update({{"form", yield_form_names.at(static_cast<std::size_t>(model.network.encoding.form))},
+                        {"hidden", model.network.members.front().hidden},
+                        {"trust", model.network.trust}});
 }
 
-void add_yield_forecasts(Report& page, const YieldTable& table, const Names& periods,
+FigureRows yield_group_rows(const std::vector<YieldGroup>& groups) {
+  FigureRows rows;
+  for (const auto& [name, results] : groups) {
+    FigureRow row{"by_group/-", {text_figure("Group", name, "group"), count_figure("Rows", results.size(), "rows")}};
+    for (const auto& [method, path, label] : named_yield_methods) {
+      row.figures.push_back({label, yield_percent(yield_errors(results, method).mean_relative)});
+    }
+    add_to_json(row.json_only, yield_error_rows(results));
+    row.json_only["within_range"] = share_within_range(results);
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+// Too long a list for the terminal.
+void add_yield_forecasts(EvaluationReport& report, const YieldTable& table, const Names& periods,
                          const std::vector<YieldResult>& results) {
   constexpr std::size_t listed = 500;
   Chart chart{"Forecast against outcome",
               {.label = "Outcome", .log = true},
               {.label = "Forecast", .log = true},
               {{"Model", {}, Mark::dots}, {"Exact", {}, Mark::dashed}}};
-  TextTable list{{"Group", "Period", "Outcome", "Forecast", "Low", "High", "Last period"}};
+  FigureRows rows;
   for (const auto& [row, outcome, range, forecasts] : results) {
     chart.series[0].points.push_back({outcome, range.value});
-    if (list.rows.size() == listed) continue;
-    list.rows.push_back({table.groups[row], periods[row], yield_amount(outcome), yield_amount(range.value),
-                         yield_amount(range.low), yield_amount(range.high), yield_amount(forecasts.back())});
+    rows.push_back({"forecasts/-",
+                    {text_figure("Group", table.groups[row], "group"),
+                     text_figure("Period", periods[row], "period"),
+                     {"Outcome", yield_amount(outcome), "outcome", outcome},
+                     {"Forecast", yield_amount(range.value), "prediction", range.value},
+                     {"Low", yield_amount(range.low), "low", range.low},
+                     {"High", yield_amount(range.high), "high", range.high},
+                     {"Last period", yield_amount(forecasts.back())}}});
   }
+  add_to_json(report.json(), rows);
+  rows.resize(std::min(rows.size(), listed));
   const auto [least, most] = std::ranges::minmax(results, {}, &YieldResult::outcome);
   chart.series[1].points = {{least.outcome, least.outcome}, {most.outcome, most.outcome}};
-  page.heading("Forecasts").chart(chart).table(list);
-  if (results.size() > listed) page.paragraph(fmt::format("These are the first {}; --json gives them all.", listed));
+  report.page().heading("Forecasts").chart(chart).table(to_table(rows));
+  if (results.size() > listed)
+    report.page().paragraph(fmt::format("These are the first {}; --json gives them all.", listed));
 }
 
 }  // namespace
 
-TextTable yield_selection_table(const YieldModel& model) {
-  TextTable table{{"Feature", "Gain ratio", "Kept"}};
+FigureRows yield_selection_rows(const YieldModel& model) {
+  FigureRows rows;
   for (std::size_t i = 0; i < model.features.size(); ++i) {
-    table.rows.push_back(
-        {model.features[i], as_percent(model.gain_ratios[i]), is_kept_for_yield(model, i) ? "yes" : "no"});
+    const bool kept = std::ranges::count(model.network.kept, i) > 0;
+    rows.push_back({"features/-",
+                    {text_figure("Feature", model.features[i], "feature"),
+                     {"Gain ratio", yield_percent(model.gain_ratios[i]), "gain_ratio", model.gain_ratios[i]},
+                     {"Kept", kept ? "yes" : "no", "kept", kept}}});
   }
-  return table;
+  return rows;
 }
 
 std::string describe_yield_network(const YieldModel& model) {
   const auto& network = model.network;
   auto text = fmt::format("A {}-{}-1 network forecasts {}.", network.kept.size(), network.members.front().hidden,
-                          yield_form_words.at(static_cast<std::size_t>(network.view.form)));
+                          yield_form_words.at(static_cast<std::size_t>(network.encoding.form)));
   if (network.kept != select_by_gain_ratio(model.gain_ratios)) {
     text += " Features with a gain ratio of 10% or less are kept where they clearly helped in validation.";
   }
@@ -175,20 +155,25 @@ std::string describe_yield_network(const YieldModel& model) {
   return text;
 }
 
-Result<> report_yield(const Trained<YieldModel>& trained, const YieldTable& table, const Names& periods,
-                      const std::vector<YieldResult>& results, Names warnings, const Request& request,
-                      std::ostream& out) {
+EvaluationReport yield_report(const Trained<YieldModel>& trained, const YieldTable& table, const Names& periods,
+                              const std::vector<YieldResult>& results, const Names& warnings) {
   const auto& [model, origin] = trained;
-  warnings.insert(warnings.end(), model.warnings.begin(), model.warnings.end());
-  Findings findings("Yield: " + origin.columns.target,
-                    fmt::format("Trained on {} rows, scored on {}, each forecast from the periods before it.",
-                                origin.rows, results.size()),
-                    warnings);
-  add_yield_figures(findings, results);
-  add_yield_network(findings, model);
-  if (!origin.columns.group.empty()) add_yield_groups(findings, yield_groups(table, results));
-  add_yield_forecasts(findings.page(), table, periods, results);
-  return findings.deliver(request, yield_json(trained, table, periods, results, warnings), out);
+  EvaluationReport report(
+      "Yield: " + origin.columns.target,
+      fmt::format("Trained on {} rows, scored on {}, each forecast from the periods before it.", origin.rows,
+                  results.size()),
+      {{"kind", "yield"}, {"target", origin.columns.target}, {"training_rows", origin.rows}, {"rows", results.size()}});
+  add_warnings(report, warnings, model.warnings);
+  add_yield_figures(report, results);
+  add_yield_network(report, model);
+  const auto groups = yield_group_rows(yield_groups(table, results));
+  if (origin.columns.group.empty()) {
+    add_to_json(report.json(), groups);  // The one group would only repeat the first table.
+  } else {
+    report.heading("Mean error by group").table(groups);
+  }
+  add_yield_forecasts(report, table, periods, results);
+  return report;
 }
 
 }  // namespace pondwatch::planning

@@ -38,7 +38,7 @@ std::vector<float> float_array(const ModelPayload& file, const std::string& key)
 }
 
 void time_inference(const ModelPayload& file) {
-  const Predictor predictor(Network::read(file).value());
+  Predictor predictor(Network::read(file).value());
   const auto inputs = float_array(file, "inputs");
   const std::size_t size = predictor.shape().input_size();
   std::vector<float> outputs;

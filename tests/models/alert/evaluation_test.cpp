@@ -43,8 +43,8 @@ TEST(AlertEvaluation, CountsTimelyEarlyLateAndFalseWarnings) {
   EXPECT_EQ(score.normal().forewarned, 2);
   EXPECT_EQ(score.normal().false_warnings, 2);  // At noon, and the one four hours early.
   // Each episode has 8 severe readings, and 4 before it that "no change" misses.
-  EXPECT_EQ(score.levels.counts[3], (std::array<double, 5>{0, 12, 0, 0, 24}));
-  EXPECT_EQ(score.levels.counts, score.rules[0].levels.counts);
+  EXPECT_EQ(score.levels.confusion.counts.back(), (std::vector<double>{0, 12, 0, 0, 24}));
+  EXPECT_EQ(score.levels.confusion.counts, score.no_change().levels.confusion.counts);
   EXPECT_EQ(evaluation.night.error.count, 3);
   EXPECT_DOUBLE_EQ(*evaluation.night.error.mean(), 1);
   EXPECT_DOUBLE_EQ(*evaluation.night.last_night_error.mean(), 4. / 3);  // The first night follows a calm one.
@@ -91,7 +91,7 @@ TEST(BuiltinOnRealData, KeepsItsScoresOnPondsItNeverSaw) {
     all += builtin_on_oxygen_of(file, "Asia/Kolkata");
   const auto& oxygen = all.quantities[Quantity::oxygen];
   EXPECT_GE(*oxygen.levels.f1(), 0.83);
-  EXPECT_GT(oxygen.normal().warned, oxygen.rules.back().warnings.warned);
+  EXPECT_GT(oxygen.normal().warned, oxygen.threshold().warnings.warned);
   EXPECT_LE(*oxygen.normal().false_per_week(), 1);
   EXPECT_LE(*all.night.error.mean(), 0.89);
   EXPECT_NEAR(*all.night.in_range.mean(), 0.8, 0.05);
@@ -108,7 +108,7 @@ TEST(BuiltinOnRealData, BeatsNoChangeOnAnEstuaryItNeverSaw) {
   PONDWATCH_NEED_DATA("estuaries/cat_point_2012_2013.csv");
   const auto oxygen =
       builtin_on_oxygen_of(data_path("estuaries/cat_point_2012_2013.csv"), "").quantities[Quantity::oxygen];
-  EXPECT_GT(*oxygen.levels.f1(), *oxygen.rules[0].levels.f1());
+  EXPECT_GT(*oxygen.levels.f1(), *oxygen.no_change().levels.f1());
 }
 
 }  // namespace

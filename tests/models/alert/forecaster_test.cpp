@@ -3,7 +3,7 @@
 #include "drivers/simulator/pond.hpp"
 #include "models/alert/evaluation.hpp"
 #include "models/alert/model.hpp"
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 #include "tests/models/alert/ponds.hpp"
 
 namespace pondwatch::test {
@@ -134,7 +134,7 @@ TEST(BuiltinForecaster, KeepsItsPromisesOnAnyInput) {
   for (int round = 0; round < 300; ++round) {
     const auto quantity = forecast_quantities[random.below(3)];
     const double top = quantity == Quantity::ph ? 14 : 45;
-    const FollowedPond pond([&](double) { return random.uniform() < 0.1 ? 0 : random.uniform(0, top); },
+    const FollowedPond pond([&](double) { return random.chance(0.1) ? 0 : random.uniform(0, top); },
                             random.uniform(60, 84), (2 + random.below(200)) * 1min, random.below(60) * 1h, quantity);
     const auto& bands = species[random.below(species.size())].bands;
     const auto prediction = pond.predict(bands);

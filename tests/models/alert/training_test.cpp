@@ -48,12 +48,13 @@ TEST(AlertTraining, SaysWhatIsMissing) {
 }
 
 TEST(AlertTraining, BorrowsWhatTheDataCannotTrain) {
-  const auto spare = must(alert::AlertModel::builtin());
-  const auto same = must(alert::train_alert_model(swinging_pond(4 * 24h), {.examples = 1000}, spare));
+  const auto fallback = must(alert::AlertModel::builtin());
+  const auto same = must(alert::train_alert_model(swinging_pond(4 * 24h), {.examples = 1000}, fallback));
   EXPECT_TRUE(same.model.levels[Quantity::ph] && same.model.outlook);
   EXPECT_EQ(same.notes.size(), 3);
 
-  const auto other = must(alert::train_alert_model(swinging_pond(4 * 24h), {.horizon = 15, .examples = 1000}, spare));
+  const auto other =
+      must(alert::train_alert_model(swinging_pond(4 * 24h), {.horizon = 15, .examples = 1000}, fallback));
   EXPECT_FALSE(other.model.levels[Quantity::ph]);
   EXPECT_EQ(alert::evaluate(*alert::make_forecaster(other.model), swinging_pond(30h)).horizon_min, 30);
 }
@@ -64,9 +65,9 @@ TEST(AlertTraining, ExamplesNeverHoldTheFuture) {
                                     [](std::size_t, alert::Tick, alert::Tick) { return true; });
   SeededRandom random(3);
   for (const auto& example : source.level_examples(500, 30, random)) {
-    const auto moment = source.moment(example.draw);
-    ASSERT_LE(moment.past.back().tick, moment.now);
-    ASSERT_EQ(moment.value, alert::held(ponds[0].points[Quantity::oxygen], moment.now)->exact());
+    const auto water = source.water_at(example.draw);
+    ASSERT_LE(water.past.back().tick, water.now);
+    ASSERT_EQ(water.value, alert::held(ponds[0].points[Quantity::oxygen], water.now)->exact());
     ASSERT_GE(example.worst, example.now);
   }
 }

@@ -33,7 +33,7 @@ TEST(Predictor, AllocatesNothingEvenOnItsFirstCall) {
         Network::create({.architecture = architecture, .inputs = 3, .extras = 2, .hidden = 8}, 1).value();
     const std::vector<float> input(network.shape().input_size(), 0.5F);
     const std::size_t before_building = allocations_made;
-    const Predictor predictor(network);
+    Predictor predictor(network);
     const std::size_t before_running = allocations_made;
     const std::size_t outputs = predictor.run(input).size() + predictor.run(input).size();
     EXPECT_EQ(allocations_made, before_running) << name(architecture);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "models/common/random.hpp"
 #include "models/feed/scoring.hpp"
+#include "proto/base/random.hpp"
 #include "tests/models/nets/feed_fixture.hpp"
 
 namespace pondwatch {

@@ -5,9 +5,9 @@
 #include <array>
 #include <vector>
 
-#include "models/common/random.hpp"
 #include "models/nn/kernels.hpp"
 #include "models/nn/network.hpp"
+#include "proto/base/random.hpp"
 
 namespace pondwatch::nn {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch {

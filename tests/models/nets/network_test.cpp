@@ -31,7 +31,7 @@ TEST(Predictor, AgreesWithTheTrainingPathOnRandomShapes) {
         all_architectures[round % 5], up_to(9), steps, up_to(4) - 1, up_to(34), up_to(steps), up_to(18),
         round % 2 * up_to(20),        up_to(11)};
     const auto network = Network::create(shape, round).value();
-    const Predictor predictor(network);
+    Predictor predictor(network);
     with_each_kernel([&] {
       const auto input = random_floats(shape.input_size(), random);
       EXPECT_THAT(copy_of(predictor.run(input)),
@@ -43,7 +43,7 @@ TEST(Predictor, AgreesWithTheTrainingPathOnRandomShapes) {
 
 TEST(Predictor, ABadInputDoesNotSpoilTheNextCall) {
   for (const auto architecture : all_architectures) {
-    const Predictor predictor(Network::create({.architecture = architecture, .units = 5, .filters = 3}, 1).value());
+    Predictor predictor(Network::create({.architecture = architecture, .units = 5, .filters = 3}, 1).value());
     const std::vector<float> good(20, 0.5F);
     const float before = predictor.run(good)[0];
     std::ignore = predictor.run(std::vector<float>(20, NAN));

@@ -36,7 +36,7 @@ class PyTorchReference : public testing::TestWithParam<const char*> {
 
 TEST_P(PyTorchReference, OutputsMatch) {
   with_each_kernel([this] {
-    const Predictor predictor(network);
+    Predictor predictor(network);
     const std::size_t size = network.shape().input_size();
     std::vector<float> outputs;
     for (std::size_t index = 0; index < targets.size(); ++index) {

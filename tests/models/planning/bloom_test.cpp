@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "models/common/random.hpp"
 #include "models/planning/bloom_scores.hpp"
+#include "proto/base/random.hpp"
 #include "service/farm/alerts/bloom_watch.hpp"
 #include "service/learning/models_in_use.hpp"
 #include "tests/support/support.hpp"

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/random.hpp"
+#include "proto/base/random.hpp"
 #include "service/workbench/planning/grounds_map.hpp"
 
 namespace pondwatch::planning {

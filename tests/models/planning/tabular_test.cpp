@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "models/common/confusion.hpp"
 #include "models/tabular/backprop.hpp"
 #include "models/tabular/boosting.hpp"
 #include "models/tabular/c45.hpp"

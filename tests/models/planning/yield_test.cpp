@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "models/planning/yield_scores.hpp"
-#include "service/workbench/planning/sheets.hpp"
+#include "service/workbench/planning/input_tables.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::planning {
@@ -104,7 +104,7 @@ Result<Column> periods_of(const Names& cells) {
   const test::TempFolder folder;
   std::string text = "when,kg\n";
   for (const auto& cell : cells) text += cell + ",1\n";
-  return must(Sheets::read({folder.write("crops.csv", text)}, {})).periods("when");
+  return must(InputTables::read({folder.write("crops.csv", text)}, {})).periods("when");
 }
 
 TEST(Periods, ComeInOrderHoweverTheyAreSpelt) {

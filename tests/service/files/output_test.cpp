@@ -83,7 +83,7 @@ TEST(Chart, EmptyFlatAndNonFiniteDataStillDraw) {
 TEST(Report, UsersTextStaysTextEverywhere) {
   const std::string name = "\"><script>&";
   Report report(name, name, name);
-  report.heading(name).paragraph(name).list(std::vector{name}).figures({{name, name, name}});
+  report.heading(name).paragraph(name).figures({{name, name, name}});
   report.table({{name}, {{name, name}}}).chart({name, {name}, {name}, {{name, {{0, 0}}}}, {{name, 1}}});
   report.bars({name, name, {name}, {{name, {1}}, {name, {2}}}}).heat_map({name, name, name, {name}, {name}, {{1}}});
   EXPECT_THAT(report.html(), AllOf(Not(HasSubstr("<script")), HasSubstr("<h2>&quot;&gt;&lt;script&gt;&amp;</h2>"),

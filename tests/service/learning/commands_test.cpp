@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/common/random.hpp"
 #include "models/feed/feed_model.hpp"
+#include "proto/base/random.hpp"
 #include "service/store/import.hpp"
 #include "service/workbench/learning/challenger.hpp"
 #include "tests/models/alert/ponds.hpp"
@@ -53,7 +53,7 @@ TEST(ModelCommands, RetrainOnlyInstallsAWinnerAndRespectsARollback) {
   EXPECT_THAT(output_of({"model", "list", "--config", config}), HasSubstr("alert model in use: covbilstm-builtin"));
 }
 
-TEST(AlertContest, AChallengerThatLearntWhatNoLongerHoldsLoses) {
+TEST(AlertChallenge, AChallengerThatLearntWhatNoLongerHoldsLoses) {
   const auto changed = [before = pumped_tank(1), after = daily_swing(2, 9)](double hours) {
     return hours < 9 * 24 ? before(hours) : after(hours);
   };
@@ -74,7 +74,7 @@ class FixedMealPredictor final : public FeedPredictor {
   double grams_;
 };
 
-TEST(FeedContest, IsWonOnlyByALowerErrorOnUnspentMeals) {
+TEST(FeedChallenge, IsWonOnlyByALowerErrorOnUnusedMeals) {
   std::vector<PondIntake> ponds{{"p1", {}, {}}};
   for (int day = 0; day < 60; ++day) ponds[0].meals.push_back({first_midnight + day * 24h, 1000, 10, {}, {}, 450, 400});
   const auto won = challenge_feed_model(FixedMealPredictor(600), ponds, {});
@@ -82,7 +82,7 @@ TEST(FeedContest, IsWonOnlyByALowerErrorOnUnspentMeals) {
   EXPECT_LT(won.trained_until, ponds[0].meals[45].time);
   EXPECT_TRUE(open_feed_model(*won.winner));
   EXPECT_THAT(challenge_feed_model(FixedMealPredictor(400), ponds, {}).evidence, HasSubstr("lost"));
-  EXPECT_THAT(challenge_feed_model(FixedMealPredictor(600), ponds, {.spent_until = won.judged_until}).evidence,
+  EXPECT_THAT(challenge_feed_model(FixedMealPredictor(600), ponds, {.used_until = won.judged_until}).evidence,
               HasSubstr("judging needs"));
 }
 

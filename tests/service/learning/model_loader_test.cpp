@@ -87,7 +87,7 @@ TEST_F(KeptModels, SetsADamagedIndexAsideButLeavesANewerOne) {
   const ModelLoader loader(farm, {}, {});
   EXPECT_THAT(loader.forecaster()->name(), HasSubstr("builtin"));
   EXPECT_THAT(problems(loader), HasSubstr("damaged"));
-  EXPECT_EQ(install("second").shelf(ModelKind::alert).models.back().number, 2);
+  EXPECT_EQ(install("second").versions(ModelKind::alert).models.back().number, 2);
   EXPECT_EQ(contents(index.parent_path() / "index.damaged"), "\xff{");
 }
 

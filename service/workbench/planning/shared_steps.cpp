@@ -1,4 +1,4 @@
-#include "service/workbench/planning/steps.hpp"
+#include "service/workbench/planning/shared_steps.hpp"
 
 #include <fmt/format.h>
 
@@ -20,18 +20,16 @@ constexpr std::pair<const char*, std::string ColumnNames::*> remembered_columns[
 
 }  // namespace
 
-Result<Sheets> open_sheets(const Request& request) {
-  auto inputs = request.files;
-  inputs.push_back(request.model);
-  for (const auto& output : {request.out, request.report, request.geojson, request.map}) {
-    if (!output.empty()) PONDWATCH_TRY(check_output_file(output, inputs));
+Result<InputTables> open_tables(const Request& request) {
+  for (const auto& output : {request.out, request.report.html_file, request.geojson, request.map}) {
+    if (!output.empty()) PONDWATCH_TRY(check_output_file(output, request.files, request.model));
   }
-  return Sheets::read(request.files, request.read);
+  return InputTables::read(request.files, request.read);
 }
 
-Result<Sheets> open_one_sheet(const Request& request) {
+Result<InputTables> open_one_table(const Request& request) {
   if (request.files.size() > 1) return bad_input("predict takes one file at a time");
-  return open_sheets(request);
+  return open_tables(request);
 }
 
 Names split_list(std::string_view list) {
@@ -42,8 +40,8 @@ Names split_list(std::string_view list) {
   return names;
 }
 
-Result<Names> feature_names(const Request& request, const Sheets& sheets, const Names& outcome_columns) {
-  const auto& table = sheets.first();
+Result<Names> feature_names(const Request& request, const InputTables& input, const Names& outcome_columns) {
+  const auto& table = input.first();
   Names names;
   for (const auto& given : split_list(request.features)) {
     const auto column = PONDWATCH_TRY(table.column(given));
@@ -84,7 +82,7 @@ PeriodSplit split_at(const Column& periods, double first_later) {
   return split;
 }
 
-Result<> save_planning_model(ModelFile file, const Origin& origin, const Request& request) {
+Result<> save_planning_model(ModelFile file, const TrainingOrigin& origin, const Request& request) {
   for (const auto& [key, member] : remembered_columns) {
     if (!(origin.columns.*member).empty()) file.payload.texts[key] = printable(origin.columns.*member, 1000);
   }
@@ -99,10 +97,11 @@ Result<> save_planning_model(ModelFile file, const Origin& origin, const Request
   return save_model_file(request.out, file);
 }
 
-Origin read_origin(const ModelFile& file, const Request& request) {
+TrainingOrigin read_origin(const ModelFile& file, const Request& request) {
   const auto& payload = file.payload;
-  Origin origin{request.columns, static_cast<std::size_t>(payload.integer("training_rows", 0, 1 << 30).value_or(0)),
-                payload.number("last_period").value_or(blank), payload.number("cell_degrees").value_or(blank)};
+  TrainingOrigin origin{request.columns,
+                        static_cast<std::size_t>(payload.integer("training_rows", 0, 1 << 30).value_or(0)),
+                        payload.number("last_period").value_or(blank), payload.number("cell_degrees").value_or(blank)};
   for (const auto& [key, member] : remembered_columns) {
     if ((origin.columns.*member).empty()) origin.columns.*member = payload.text(key).value_or("");
   }
@@ -114,7 +113,7 @@ void log_warnings(const Names& warnings) {
   for (const auto& warning : warnings) log::warning("{}", warning);
 }
 
-Names overlap_warning(const Origin& origin, const Column& scored_periods) {
+Names overlap_warning(const TrainingOrigin& origin, const Column& scored_periods) {
   const auto early = std::ranges::count_if(scored_periods, [&](double period) { return period <= origin.last_period; });
   if (early == 0) return {};
   return {fmt::format(

@@ -5,25 +5,6 @@
 
 namespace pondwatch::tabular {
 
-// A ratio with nothing to count is 0, as in scikit-learn.
-struct Confusion {
-  Confusion() = default;
-  explicit Confusion(std::size_t classes) : counts(classes, std::vector<double>(classes)) {}
-
-  void add(std::size_t actual, std::size_t predicted) { ++counts[actual][predicted]; }
-
-  [[nodiscard]] double total() const;
-  [[nodiscard]] double actual(std::size_t label) const;
-  [[nodiscard]] double predicted(std::size_t label) const;
-  [[nodiscard]] double accuracy() const;
-  [[nodiscard]] double precision(std::size_t label) const;
-  [[nodiscard]] double recall(std::size_t label) const;
-  [[nodiscard]] double f1(std::size_t label) const;
-  [[nodiscard]] double macro_f1() const;  // Over the classes that occurred or were predicted.
-
-  std::vector<std::vector<double>> counts;  // [actual][predicted].
-};
-
 struct RocPoint {
   double false_rate = 0;
   double true_rate = 0;

@@ -1,54 +1,11 @@
-#include "models/tabular/metrics.hpp"
+#include "models/tabular/roc.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "models/tabular/statistics.hpp"
+#include "models/tabular/dataset.hpp"
 
 namespace pondwatch::tabular {
-namespace {
-
-double ratio_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-}  // namespace
-
-double Confusion::total() const {
-  double sum = 0;
-  for (std::size_t label = 0; label < counts.size(); ++label) sum += actual(label);
-  return sum;
-}
-
-double Confusion::actual(std::size_t label) const {
-  return std::accumulate(counts[label].begin(), counts[label].end(), 0.0);
-}
-
-double Confusion::predicted(std::size_t label) const {
-  double sum = 0;
-  for (const auto& row : counts) sum += row[label];
-  return sum;
-}
-
-double Confusion::accuracy() const {
-  double right = 0;
-  for (std::size_t label = 0; label < counts.size(); ++label) right += counts[label][label];
-  return ratio_or_zero(right, total());
-}
-
-double Confusion::precision(std::size_t label) const { return ratio_or_zero(counts[label][label], predicted(label)); }
-
-double Confusion::recall(std::size_t label) const { return ratio_or_zero(counts[label][label], actual(label)); }
-
-double Confusion::f1(std::size_t label) const {
-  return ratio_or_zero(2 * counts[label][label], actual(label) + predicted(label));
-}
-
-double Confusion::macro_f1() const {
-  Column scores;
-  for (std::size_t label = 0; label < counts.size(); ++label) {
-    if (actual(label) + predicted(label) > 0) scores.push_back(f1(label));
-  }
-  return scores.empty() ? 0 : mean(scores);
-}
 
 std::vector<RocPoint> roc_curve(std::vector<Scored> cases) {
   const auto positives = static_cast<double>(std::ranges::count_if(cases, &Scored::positive));

@@ -1,4 +1,4 @@
-#include "service/workbench/planning/sheets.hpp"
+#include "service/workbench/planning/input_tables.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -93,24 +93,24 @@ Result<Column> read_table_periods(const Table& table, std::size_t column, const 
 
 }  // namespace
 
-Result<Sheets> Sheets::read(const Names& files, const ReadOptions& options) {
+Result<InputTables> InputTables::read(const Names& files, const ReadOptions& options) {
   if (files.empty()) return bad_input("give at least one file");
-  Sheets sheets;
-  sheets.options_ = options;
+  InputTables input;
+  input.options_ = options;
   for (const auto& file : files) {
-    const auto& table = sheets.tables_.emplace_back(PONDWATCH_TRY(Table::read(file, options)));
+    const auto& table = input.tables_.emplace_back(PONDWATCH_TRY(Table::read(file, options)));
     for (const auto& note : table.notes()) log::info("{}: passed over {}", table.source(), note);
   }
-  return sheets;
+  return input;
 }
 
-std::size_t Sheets::rows() const {
+std::size_t InputTables::rows() const {
   std::size_t count = 0;
   for (const auto& table : tables_) count += table.rows();
   return count;
 }
 
-Result<Column> Sheets::numbers(std::string_view name, double least, double most) const {
+Result<Column> InputTables::numbers(std::string_view name, double least, double most) const {
   Column all;
   for (const auto& table : tables_) {
     for (const double value : with_blanks(PONDWATCH_TRY(table.numbers(name)))) {
@@ -122,7 +122,7 @@ Result<Column> Sheets::numbers(std::string_view name, double least, double most)
   return all;
 }
 
-Result<Names> Sheets::texts(std::string_view name, const Names& known) const {
+Result<Names> InputTables::texts(std::string_view name, const Names& known) const {
   std::map<std::string, std::string> spellings;
   for (const auto& word : known) spellings.emplace(lower(word), word);
   Names all;
@@ -134,7 +134,7 @@ Result<Names> Sheets::texts(std::string_view name, const Names& known) const {
   return all;
 }
 
-Result<bool> Sheets::holds_words(std::string_view name) const {
+Result<bool> InputTables::holds_words(std::string_view name) const {
   if (numbers(name)) return false;
   const auto cells = PONDWATCH_TRY(texts(name));
   int lead = 0;
@@ -145,7 +145,7 @@ Result<bool> Sheets::holds_words(std::string_view name) const {
   return lead > 0;
 }
 
-Result<Column> Sheets::periods(std::string_view name) const {
+Result<Column> InputTables::periods(std::string_view name) const {
   Column all;
   for (const auto& table : tables_) {
     const auto own = PONDWATCH_TRY(read_table_periods(table, PONDWATCH_TRY(table.column(name)), options_));
@@ -154,7 +154,7 @@ Result<Column> Sheets::periods(std::string_view name) const {
   return all;
 }
 
-Failure Sheets::bad_cell(std::size_t row, std::string_view name, std::string_view problem) const {
+Failure InputTables::bad_cell(std::size_t row, std::string_view name, std::string_view problem) const {
   auto table = tables_.begin();
   for (; row >= table->rows(); ++table) row -= table->rows();
   return table->bad_cell(row, table->column(name).value_or(0), problem);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <optional>
 #include <random>
 #include <utility>
 #include <vector>
@@ -21,10 +22,26 @@ class SeededRandom {
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
   // In [0, count); count must be positive.
   std::size_t below(std::size_t count) { return static_cast<std::size_t>(bits() % count); }
+  bool chance(double probability) { return uniform() < probability; }
+
   // Mean 0, deviation 1. The last bit depends on the platform's log and cos.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+  // The same distribution by Marsaglia's polar method. Both stay, because a seed's trained model depends on the first
+  // and its simulated pond on this one.
+  double polar_normal() {
+    if (second_of_pair_) return *std::exchange(second_of_pair_, std::nullopt);
+    for (;;) {
+      const double x = uniform(-1, 1);
+      const double y = uniform(-1, 1);
+      const double radius_squared = x * x + y * y;
+      if (radius_squared > 1 || radius_squared == 0) continue;
+      const double scale = std::sqrt(-2 * std::log(radius_squared) / radius_squared);
+      second_of_pair_ = x * scale;
+      return y * scale;
+    }
   }
 
   template <class T>
@@ -34,6 +51,7 @@ class SeededRandom {
 
  private:
   std::mt19937_64 engine_;
+  std::optional<double> second_of_pair_;
 };
 
 }  // namespace pondwatch

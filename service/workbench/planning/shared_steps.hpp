@@ -1,20 +1,20 @@
 #pragma once
 
 #include "service/workbench/planning/commands.hpp"
-#include "service/workbench/planning/sheets.hpp"
+#include "service/workbench/planning/input_tables.hpp"
 
 // The steps that the commands of all three kinds share.
 namespace pondwatch::planning {
 
 // The request's files. Fails at once if an output would replace an input or has no folder, not after training.
-Result<Sheets> open_sheets(const Request& request);
+Result<InputTables> open_tables(const Request& request);
 // For `predict`, which writes its one table back.
-Result<Sheets> open_one_sheet(const Request& request);
+Result<InputTables> open_one_table(const Request& request);
 
 Names split_list(std::string_view list);
 
 // --features as the file spells them. None may repeat, or be one of the columns that hold the outcome.
-Result<Names> feature_names(const Request& request, const Sheets& sheets, const Names& outcome_columns);
+Result<Names> feature_names(const Request& request, const InputTables& input, const Names& outcome_columns);
 
 Training training_for(const Request& request, ModelKind kind);
 
@@ -29,21 +29,21 @@ struct PeriodSplit {
 PeriodSplit split_at(const Column& periods, double first_later);
 
 // What a model file says about the table that it was trained on.
-struct Origin {
+struct TrainingOrigin {
   ColumnNames columns;
   std::size_t rows = 0;
   double last_period = blank;
   double cell_degrees = blank;  // Only if positions were gathered into cells.
 };
 
-Result<> save_planning_model(ModelFile file, const Origin& origin, const Request& request);
+Result<> save_planning_model(ModelFile file, const TrainingOrigin& origin, const Request& request);
 // Columns named in the request take the place of the file's own.
-Origin read_origin(const ModelFile& file, const Request& request);
+TrainingOrigin read_origin(const ModelFile& file, const Request& request);
 
 template <class Model>
 struct Trained {
   Model model;
-  Origin origin;
+  TrainingOrigin origin;
 };
 
 template <class Model>
@@ -57,6 +57,6 @@ Result<Trained<Model>> load_planning_model(const Request& request, ModelKind kin
 void log_warnings(const Names& warnings);
 
 // A warning if any of the scored periods are no later than the model's training.
-Names overlap_warning(const Origin& origin, const Column& scored_periods);
+Names overlap_warning(const TrainingOrigin& origin, const Column& scored_periods);
 
 }  // namespace pondwatch::planning

@@ -8,9 +8,9 @@
 namespace pondwatch::planning {
 
 // One or more files as one table. Each may have its columns in its own order.
-class Sheets {
+class InputTables {
  public:
-  static Result<Sheets> read(const Names& files, const ReadOptions& options);
+  static Result<InputTables> read(const Names& files, const ReadOptions& options);
 
   [[nodiscard]] const Table& first() const { return tables_.front(); }
   [[nodiscard]] std::size_t rows() const;
@@ -32,7 +32,7 @@ class Sheets {
   ReadOptions options_;
 };
 
-// A period typed as an option, on the scale of Sheets::periods: 2018, 2018-07, 2018-Q3 or 2018-07-15.
+// A period typed as an option, on the scale of InputTables::periods: 2018, 2018-07, 2018-Q3 or 2018-07-15.
 std::optional<double> parse_period(std::string_view text);
 
 }  // namespace pondwatch::planning
