@@ -1,4 +1,4 @@
 pondwatch_library(UNHURRIED
-                  USES proto/base proto/codec proto/http proto/mqtt proto/settings proto/system proto/types
+                  USES proto/base proto/codec proto/mqtt proto/settings proto/system proto/types drivers/outputs
                        drivers/transport
                   PRIVATE nlohmann_json::nlohmann_json)

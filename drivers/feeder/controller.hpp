@@ -1,9 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "drivers/feeder/actuator.hpp"
 #include "drivers/feeder/rules.hpp"
+#include "drivers/outputs/relay.hpp"
 
 namespace pondwatch {
 
@@ -11,14 +14,13 @@ namespace pondwatch {
 // id down, move, write the result down.
 class DoseController {
  public:
-  // The clock and the disk.
-  struct World {
+  struct ClockAndDisk {
     std::function<Now()> now;
     std::function<bool(Millis)> wait;  // False, at once, when the process is stopping.
     std::function<Result<>(const DoseHistory&)> save;
   };
 
-  DoseController(PondFeeder feeder, Actuator& actuator, DoseHistory history, World world);
+  DoseController(PondFeeder feeder, Relay& relay, DoseHistory history, ClockAndDisk io);
 
   // Switches the motor off, and returns the results of doses that a crash cut short.
   std::vector<FeedResult> start_up();
@@ -29,23 +31,25 @@ class DoseController {
   void accept_clock();
 
  private:
-  struct Watched {
-    Millis confirmed{};  // How long the motor is known to have run.
-    std::string cut_short_by;
+  struct MotorRun {
+    Millis confirmed{};        // How long the motor is known to have run.
+    std::string cut_short_by;  // Empty if it ran its time.
   };
 
-  Time look_at_clock();
+  // The time, which the history also keeps if it is the latest yet.
+  Time note_time();
   void save_or_warn();
   Result<> switch_off(int attempts);
-  FeedResult give(const FeedCommand& command, Millis run);
-  FeedResult drive(const FeedCommand& command, Millis run);
-  Watched watch(Millis asked, Millis started, Millis run);
+  Result<std::optional<Millis>> prepare_relay(Millis run);
+  FeedResult record_and_dose(const FeedCommand& command, Millis run);
+  FeedResult run_motor(const FeedCommand& command, Millis run);
+  MotorRun watch_motor(Millis on_sent, Millis on_answered, Millis run);
   [[nodiscard]] double grams(Millis run) const;
 
   PondFeeder feeder_;
-  Actuator& actuator_;
+  Relay& relay_;
   DoseHistory history_;
-  World world_;
+  ClockAndDisk io_;
   bool surely_off_ = false;
   bool warned_not_off_ = false;
 };

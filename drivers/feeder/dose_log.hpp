@@ -3,8 +3,8 @@
 #include "drivers/feeder/rules.hpp"
 #include "proto/system/files.hpp"
 
-// A pond's history as one small sealed JSON file. It is replaced whole, so a shortened file shows as damaged instead
-// of passing for a shorter history.
+// A pond's history as one small JSON file with a checksum. It is replaced whole, so a shortened file shows as damaged
+// instead of passing for a shorter history.
 namespace pondwatch {
 
 std::string format_dose_log(const DoseHistory& history);

@@ -10,12 +10,12 @@ namespace {
 constexpr Millis feeder_clock_slack = 2min;
 constexpr Millis longest_command_life = 24h;
 
-FeedResult repeat_of(const Dose& dose) {
+FeedResult answer_to_duplicate(const Dose& dose) {
   FeedResult result{dose.id, FeedStatus::duplicate, 0, "already begun; the amount is not known"};
   if (dose.result) {
     result.dispensed_g = dose.result->dispensed_g;
-    result.reason = fmt::format("the first time: {}{}{}", name(dose.result->status),
-                                dose.result->reason.empty() ? "" : ", ", dose.result->reason);
+    result.reason = fmt::format("the first time: {}", name(dose.result->status));
+    if (!dose.result->reason.empty()) result.reason += ", " + dose.result->reason;
   }
   return result;
 }
@@ -69,11 +69,12 @@ DoseDecision decide_dose(const FeedCommand& command, bool retained, const PondFe
                          const DoseHistory& history, Time now) {
   if (command.amount_g == 0) return verdict::Ignore{};
   if (const auto dose = std::ranges::find(history.doses, command.id, &Dose::id); dose != history.doses.end()) {
-    return repeat_of(*dose);
+    return answer_to_duplicate(*dose);
   }
   if (retained) return FeedResult{command.id, FeedStatus::refused, 0, "a feed command must not be retained"};
-  // A small step back of the clock does not revive a command.
-  if (std::max(now, std::min(history.latest, now + feeder_clock_slack)) >= command.expires) {
+  // A small step back of the clock does not revive a command. A large one is refused below, with its own reason.
+  const auto latest_believed = std::clamp(history.latest, now, now + feeder_clock_slack);
+  if (latest_believed >= command.expires) {
     return FeedResult{command.id, FeedStatus::expired, 0, fmt::format("it expired at {}", rfc3339(command.expires))};
   }
   if (const auto objection = objection_to(command, feeder, history, now)) {

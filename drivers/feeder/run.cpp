@@ -55,8 +55,8 @@ class PondFeederThread {
                    Report report)
       : clock_(clock),
         report_(std::move(report)),
-        actuator_(make_actuator(feeder)),
-        controller_(feeder, *actuator_, std::move(history),
+        relay_(make_relay(feeder.output)),
+        controller_(feeder, *relay_, std::move(history),
                     {[this] { return clock_.now(); }, [this](Millis span) { return wait(span); },
                      [log_file](const DoseHistory& changed) { return save_dose_log(log_file, changed); }}),
         thread_([this] { run(); }) {}
@@ -113,7 +113,7 @@ class PondFeederThread {
 
   const Clock& clock_;
   Report report_;
-  std::unique_ptr<Actuator> actuator_;
+  std::unique_ptr<Relay> relay_;
   DoseController controller_;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -180,7 +180,7 @@ Result<> run_feeder(const FarmSettings& farm, const MqttSettings& mqtt, const Fe
     const auto file = folder / fmt::format("{}.ids", feeder.pond);
     auto history = load_dose_log(file, clock.now().wall);
     if (!history) {
-      for (const auto& other : settings.feeders) std::ignore = make_actuator(other)->stop();
+      for (const auto& other : settings.feeders) std::ignore = make_relay(other.output)->switch_off();
       return fail(history.error());
     }
     ponds.try_emplace(feeder.pond, feeder, file, std::move(*history), clock,

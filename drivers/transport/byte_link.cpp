@@ -17,7 +17,8 @@
 namespace pondwatch {
 namespace {
 
-// Longer than Modbus's frame gap at 2400 baud with the time to open the port, and than a waiting process's retry.
+// The pause before taking a bus. With the time to open the port it outlasts Modbus's gap between frames at 2400 baud,
+// and it is longer than `bus_lock_retry`, so a process that is waiting for the bus gets its turn.
 constexpr Millis bus_rest = 20ms;
 constexpr Millis bus_lock_retry = 4ms;
 constexpr Millis bus_lock_patience = 15s;

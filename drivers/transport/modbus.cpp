@@ -13,6 +13,8 @@
 namespace pondwatch {
 namespace {
 
+constexpr int modbus_exception_flag = 0x80;  // Added to the function code in a refusal.
+
 struct CloseModbus {
   void operator()(modbus_t* context) const {
     modbus_close(context);
@@ -23,8 +25,9 @@ using ModbusContext = std::unique_ptr<modbus_t, CloseModbus>;
 
 Error explain_modbus_error(int code, const Device& device) {
   if (code >= EMBXILFUN && code <= EMBXMEMPAR) {
-    return {fmt::format("address {} refuses the request ({}); check the model", device.address, modbus_strerror(code)),
-            true};
+    return {.message = fmt::format("address {} refuses the request ({}); check the model", device.address,
+                                   modbus_strerror(code)),
+            .bad_input = true};
   }
   const auto line = device.port.tcp() ? std::string("the gateway's serial settings") : device.line.name();
   if (code == ETIMEDOUT || code == EMBXGTAR || code == EMBXGPATH) {
@@ -60,7 +63,8 @@ Result<ModbusContext> connect_modbus(const Device& device) {
 
 // The rest of a bad reply must not run into the next exchange.
 void drain_serial(ByteLink& serial) {
-  for (int block = 0; block < 300; ++block) {
+  constexpr int max_blocks = 300;  // A device that never stops talking must not hold the bus for good.
+  for (int block = 0; block < max_blocks; ++block) {
     const auto bytes = serial.read(50ms);
     if (!bytes || bytes->empty()) return;
   }
@@ -98,9 +102,13 @@ class LibmodbusLink final : public ModbusLink {
           modbus_receive_confirmation(context, reply.data()) < 0) {
         return -1;
       }
+      // The header's last byte is the device's address, with which the request begins too.
       const auto* echo = reply.data() + modbus_get_header_length(context) - 1;
       if (std::equal(request.begin(), request.end(), echo)) return 0;
-      errno = echo[1] == (request[1] | 0x80) ? MODBUS_ENOBASE + echo[2] : EMBBADDATA;
+      const int function = echo[1];
+      const int exception_code = echo[2];
+      const bool refused = function == (MODBUS_FC_WRITE_SINGLE_COIL | modbus_exception_flag);
+      errno = refused ? MODBUS_ENOBASE + exception_code : EMBBADDATA;
       return -1;
     });
   }

@@ -4,7 +4,7 @@
 
 #include "drivers/feeder/controller.hpp"
 #include "drivers/feeder/dose_log.hpp"
-#include "drivers/feeder/tasmota.hpp"
+#include "drivers/outputs/tasmota.hpp"
 #include "drivers/transport/checksummed_text.hpp"
 #include "proto/codec/messages.hpp"
 #include "tests/support/support.hpp"
@@ -16,25 +16,25 @@ using testing::HasSubstr;
 
 struct PowerCut {};
 
-struct FakeMotor final : Actuator {
+struct FakeMotor final : Relay {
   std::function<void()> on_start = [] {};
   bool on = true;
   bool reachable = true;
   bool timed = true;
   int starts = 0;
 
-  Result<std::optional<Millis>> arm(Millis run) override {
+  Result<std::optional<Millis>> prepare(Millis run) override {
     if (!reachable) return fail("silence");
     return timed ? std::optional(run) : std::nullopt;
   }
-  Result<> start() override {
+  Result<> switch_on() override {
     ++starts;
     on = true;
     on_start();
-    return running().map([](bool /*on*/) {});
+    return is_on().map([](bool /*on*/) {});
   }
-  Result<bool> running() override { return reachable ? Result<bool>(on) : fail("silence"); }
-  Result<> stop() override {
+  Result<bool> is_on() override { return reachable ? Result<bool>(on) : fail("silence"); }
+  Result<> switch_off() override {
     if (!reachable) return fail("silence");
     on = false;
     return {};
@@ -59,7 +59,7 @@ class FeederTest : public testing::Test {
       return {};
     };
     controller.emplace(PondFeeder{"p1", 10, 1min}, motor, must(load_dose_log(log_file, now.wall)),
-                       DoseController::World{[this] { return now; }, wait, save});
+                       DoseController::ClockAndDisk{[this] { return now; }, wait, save});
     return controller->start_up();
   }
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "drivers/feeder/dose_log.hpp"
-#include "drivers/feeder/tasmota.hpp"
+#include "drivers/outputs/tasmota.hpp"
 #include "drivers/probes/ds18b20.hpp"
 #include "drivers/probes/modbus_probe.hpp"
 #include "drivers/runner/segment.hpp"

@@ -1,4 +1,4 @@
-#include "drivers/feeder/tasmota.hpp"
+#include "drivers/outputs/tasmota.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -11,27 +11,28 @@
 namespace pondwatch {
 namespace {
 
+// For a whole request. Callers count on it when they ask shortly before they have to switch off.
 constexpr Millis tasmota_time_limit = 3s;
 
-class TasmotaActuator final : public Actuator {
+class TasmotaRelay final : public Relay {
  public:
-  explicit TasmotaActuator(TasmotaOutput output)
-      : output_(std::move(output)), power_(fmt::format("Power{}", output_.relay)) {}
+  explicit TasmotaRelay(TasmotaOutput output)
+      : output_(std::move(output)), power_command_(fmt::format("Power{}", output_.relay)) {}
 
-  Result<std::optional<Millis>> arm(Millis run) override {
-    PONDWATCH_TRY(stop());
+  Result<std::optional<Millis>> prepare(Millis on_for) override {
+    PONDWATCH_TRY(switch_off());
     // Not set here, as it governs the device's other relays too, and one of those may be an aerator.
     if (PONDWATCH_TRY(send("PowerOnState")) != 0) {
-      return fail("the relay could restart the motor after a power cut; enter PowerOnState 0 in its console");
+      return fail("the relay could switch itself on after a power cut; enter PowerOnState 0 in its console");
     }
-    const auto pulse = pulse_time_for(run);
+    const auto pulse = pulse_time_for(on_for);
     PONDWATCH_TRY(set(fmt::format("PulseTime{}", output_.relay), pulse.setting));
     return pulse.span;
   }
 
-  Result<> start() override { return set(power_, 1); }
-  Result<bool> running() override { return PONDWATCH_TRY(send(power_)) != 0; }
-  Result<> stop() override { return set(power_, 0); }
+  Result<> switch_on() override { return set(power_command_, 1); }
+  Result<bool> is_on() override { return PONDWATCH_TRY(send(power_command_)) != 0; }
+  Result<> switch_off() override { return set(power_command_, 0); }
 
  private:
   Result<> set(const std::string& command, int value) const {
@@ -56,16 +57,18 @@ class TasmotaActuator final : public Actuator {
   }
 
   TasmotaOutput output_;
-  std::string power_;
+  std::string power_command_;
 };
 
 }  // namespace
 
-PulseTime pulse_time_for(Millis run) {
-  const auto tenths = std::max(TenthsOfSeconds{1}, std::chrono::ceil<TenthsOfSeconds>(run));
-  if (tenths.count() <= 111) return {static_cast<int>(tenths.count()), tenths};
-  const auto seconds = std::chrono::ceil<std::chrono::seconds>(run);
-  return {static_cast<int>(seconds.count()) + 100, seconds};
+PulseTime pulse_time_for(Millis on_for) {
+  constexpr int last_setting_in_tenths = 111;
+  constexpr int setting_for_zero_seconds = 100;
+  const auto tenths = std::max(TenthsOfSeconds{1}, std::chrono::ceil<TenthsOfSeconds>(on_for));
+  if (tenths.count() <= last_setting_in_tenths) return {static_cast<int>(tenths.count()), tenths};
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(on_for);
+  return {static_cast<int>(seconds.count()) + setting_for_zero_seconds, seconds};
 }
 
 Result<int> parse_tasmota_answer(std::string_view body, const std::string& command) {
@@ -82,8 +85,8 @@ Result<int> parse_tasmota_answer(std::string_view body, const std::string& comma
   return fail("the relay answers {} with \"{}\"; check `relay` and `password_file`", command, printable(body, 60));
 }
 
-std::unique_ptr<Actuator> make_tasmota_actuator(const TasmotaOutput& output) {
-  return std::make_unique<TasmotaActuator>(output);
+std::unique_ptr<Relay> make_tasmota_relay(const TasmotaOutput& output) {
+  return std::make_unique<TasmotaRelay>(output);
 }
 
 }  // namespace pondwatch

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/feeder/actuator.hpp"
+#include "drivers/outputs/relay.hpp"
 
 namespace pondwatch {
 
@@ -9,13 +9,13 @@ struct PulseTime {
   int setting = 0;
   Millis span{};
 };
-// The shortest that lasts `run`. Never 0, which would switch the timer off.
-PulseTime pulse_time_for(Millis run);
+// The shortest that lasts `on_for`. Never 0, which would switch the timer off.
+PulseTime pulse_time_for(Millis on_for);
 
 // What an answer says about a command such as "Power1", "PulseTime1" or "PowerOnState". ON is 1 and OFF is 0.
 Result<int> parse_tasmota_answer(std::string_view body, const std::string& command);
 
 // Speaks HTTP rather than MQTT: a broker could deliver "ON" late or twice.
-std::unique_ptr<Actuator> make_tasmota_actuator(const TasmotaOutput& output);
+std::unique_ptr<Relay> make_tasmota_relay(const TasmotaOutput& output);
 
 }  // namespace pondwatch

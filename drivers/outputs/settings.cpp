@@ -1,0 +1,78 @@
+#include "drivers/outputs/settings.hpp"
+
+#include <array>
+
+namespace pondwatch {
+namespace {
+
+constexpr std::array<std::string_view, 3> output_names{"simulated", "modbus", "tasmota"};
+constexpr std::array<std::string_view, 3> coil_timer_names{"waveshare", "register", "none"};
+
+CoilOutput read_coil_output(const Section& entry) {
+  CoilOutput output{.device = read_device(entry, {})};
+  const auto timer = entry.choice("timer", coil_timer_names);
+  if (!timer) {
+    entry.reject("timer", R"(is required: what switches it off if this box dies ("waveshare", "register" or "none"))");
+  }
+  output.timer = static_cast<CoilTimer>(timer.value_or(0));
+  // On a Waveshare board, coil 255 means every relay.
+  const auto coil = entry.integer("coil", 0, output.timer == CoilTimer::waveshare ? 254 : 0xFFFF);
+  if (!coil) entry.reject("coil", "is required; the first relay is 0");
+  output.coil = coil.value_or(0);
+  const auto timer_register = entry.integer("timer_register", 0, 0xFFFF);
+  if (timer_register.has_value() != (output.timer == CoilTimer::holding_register)) {
+    entry.reject("timer_register", R"(goes together with timer = "register")");
+  }
+  output.timer_register = timer_register.value_or(0);
+  return output;
+}
+
+TasmotaOutput read_tasmota_output(const Section& entry) {
+  TasmotaOutput output;
+  const auto host = entry.required_text("host");
+  if (const auto port = parse_port("tcp://" + host, {})) {
+    output.host = port->host;
+    const bool names_a_port = host.ends_with(fmt::format(":{}", port->tcp_port));  // Else it is Modbus's default.
+    if (names_a_port) output.port = port->tcp_port;
+  } else {
+    entry.reject("host", R"(must be an address such as "192.168.1.50", without http://)");
+  }
+  output.relay = entry.integer("relay", 1, 8).value_or(1);
+  output.password_file = entry.path("password_file");
+  return output;
+}
+
+// Empty for a simulated one.
+std::string relay_identity(const Output& output) {
+  if (const auto* coil = std::get_if<CoilOutput>(&output)) {
+    return fmt::format("{} {} {}", coil->device.port.name(), coil->device.address, coil->coil);
+  }
+  const auto* tasmota = std::get_if<TasmotaOutput>(&output);
+  return tasmota == nullptr ? "" : fmt::format("{} {} {}", tasmota->host, tasmota->port, tasmota->relay);
+}
+
+}  // namespace
+
+Output read_output(const Section& entry) {
+  const auto kind = entry.choice("output", output_names);
+  if (!kind) {
+    entry.reject("output", R"(is required: "modbus", "tasmota" or "simulated")");
+    // Both kinds' keys are read, so that they are not what gets reported, as unknown.
+    read_coil_output(entry);
+    return read_tasmota_output(entry);
+  }
+  if (output_names.at(*kind) == "modbus") return read_coil_output(entry);
+  if (output_names.at(*kind) == "tasmota") return read_tasmota_output(entry);
+  return SimulatedOutput{};
+}
+
+bool same_relay(const Output& a, const Output& b) {
+  return !std::holds_alternative<SimulatedOutput>(a) && relay_identity(a) == relay_identity(b);
+}
+
+bool has_timer(const Output& output) {
+  const auto* coil = std::get_if<CoilOutput>(&output);
+  return coil == nullptr || coil->timer != CoilTimer::none;
+}
+
+}  // namespace pondwatch

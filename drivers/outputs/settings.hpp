@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "drivers/transport/port.hpp"
+
+namespace pondwatch {
+
+// Fits every device's timer.
+inline constexpr Millis longest_relay_timer = 3000s;
+
+// Switches nothing: for a dry run and for the demo.
+struct SimulatedOutput {};
+
+// What switches the coil off if this box dies while it is on.
+enum class CoilTimer : std::uint8_t {
+  waveshare,         // The board's "flash on" command.
+  holding_register,  // A PLC that limits the time on to what is written to `timer_register`.
+  none,              // Nothing, until our process starts again.
+};
+
+struct CoilOutput {
+  Device device;
+  int coil = 0;
+  CoilTimer timer = CoilTimer::none;
+  int timer_register = 0;  // In tenths of a second.
+};
+
+struct TasmotaOutput {
+  std::string host;
+  int port = 80;
+  int relay = 1;
+  std::optional<Path> password_file;  // Holds the password of its web page.
+};
+
+// Where a relay is and how to talk to it.
+using Output = std::variant<SimulatedOutput, CoilOutput, TasmotaOutput>;
+
+// The key `output`, and the keys of the kind that it names.
+Output read_output(const Section& entry);
+
+// Whether both name one real relay.
+bool same_relay(const Output& a, const Output& b);
+
+// Whether the relay switches off by itself if this box dies.
+bool has_timer(const Output& output);
+
+}  // namespace pondwatch
