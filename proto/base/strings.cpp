@@ -1,5 +1,7 @@
 #include "proto/base/strings.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -20,22 +22,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
-}
-
-// Bytes in the well-formed, non-control UTF-8 character that starts `text`, else 0 (Unicode, table 3-7).
-std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U; };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const unsigned least = lead == 0xC2 || lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-  const unsigned most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-  if (byte(1) < least || byte(1) > most) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  for (std::size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  return length;
 }
 
 }  // namespace
@@ -77,8 +63,12 @@ std::optional<double> parse_finite(std::string_view text) {
 std::string printable(std::string_view text, std::size_t limit) {
   std::string result;
   while (!text.empty()) {
-    const auto length = printable_length(text);
-    const auto letter = length == 0 ? std::string_view("?") : text.substr(0, length);
+    utf8proc_int32_t code = 0;
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const bool control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
+    const auto letter =
+        length > 0 && !control ? text.substr(0, static_cast<std::size_t>(length)) : std::string_view("?");
     if (result.size() + letter.size() > limit) return result + "...";
     result += letter;
     text.remove_prefix(letter.size());

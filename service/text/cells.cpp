@@ -1,7 +1,6 @@
 #include "service/text/cells.hpp"
 
-#include <array>
-#include <utility>
+#include <utf8proc.h>
 
 #include "proto/base/strings.hpp"
 
@@ -12,6 +11,16 @@ constexpr std::size_t longest_value_bytes = 64;
 
 bool is_all_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
+}
+
+// Unicode's own folding, NFKC, goes too far: it would read the cell "10²" as 102.
+std::optional<std::string> plain_form(utf8proc_int32_t code) {
+  if (code >= u'！' && code <= u'～') return std::string(1, static_cast<char>(code - u'！' + '!'));
+  if (utf8proc_category(code) == UTF8PROC_CATEGORY_ZS) return " ";
+  if (code == u'−') return "-";
+  if (code == u'℃') return "°C";
+  if (code == u'℉') return "°F";
+  return std::nullopt;
 }
 
 // Thousands as in 1,234,567, or lakhs as in 12,34,567.
@@ -41,25 +50,15 @@ std::optional<double> read_with_marks(std::string_view text, char decimal, char 
 }  // namespace
 
 std::string plain_forms(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> forms{
-      {{"\u00A0", " "}, {"\u2009", " "}, {"\u202F", " "}, {"\u3000", " "}, {"\u2212", "-"}, {"℃", "°C"}, {"℉", "°F"}}};
   if (is_all_ascii(text)) return std::string(text);
   std::string plain;
   while (!text.empty()) {
-    const auto form = std::ranges::find_if(forms, [&](const auto& pair) { return text.starts_with(pair.first); });
-    const auto three = text.substr(0, 3);
-    std::size_t length = 1;
-    if (form != forms.end()) {
-      plain += form->second;
-      length = form->first.size();
-    } else if (three.size() == 3 && three >= "\uFF01" && three <= "\uFF5E") {
-      // These mirror ASCII from '!' to '~'.
-      plain += static_cast<char>(((three[1] & 1) << 6) + (three[2] & 0x3F) + 0x20);
-      length = 3;
-    } else {
-      plain += text.front();
-    }
-    text.remove_prefix(length);
+    utf8proc_int32_t code = 0;  // Negative for a byte of another encoding, which is kept.
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const auto character = text.substr(0, length > 0 ? static_cast<std::size_t>(length) : 1);
+    plain += plain_form(code).value_or(std::string(character));
+    text.remove_prefix(character.size());
   }
   return plain;
 }
@@ -93,10 +92,11 @@ bool is_value_cell(std::string_view text) {
   if (text.size() > longest_value_bytes || text.find_first_of(";\t") != std::string_view::npos) return false;
   const auto number = read_number(text);
   if (number.with_point || number.with_comma) return true;
-  const auto mark = text.find_first_not_of("0123456789");
-  if (mark == 0 || mark > 4 || mark + 1 >= text.size()) return false;
-  return (std::string_view("-/.:").find(text[mark]) != std::string_view::npos && is_ascii_digit(text[mark + 1])) ||
-         text.substr(mark).starts_with("年");
+  // A date or time begins with up to four digits, as in "2024-05", "6:30" or "2024年5月".
+  const auto digits = text.find_first_not_of("0123456789");
+  if (digits == 0 || digits > 4 || digits + 1 >= text.size()) return false;
+  const auto rest = text.substr(digits);
+  return (is_one_of(rest.substr(0, 1), {"-", "/", ".", ":"}) && is_ascii_digit(rest[1])) || rest.starts_with("年");
 }
 
 SpelledNumber read_number(std::string_view text) {
@@ -104,7 +104,8 @@ SpelledNumber read_number(std::string_view text) {
   if (const auto value = parse_finite(text)) {
     const auto point = text.find('.');
     if (point == std::string_view::npos) return {value, value};
-    return {value, text.size() - point == 4 ? read_with_marks(text, ',', '.') : std::nullopt};
+    const bool may_group_thousands = text.substr(point + 1).size() == 3;
+    return {value, may_group_thousands ? read_with_marks(text, ',', '.') : std::nullopt};
   }
   const auto plain = plain_forms(text);
   return {read_with_marks(trim(plain), '.', ','), read_with_marks(trim(plain), ',', '.')};

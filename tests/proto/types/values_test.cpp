@@ -38,6 +38,8 @@ TEST(Strings, OnlyWholeFiniteNumbersParse) {
 
 TEST(Strings, PrintableTextIsStableAndHasNoControlCharacters) {
   EXPECT_EQ(printable("溶解氧\n\xff"), "溶解氧??");
+  // A C1 control, an overlong "/", a surrogate, a code beyond Unicode, and a character cut short.
+  EXPECT_EQ(printable("\xc2\x9b \xc0\xaf \xed\xa0\x80 \xf4\x90\x80\x80 \xe6\xba"), "?? ?? ??? ???? ??");
   std::mt19937 random(2);
   for (int i = 0; i < 500; ++i) {
     std::string bytes(random() % 40, ' ');
