@@ -19,7 +19,7 @@ class MqttClient::Worker {
  public:
   Worker(MqttSettings settings, MqttOptions options)
       : settings_(std::move(settings)), options_(std::move(options)), filters_(options_.subscriptions) {
-    applied_ = options_.former_subscriptions;
+    subscribed_filters_ = options_.former_subscriptions;
     std::random_device random;
     if (options_.client_id.empty()) options_.client_id = fmt::format("pondwatch{:08x}{:06x}", random(), random() >> 8U);
   }
@@ -31,11 +31,12 @@ class MqttClient::Worker {
 
   void stop() {
     flush(2s);
-    // Without a confirmed farewell the connection is dropped instead of closed, which makes the broker send the will.
-    const bool farewell = !options_.will || (publish(*options_.will, {}) && flush(2s));
+    // A clean close cancels the will, so we publish it ourselves. Unless the broker confirms that, the connection is
+    // dropped instead, which makes the broker send it.
+    const bool will_settled = !options_.will || (publish(*options_.will, {}) && flush(2s));
     change([&] {
       stopping_ = true;
-      close_cleanly_ = farewell;
+      close_cleanly_ = will_settled;
     });
     if (thread_.joinable()) thread_.join();
   }
@@ -131,7 +132,7 @@ class MqttClient::Worker {
   // Until the connection or the client ends.
   void serve(MqttConnection& connection) {
     change([&] { connected_ = true; });
-    const bool subscribed = apply_filters(connection, true).has_value();
+    const bool subscribed = apply_filters(connection, /*just_connected=*/true).has_value();
     if (subscribed) {
       report("");
       change([&] { ready_ = true; });
@@ -149,7 +150,7 @@ class MqttClient::Worker {
     if (subscribed && options_.on_lost) options_.on_lost();
   }
 
-  Result<> apply_filters(MqttConnection& connection, bool all) {
+  Result<> apply_filters(MqttConnection& connection, bool just_connected) {
     std::vector<std::string> wanted;
     change([&] {
       wanted = filters_;
@@ -158,12 +159,13 @@ class MqttClient::Worker {
     std::ranges::sort(wanted);
     // Subscribing again to the same filter would replay its retained messages.
     auto added = wanted;
-    if (!all) std::erase_if(added, [&](const auto& filter) { return std::ranges::binary_search(applied_, filter); });
+    if (!just_connected)
+      std::erase_if(added, [&](const auto& filter) { return std::ranges::binary_search(subscribed_filters_, filter); });
     PONDWATCH_TRY(connection.subscribe(added, [this] { return stopping(); }));
-    for (const auto& filter : applied_) {
+    for (const auto& filter : subscribed_filters_) {
       if (!std::ranges::binary_search(wanted, filter)) connection.unsubscribe(filter);
     }
-    applied_ = std::move(wanted);
+    subscribed_filters_ = std::move(wanted);
     return {};
   }
 
@@ -174,10 +176,13 @@ class MqttClient::Worker {
     const bool woken =
         work_.wait_for(lock, 1s, [&] { return stopping_ || dropped_ || filters_changed_ || can_send(); });
     if (stopping_ || dropped_) return false;
-    if (!woken || filters_changed_) {
+    if (!woken) {
       lock.unlock();
-      // Paho does not report every way of losing a connection, so an idle one is asked.
-      return woken ? apply_filters(connection, false).has_value() : connection.connected();
+      return connection.connected();  // Paho does not report every way of losing a connection, so an idle one is asked.
+    }
+    if (filters_changed_) {
+      lock.unlock();
+      return apply_filters(connection, /*just_connected=*/false).has_value();
     }
     auto next = std::move(queue_.front());
     queue_.pop_front();
@@ -214,10 +219,11 @@ class MqttClient::Worker {
     for (const auto ticket : tickets) settle(ticket, false);
   }
 
-  // Logs each problem once, and the recovery.
+  // Logs each problem once. An empty one is the recovery.
   void report(const std::string& problem) {
     Lock lock(mutex_);
-    if (stopping_ || std::exchange(problem_, problem) == problem) return;
+    if (stopping_ || problem == problem_) return;
+    problem_ = problem;
     lock.unlock();
     if (options_.quiet) return;
     if (problem.empty()) {
@@ -229,7 +235,7 @@ class MqttClient::Worker {
 
   const MqttSettings settings_;
   MqttOptions options_;
-  std::vector<std::string> applied_;  // Sorted once connected. Only the worker's thread uses it.
+  std::vector<std::string> subscribed_filters_;  // Sorted once connected. Only the worker's thread uses it.
 
   mutable std::mutex mutex_;
   std::condition_variable work_;              // For the worker.

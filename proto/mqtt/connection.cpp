@@ -72,7 +72,9 @@ std::string explain_refusal(const mqtt::exception& error, const MqttAccount& acc
     if (!account.username) return "it refuses clients without an account. Set username and password_file under [mqtt]";
     return fmt::format("it refuses the user \"{}\". Check username and password_file", printable(*account.username));
   }
-  if (code == 1 || code == MQTTREASONCODE_UNSUPPORTED_PROTOCOL_VERSION) return "it does not speak MQTT 5";
+  constexpr int mqtt3_unacceptable_version = 1;
+  if (code == mqtt3_unacceptable_version || code == MQTTREASONCODE_UNSUPPORTED_PROTOCOL_VERSION)
+    return "it does not speak MQTT 5";
   return code > 0 ? fmt::format("it answers \"{}\"", mqtt::exception::reason_code_str(code)) : "";
 }
 

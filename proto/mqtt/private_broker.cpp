@@ -66,16 +66,16 @@ Result<PrivateBroker> PrivateBroker::start(const Path& folder, const BrokerOptio
 Result<> PrivateBroker::restart() {
   stop();
   const auto log_file = folder_ / "mosquitto.log";
-  const auto earlier = log().size();
-  process_ =
-      PONDWATCH_TRY(ChildProcess::start({{"mosquitto", "-c", folder_ / "mosquitto.conf"}, {}, log_file, log_file}));
+  const auto old_log_bytes = log().size();
+  process_ = PONDWATCH_TRY(ChildProcess::start(
+      {.command = {"mosquitto", "-c", folder_ / "mosquitto.conf"}, .output = log_file, .errors = log_file}));
   // Its own word that it listens, since an open port could be someone else's.
   for (auto waited = 0ms; waited < 60s && !process_->wait(10ms); waited += 10ms) {
-    if (log().find(" running\n", earlier) != std::string::npos) return {};
+    if (log().find(" running\n", old_log_bytes) != std::string::npos) return {};
   }
   stop();
   const auto text = log();
-  return fail("Mosquitto did not start: {}", trim(std::string_view(text).substr(std::min(earlier, text.size()))));
+  return fail("Mosquitto did not start: {}", trim(std::string_view(text).substr(std::min(old_log_bytes, text.size()))));
 }
 
 std::string PrivateBroker::url() const { return fmt::format("tcp://127.0.0.1:{}", port_); }

@@ -32,9 +32,12 @@ Result<std::optional<MqttMessage>> mqtt_request(const MqttSettings& settings, co
   if (request.message && !client.publish(*request.message, on_delivered)) on_delivered(false);
 
   std::unique_lock lock(mutex);
-  changed.wait_for(lock, request.timeout,
-                   [&] { return reply || confirmed == false || (confirmed && request.reply_filter.empty()); });
-  if (!reply && request.message && confirmed != true) {
+  const bool wants_reply = !request.reply_filter.empty();
+  changed.wait_for(lock, request.timeout, [&] {
+    const bool refused = confirmed.has_value() && !confirmed.value();
+    return reply.has_value() || refused || (confirmed.has_value() && !wants_reply);
+  });
+  if (!reply && request.message && !confirmed.value_or(false)) {
     return fail("the broker at {} did not take the message on {}", settings.url, request.message->topic);
   }
   return reply;

@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 
 #include <memory>
+#include <system_error>
 
 namespace pondwatch {
 namespace {
@@ -63,22 +64,23 @@ std::string explain_tls_failure(const MqttSettings& settings, const MqttAccount&
   BIO_set_nbio(BIO_next(link.get()), 1);
   if (BIO_do_connect_retry(BIO_next(link.get()), 1, tls_check_nap_ms) != 1) return {};
   const auto deadline = ::time(nullptr) + tls_check_timeout_s;
-  const auto again = [&] {
+  const auto wait_to_retry = [&] {
     return BIO_should_retry(link.get()) && BIO_wait(link.get(), deadline, tls_check_nap_ms) == 1;
   };
-  bool shaken = false;
-  while (!(shaken = BIO_do_handshake(link.get()) == 1) && again()) continue;
+  bool handshake_done = BIO_do_handshake(link.get()) == 1;
+  while (!handshake_done && wait_to_retry()) handshake_done = BIO_do_handshake(link.get()) == 1;
   if (const auto verdict = SSL_get_verify_result(session); verdict != X509_V_OK) {
     return fmt::format(
         "its certificate is refused: {}. It has to be valid for \"{}\" at this box's date, and signed by {}",
         X509_verify_cert_error_string(verdict), host,
         settings.ca_file ? settings.ca_file->string() : "a system authority (or set ca_file)");
   }
-  if (!shaken) return fmt::format("the TLS handshake failed: {}. Check that this port speaks TLS", openssl_reason());
+  if (!handshake_done)
+    return fmt::format("the TLS handshake failed: {}. Check that this port speaks TLS", openssl_reason());
 
   // Under TLS 1.3 a broker's verdict on our certificate comes after the handshake.
   char byte = 0;
-  while (BIO_read(link.get(), &byte, 1) <= 0 && again()) continue;
+  while (BIO_read(link.get(), &byte, 1) <= 0 && wait_to_retry()) continue;
   if (ERR_GET_LIB(ERR_peek_error()) != ERR_LIB_SSL) return {};
   return fmt::format("it refuses our certificate, or wants one: {}. Check cert_file and key_file", openssl_reason());
 }

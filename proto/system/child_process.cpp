@@ -16,16 +16,6 @@
 namespace pondwatch {
 namespace {
 
-// Everything exec needs, made before the fork: a child of a threaded process may not allocate.
-struct Launch {
-  Path program;
-  std::vector<std::string> arguments;
-  std::vector<std::string> environment;
-  Descriptor input;
-  Descriptor output;
-  Descriptor errors;
-};
-
 std::vector<char*> exec_list(std::vector<std::string>& texts) {
   std::vector<char*> list;
   for (auto& text : texts) list.push_back(text.data());
@@ -33,6 +23,7 @@ std::vector<char*> exec_list(std::vector<std::string>& texts) {
   return list;
 }
 
+// The file's descriptor, or none if the child shares ours.
 Result<Descriptor> open_for_child(const std::optional<Path>& file) {
   if (!file) return Descriptor();
   Descriptor opened(::open(file->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
@@ -40,30 +31,33 @@ Result<Descriptor> open_for_child(const std::optional<Path>& file) {
   return opened;
 }
 
-Result<Launch> prepare_launch(const ProcessOptions& options) {
-  const auto program = find_program(options.command.at(0));
-  if (!program) return fail("cannot find the program {}", options.command[0]);
-  Launch launch;
-  launch.program = *program;
-  launch.arguments = options.command;
-  for (const auto& [key, value] : options.environment) launch.environment.push_back(key + "=" + value);
+// Ours, with `added` in place of any variable of the same name.
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!options.environment.contains(std::string(split(*entry, '=').front()))) launch.environment.emplace_back(*entry);
+    if (!added.contains(std::string(split(*entry, '=').front()))) entries.emplace_back(*entry);
   }
-  launch.input = Descriptor(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-  launch.output = PONDWATCH_TRY(open_for_child(options.output));
-  launch.errors = PONDWATCH_TRY(open_for_child(options.errors));
-  return launch;
+  return entries;
 }
 
-pid_t fork_and_exec(Launch& launch) {
-  const auto arguments = exec_list(launch.arguments);
-  const auto environment = exec_list(launch.environment);
+Result<pid_t> fork_and_exec(ProcessOptions options) {
+  // Everything is made before the fork, as the child of a process with threads may not allocate.
+  const auto program = find_program(options.command.at(0));
+  if (!program) return fail("cannot find the program {}", options.command[0]);
+  auto variables = environment_with(options.environment);
+  const auto environment = exec_list(variables);
+  const auto arguments = exec_list(options.command);
+  const Descriptor input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const auto output = PONDWATCH_TRY(open_for_child(options.output));
+  const auto errors = PONDWATCH_TRY(open_for_child(options.errors));
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
-  if (child != 0) return child;
+  if (child < 0) return fail("cannot start {}: out of memory or processes", options.command[0]);
+  if (child > 0) return child;
 
   constexpr int cannot_run = 127;
+  // If the parent has died already, the signal will never come.
   if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(cannot_run);
   ::setsid();
   // Our handlers must not run here, and an exec keeps what is blocked or ignored.
@@ -71,11 +65,11 @@ pid_t fork_and_exec(Launch& launch) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::dup2(launch.input.get(), STDIN_FILENO);
-  if (launch.output) ::dup2(launch.output.get(), STDOUT_FILENO);
-  if (launch.errors) ::dup2(launch.errors.get(), STDERR_FILENO);
+  ::dup2(input.get(), STDIN_FILENO);
+  if (output) ::dup2(output.get(), STDOUT_FILENO);
+  if (errors) ::dup2(errors.get(), STDERR_FILENO);
   ::close_range(STDERR_FILENO + 1, ~0U, 0);  // Libraries' sockets are not close-on-exec.
-  ::execve(launch.program.c_str(), arguments.data(), environment.data());
+  ::execve(program->c_str(), arguments.data(), environment.data());
   ::_exit(cannot_run);
 }
 
@@ -119,19 +113,17 @@ struct ChildProcess::Watch {
 };
 
 Result<ChildProcess> ChildProcess::start(const ProcessOptions& options) {
-  auto launch = PONDWATCH_TRY(prepare_launch(options));
-  std::promise<pid_t> forked;
+  std::promise<Result<pid_t>> forked;
   std::promise<int> ended;
   auto watch = std::make_unique<Watch>();
   auto pid = forked.get_future();
   watch->exit = ended.get_future().share();
-  watch->thread = std::thread([&launch, forked = std::move(forked), ended = std::move(ended)]() mutable {
-    const pid_t child = fork_and_exec(launch);
+  watch->thread = std::thread([&options, forked = std::move(forked), ended = std::move(ended)]() mutable {
+    const auto child = fork_and_exec(options);
     forked.set_value(child);
-    if (child > 0) ended.set_value(await_exit(child));
+    if (child) ended.set_value(await_exit(*child));
   });
-  watch->pid = pid.get();
-  if (watch->pid < 0) return fail("cannot start {}: out of memory or processes", options.command[0]);
+  watch->pid = PONDWATCH_TRY(pid.get());
   return ChildProcess(std::move(watch));
 }
 

@@ -21,15 +21,15 @@ std::string whole_farm_filter(const Config& config) { return fmt::format("pondwa
 
 // Where devices of other makes publish. Firmware also announces itself beside its readings, often in its last will.
 Result<TopicFilters> device_filters(const Config& config) {
-  const auto reaches_orders = [&](const std::string& filter) {
+  const auto covers_our_topics = [&](const std::string& filter) {
     return filters_overlap(filter, whole_farm_filter(config)) ||
            (config.notify.relay_topic && topic_matches(filter, *config.notify.relay_topic));
   };
   TopicFilters filters{"tele/#", "stat/#", "+/status", "zigbee2mqtt/#"};
   for (auto& usual : SourceDecoder::discovery_filters()) filters.insert(std::move(usual));
-  std::erase_if(filters, reaches_orders);
+  std::erase_if(filters, covers_our_topics);
   for (const auto& source : config.sources.entries) {
-    if (reaches_orders(source.topic)) {
+    if (covers_our_topics(source.topic)) {
       return bad_input(R"(the source topic "{}" would let sensors publish under {} or to the siren's relay; narrow it)",
                        printable(source.topic), whole_farm_filter(config));
     }
@@ -47,9 +47,9 @@ Rights rights_of(BrokerRole role, const Config& config, const TopicFilters& devi
   Rights rights;
   switch (role) {
     case BrokerRole::daemon:
-      rights = {devices,
-                {every(Channel::state), every(Channel::alert), every(Channel::feed), every(Channel::receipt),
-                 every(Channel::telemetry_ack), status_topic(farm), siren_topic(farm), discovery}};
+      rights = {.read = devices,
+                .write = {every(Channel::state), every(Channel::alert), every(Channel::feed), every(Channel::receipt),
+                          every(Channel::telemetry_ack), status_topic(farm), siren_topic(farm), discovery}};
       rights.read.insert(whole_farm_filter(config));
       if (relay) rights.write.insert(*relay);
       break;
@@ -61,14 +61,15 @@ Rights rights_of(BrokerRole role, const Config& config, const TopicFilters& devi
       rights.write.insert(every(Channel::telemetry));
       break;
     case BrokerRole::feeder:
-      rights = {{every(Channel::feed), pond_topic(farm, whole_farm, Channel::record)}, {every(Channel::feed_result)}};
+      rights = {.read = {every(Channel::feed), pond_topic(farm, whole_farm, Channel::record)},
+                .write = {every(Channel::feed_result)}};
       break;
     case BrokerRole::person:  // Telemetry is for readings taken by hand.
-      rights = {{whole_farm_filter(config)},
-                {every(Channel::record), every(Channel::alert_ack), every(Channel::telemetry)}};
+      rights = {.read = {whole_farm_filter(config)},
+                .write = {every(Channel::record), every(Channel::alert_ack), every(Channel::telemetry)}};
       break;
     case BrokerRole::siren:
-      rights = {{siren_topic(farm), status_topic(farm)}, {"tele/+/LWT"}};
+      rights = {.read = {siren_topic(farm), status_topic(farm)}, .write = {"tele/+/LWT"}};
       if (relay) rights.read.insert(*relay);
       break;
     case BrokerRole::viewer:

@@ -16,11 +16,11 @@ namespace {
 
 struct FarmFolder {
   Path root;
-  bool system = false;
+  bool system = false;  // The packaged services' folder, rather than one of the user's own.
   Path config = root / "pondwatch.toml";
   Path accounts = root / "accounts";
   Path broker = root / "mosquitto";
-  Path settings = broker / "mosquitto.conf";
+  Path broker_config = broker / "mosquitto.conf";
 
   // The services' users get what they need. A farm of one's own is for its maker alone.
   [[nodiscard]] Result<Permissions> shared_with(const std::string& user, const std::string& group, mode_t mode) const {
@@ -60,7 +60,7 @@ Result<> check_request(const InitRequest& request, const FarmFolder& farm) {
     return bad_input("--refresh keeps the farm and --force replaces it; choose one");
   if (request.refresh && request.choices != FarmChoices{}) {
     return bad_input("--refresh keeps the settings; change them in {} and {}", farm.config.string(),
-                     farm.settings.string());
+                     farm.broker_config.string());
   }
   if (request.refresh || request.force) return {};
   const bool untouched_sample = read_file(farm.config, sample_config().size()).value_or("") == sample_config();
@@ -102,9 +102,14 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
   const auto accounts = PONDWATCH_TRY(account_names(request, farm));
   auto access = PONDWATCH_TRY(access_list(config, accounts));
 
-  PlannedEntries entries{{farm.accounts, PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0710)), {}, true},
-                         {farm.broker, PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0750)), {}, true},
-                         {farm.config, PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0640)), config_text}};
+  PlannedEntries entries{
+      {.path = farm.accounts,
+       .permissions = PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0710)),
+       .folder = true},
+      {.path = farm.broker, .permissions = PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0750)), .folder = true},
+      {.path = farm.config,
+       .permissions = PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0640)),
+       .content = config_text}};
   std::string hashes;
   for (const auto& account : accounts) {
     auto& entry = entries.emplace_back();
@@ -119,11 +124,11 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
   const auto for_broker = PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0640));
   entries.push_back({farm.broker / "passwords", for_broker, std::move(hashes)});
   entries.push_back({farm.broker / "acl", for_broker, std::move(access)});
-  if (!request.refresh || !is_taken(farm.settings)) {
-    BrokerPlan broker{farm.broker, std::stoi(config.mqtt.url.substr(config.mqtt.url.rfind(':') + 1)),
-                      request.choices.lan};
+  if (!request.refresh || !is_taken(farm.broker_config)) {
+    const int port = std::stoi(config.mqtt.url.substr(config.mqtt.url.rfind(':') + 1));
+    BrokerPlan broker{farm.broker, port, request.choices.lan};
     if (!farm.system) broker.own_user = own_user_name();
-    entries.push_back({farm.settings, for_broker, broker_settings(broker)});
+    entries.push_back({farm.broker_config, for_broker, broker_settings(broker)});
   }
   return entries;
 }
@@ -153,7 +158,7 @@ std::string starting_steps(const FarmFolder& farm) {
         "  2. Start the broker and the daemon:\n"
         "       /usr/sbin/mosquitto -c {1} &\n"
         "       pondwatch serve --config {0}\n",
-        shell_word(farm.config), shell_word(farm.settings));
+        shell_word(farm.config), shell_word(farm.broker_config));
   }
   return fmt::format(
       "       sudo pondwatch check\n"
@@ -162,7 +167,7 @@ std::string starting_steps(const FarmFolder& farm) {
       "       sudo systemctl restart mosquitto\n"
       "       sudo systemctl enable --now pondwatch\n"
       "     With [[probes]], enable pondwatch-drivers too; with [[feeders]], pondwatch-feeder.\n",
-      farm.settings.string());
+      farm.broker_config.string());
 }
 
 std::string next_steps(const InitRequest& request, const FarmFolder& farm) {
@@ -175,7 +180,7 @@ std::string next_steps(const InitRequest& request, const FarmFolder& farm) {
       farm.config.string(), starting_steps(farm), (farm.accounts / "sensor").string(),
       request.choices.lan ? ""
                           : fmt::format("To let them in from the network, remove 127.0.0.1 from the listener in {}.\n",
-                                        farm.settings.string()));
+                                        farm.broker_config.string()));
 }
 
 }  // namespace
@@ -184,7 +189,7 @@ Result<std::string> init_farm(const InitRequest& request) {
   if (sodium_init() < 0) return fail("cannot get random numbers for the passwords");
   const auto farm = PONDWATCH_TRY(locate_farm(request.folder));
   PONDWATCH_TRY(check_request(request, farm));
-  const bool in_use = request.refresh && is_taken(farm.settings);
+  const bool in_use = request.refresh && is_taken(farm.broker_config);
   const auto entries = PONDWATCH_TRY(plan_entries(request, farm));
   PONDWATCH_TRY(write_entries(farm, entries));
 

@@ -10,7 +10,7 @@ constexpr std::size_t max_tallies = 4096;
 
 struct AttemptLimit {
   std::string key;
-  int failures;
+  int max_failures;
 };
 
 std::array<AttemptLimit, 3> attempt_limits(std::string_view peer, std::string_view user) {
@@ -29,7 +29,7 @@ std::optional<Millis> Attempts::wait(std::string_view peer, std::string_view use
   std::optional<Millis> longest;
   for (const auto& limit : attempt_limits(peer, user)) {
     const auto found = tallies_.find(limit.key);
-    if (found == tallies_.end() || found->second.failures < limit.failures) continue;
+    if (found == tallies_.end() || found->second.failures < limit.max_failures) continue;
     longest = std::max(longest.value_or(0ms), found->second.ends - steady);
   }
   return longest;

@@ -11,9 +11,9 @@ namespace pondwatch::web {
 namespace {
 
 constexpr std::size_t max_request_bytes = 32768;  // Head and body.
-constexpr Millis patience = 15s;
-constexpr Millis patience_when_overrun = 400ms;
-constexpr int glance_ms = 50;  // How often a waiting worker looks at the queue.
+constexpr Millis client_time_limit = 15s;
+constexpr Millis client_time_limit_with_queue = 400ms;
+constexpr int queue_check_ms = 50;  // How often a waiting worker looks at the queue.
 
 bool socket_ready(const Descriptor& socket, short events, int timeout_ms) {
   pollfd entry{socket.get(), events, 0};
@@ -22,10 +22,10 @@ bool socket_ready(const Descriptor& socket, short events, int timeout_ms) {
 
 }  // namespace
 
-bool Workforce::overrun() const { return idle == 0 && socket_ready(listening, POLLIN, 0); }
+bool WorkerPool::clients_queuing() const { return idle == 0 && socket_ready(listening, POLLIN, 0); }
 
-Connection::Connection(Descriptor socket, SSL_CTX* tls, Workforce& workforce)
-    : socket_(std::move(socket)), tls_(tls != nullptr ? SSL_new(tls) : nullptr, SSL_free), workforce_(workforce) {
+Connection::Connection(Descriptor socket, SSL_CTX* tls, WorkerPool& pool)
+    : socket_(std::move(socket)), tls_(tls != nullptr ? SSL_new(tls) : nullptr, SSL_free), pool_(pool) {
   if (tls_) {
     SSL_set_fd(tls_.get(), socket_.get());
     SSL_set_accept_state(tls_.get());  // The first read shakes hands.
@@ -39,15 +39,15 @@ Connection::~Connection() {
 }
 
 bool Connection::await_request(bool kept_alive) {
-  if (workforce_.stopping) return false;
+  if (pool_.stopping) return false;
   kept_alive_ = kept_alive;
-  allowance_ = max_request_bytes;
+  request_bytes_left_ = max_request_bytes;
   waited_ = {};
-  if (kept_alive) ++workforce_.between_requests;
-  const bool begun = !unread_.empty() || fill();
+  if (kept_alive) ++pool_.between_requests;
+  const bool begun = !unread_.empty() || receive_more();
   if (kept_alive) {
-    --workforce_.between_requests;
-    waited_ = {};
+    --pool_.between_requests;
+    waited_ = {};  // The pause between two requests counts against neither.
   }
   kept_alive_ = false;
   return begun;
@@ -56,16 +56,17 @@ bool Connection::await_request(bool kept_alive) {
 void Connection::drain() {
   constexpr int max_reads = 256;
   if (!tls_) shutdown(socket_.get(), SHUT_WR);
-  for (int i = 0; i < max_reads && !workforce_.overrun() && socket_ready(socket_, POLLIN, glance_ms); ++i) {
+  for (int i = 0; i < max_reads; ++i) {
+    if (pool_.clients_queuing() || !socket_ready(socket_, POLLIN, queue_check_ms)) return;
     if (recv(socket_.get(), buffer_.data(), buffer_.size(), 0) <= 0) return;
   }
 }
 
 ssize_t Connection::read(char* data, std::size_t size) {
-  if (allowance_ == 0 || (unread_.empty() && !fill())) return -1;
-  const auto count = unread_.copy(data, std::min(size, allowance_));
+  if (request_bytes_left_ == 0 || (unread_.empty() && !receive_more())) return -1;
+  const auto count = unread_.copy(data, std::min(size, request_bytes_left_));
   unread_.remove_prefix(count);
-  allowance_ -= count;
+  request_bytes_left_ -= count;
   return static_cast<ssize_t>(count);
 }
 
@@ -76,7 +77,7 @@ ssize_t Connection::write(const char* data, std::size_t size) {
                                : send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (count > 0) {
       rest.remove_prefix(static_cast<std::size_t>(count));
-    } else if (!await_retry(count, POLLOUT)) {
+    } else if (!wait_to_retry(count, POLLOUT)) {
       return -1;
     }
   }
@@ -94,7 +95,7 @@ void Connection::get_remote_ip_and_port(std::string& ip, int& /*port*/) const {
   }
 }
 
-bool Connection::fill() {
+bool Connection::receive_more() {
   while (true) {
     ERR_clear_error();
     const ssize_t count = tls_ ? SSL_read(tls_.get(), buffer_.data(), static_cast<int>(buffer_.size()))
@@ -103,22 +104,25 @@ bool Connection::fill() {
       unread_ = {buffer_.data(), static_cast<std::size_t>(count)};
       return true;
     }
-    if (!await_retry(count, POLLIN)) return false;
+    if (!wait_to_retry(count, POLLIN)) return false;
   }
 }
 
-bool Connection::await_retry(ssize_t result, short events) {
-  if (!tls_) return result < 0 && (errno == EAGAIN || errno == EINTR) && await(events);
+bool Connection::wait_to_retry(ssize_t result, short events) {
+  if (!tls_) return result < 0 && (errno == EAGAIN || errno == EINTR) && wait_for_socket(events);
   const int error = SSL_get_error(tls_.get(), static_cast<int>(result));
-  return (error == SSL_ERROR_WANT_READ && await(POLLIN)) || (error == SSL_ERROR_WANT_WRITE && await(POLLOUT));
+  return (error == SSL_ERROR_WANT_READ && wait_for_socket(POLLIN)) ||
+         (error == SSL_ERROR_WANT_WRITE && wait_for_socket(POLLOUT));
 }
 
-bool Connection::await(short events) {
-  while (!workforce_.stopping && waited_ < patience) {
-    const bool slow = waited_ > patience_when_overrun && workforce_.between_requests == 0;
-    if ((kept_alive_ || slow) && workforce_.overrun()) return false;
+bool Connection::wait_for_socket(short events) {
+  while (!pool_.stopping && waited_ < client_time_limit) {
+    // Connections that are only being kept alive give way first, and slow ones when there are none of those left.
+    const bool slow = waited_ > client_time_limit_with_queue;
+    const bool gives_way = kept_alive_ || (slow && pool_.between_requests == 0);
+    if (gives_way && pool_.clients_queuing()) return false;
     const auto start = std::chrono::steady_clock::now();
-    const bool ready = socket_ready(socket_, events, glance_ms);
+    const bool ready = socket_ready(socket_, events, queue_check_ms);
     waited_ += std::chrono::steady_clock::now() - start;
     if (ready) return true;
   }

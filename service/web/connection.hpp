@@ -14,14 +14,14 @@
 namespace pondwatch::web {
 
 // What the workers share, so that one who waits for a slow client can tell that it is needed elsewhere.
-struct Workforce {
+struct WorkerPool {
   Descriptor listening;
   std::atomic<int> idle = 0;
   std::atomic<int> between_requests = 0;  // Holding a connection open in case another comes. These give way first.
   std::atomic<bool> stopping = false;
 
   // A client is waiting to be accepted, and no worker is free.
-  [[nodiscard]] bool overrun() const;
+  [[nodiscard]] bool clients_queuing() const;
 };
 
 // One client, with or without TLS. The HTTP library limits neither the size of a request's head nor the time that it
@@ -29,7 +29,7 @@ struct Workforce {
 class Connection final : public httplib::Stream {
  public:
   // `socket` is non-blocking; `tls` is null for plain HTTP.
-  Connection(Descriptor socket, SSL_CTX* tls, Workforce& workforce);
+  Connection(Descriptor socket, SSL_CTX* tls, WorkerPool& pool);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() override;
@@ -49,17 +49,18 @@ class Connection final : public httplib::Stream {
   [[nodiscard]] socket_t socket() const override { return socket_.get(); }
 
  private:
-  bool fill();
+  // Refills `unread_`. False if the client has gone, or is given up on.
+  bool receive_more();
   // After a read or write that moved nothing: waits until it is worth repeating. False if it never will be.
-  bool await_retry(ssize_t result, short events);
-  bool await(short events);
+  bool wait_to_retry(ssize_t result, short events);
+  bool wait_for_socket(short events);
 
   Descriptor socket_;
   std::unique_ptr<SSL, decltype(&SSL_free)> tls_;
-  Workforce& workforce_;
+  WorkerPool& pool_;
   std::array<char, 4096> buffer_{};
   std::string_view unread_;
-  std::size_t allowance_ = 0;
+  std::size_t request_bytes_left_ = 0;
   std::chrono::steady_clock::duration waited_{};  // For this client, during this request.
   bool kept_alive_ = false;                       // Between requests.
 };

@@ -52,7 +52,8 @@ std::optional<Response> refuse_other_site(const Request& request, const HttpSett
   // Behind a proxy that ends TLS, our own pages are https while we are not.
   const bool own_origin =
       origin.empty() || origin == "https://" + host || (!settings.tls && origin == "http://" + host);
-  if (own_origin && (site.empty() || site == "same-origin" || site == "none")) return std::nullopt;
+  const bool own_site = site.empty() || site == "same-origin" || site == "none";  // "none" is a typed address.
+  if (own_origin && own_site) return std::nullopt;
   return refusal(403, "other_site", "pages of other sites may not use this API");
 }
 
@@ -67,7 +68,8 @@ OrRefusal<Visitor> Gate::identify(const Request& request) {
   if (!known) return tl::unexpected(known.error());
   // A proxy on this box would open a loopback dashboard to everyone who can reach the proxy.
   const bool proxied = !request.header("x-forwarded-for").empty() || !request.header("forwarded").empty();
-  if (known->empty() && !needs_accounts_ && !proxied) return Visitor{std::nullopt, Role::farm_operator};
+  const bool only_this_box = !needs_accounts_ && !proxied;
+  if (known->empty() && only_this_box) return Visitor{std::nullopt, Role::farm_operator};
 
   if (const auto basic = basic_credentials(request)) {
     const auto account = check_password(*known, request.peer, basic->first, basic->second);

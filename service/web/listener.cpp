@@ -88,21 +88,19 @@ void fill_response(Response from, httplib::Response& to) {
   for (const auto& [name, value] : from.headers) to.set_header(name, value);
 }
 
-// Returns whether the connection may carry another request afterwards.
-bool tame_request(httplib::Request& request) {
+// Turns off the library's features with which a small request could cost much memory or time.
+void ignore_ranges_and_brotli(httplib::Request& request) {
   request.ranges.clear();
   // The library would prefer Brotli at its highest setting, which takes seconds and many megabytes.
   const bool gzip = request.get_header_value("Accept-Encoding").find("gzip") != std::string::npos;
   request.headers.erase("Accept-Encoding");
   if (gzip) request.set_header("Accept-Encoding", "gzip");
+}
 
-  // The unread body of a refused request would otherwise pass for the next request, with any headers it likes.
-  if (request.method == "GET" && !request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) {
-    return true;
-  }
-  request.headers.erase("Connection");
-  request.set_header("Connection", "close");
-  return false;
+// The unread body of a refused request would pass for the next request, with any headers it likes. So only a request
+// that cannot have a body leaves its connection open.
+bool may_keep_alive(const httplib::Request& request) {
+  return request.method == "GET" && !request.has_header("Content-Length") && !request.has_header("Transfer-Encoding");
 }
 
 // The library binds, parses and writes. Its own accept loop is not used: that one queues clients without limit, and
@@ -139,19 +137,23 @@ class HttplibListener final : public Listener, private httplib::Server {
   }
 
   ~HttplibListener() override {
-    workforce_.stopping = true;
-    ::shutdown(workforce_.listening.get(), SHUT_RDWR);  // Wakes the idle workers.
+    pool_.stopping = true;
+    ::shutdown(pool_.listening.get(), SHUT_RDWR);  // Wakes the idle workers.
     for (auto& worker : workers_) worker.join();
   }
 
   Result<> open(const std::string& host, int port) {
     errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
-    port_ = port == 0 ? bind_to_any_port(host) : bind_to_port(host, port) ? port : -1;
+    if (port == 0) {
+      port_ = bind_to_any_port(host);
+    } else if (bind_to_port(host, port)) {
+      port_ = port;
+    }
     if (port_ < 0) {
       return fail("cannot listen on {} port {}: {}; choose another with `listen` under [http]", host, port,
                   std::generic_category().message(errno));
     }
-    workforce_.listening = Descriptor(svr_sock_);
+    pool_.listening = Descriptor(svr_sock_);
     ::listen(svr_sock_, backlog);
     fcntl(svr_sock_, F_SETFL, O_NONBLOCK);
     for (int i = 0; i < worker_count; ++i) workers_.emplace_back([this] { work(); });
@@ -162,35 +164,42 @@ class HttplibListener final : public Listener, private httplib::Server {
 
  private:
   void work() {
-    while (!workforce_.stopping) {
-      pollfd entry{workforce_.listening.get(), POLLIN, 0};
-      ++workforce_.idle;
+    while (!pool_.stopping) {
+      pollfd entry{pool_.listening.get(), POLLIN, 0};
+      ++pool_.idle;
       poll(&entry, 1, -1);
-      --workforce_.idle;
+      --pool_.idle;
       if (Descriptor socket{accept4(entry.fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
         serve(std::move(socket));
       } else if (errno == EMFILE || errno == ENFILE) {
-        std::this_thread::sleep_for(100ms);
+        std::this_thread::sleep_for(100ms);  // Out of descriptors, so poll() would return at once.
       }
     }
   }
 
   void serve(Descriptor socket) {
-    Connection connection(std::move(socket), tls_.get(), workforce_);
-    for (int served = 0; connection.await_request(served > 0); ++served) {
-      const bool last = served + 1 == requests_per_connection || workforce_.overrun();
+    Connection connection(std::move(socket), tls_.get(), pool_);
+    for (int served = 0; connection.await_request(/*kept_alive=*/served > 0); ++served) {
+      const bool last = served + 1 == requests_per_connection || pool_.clients_queuing();
       bool reusable = false;  // Stays so for a request that cannot be parsed.
       bool client_closes = false;
-      const auto tame = [&](httplib::Request& request) { reusable = tame_request(request); };
-      if (!process_request(connection, last, client_closes, tame)) return;
+      const auto on_head = [&](httplib::Request& request) {
+        ignore_ranges_and_brotli(request);
+        reusable = may_keep_alive(request);
+        if (reusable) return;
+        // The library then says so in its reply.
+        request.headers.erase("Connection");
+        request.set_header("Connection", "close");
+      };
+      if (!process_request(connection, last, client_closes, on_head)) return;
       if (!reusable) connection.drain();
       if (!reusable || last || client_closes) return;
     }
   }
 
   TlsContext tls_;
-  Workforce workforce_;
-  int port_ = 0;
+  WorkerPool pool_;
+  int port_ = -1;
   std::vector<std::thread> workers_;
 };
 

@@ -38,7 +38,7 @@ Sessions::Sessions(const Path& data_dir) : file_(data_dir / "sessions.json") {
   const auto saved = Json::parse(read_file(file_, std::size_t{4} << 20).value_or(""), nullptr, false);
   if (!saved.is_object()) return;
   const auto version = saved.value("version", Json());
-  writable_ = !version.is_number() || version <= sessions_version;
+  from_newer_release_ = version.is_number() && version > sessions_version;
   if (version != sessions_version) return;
   for (const auto& entry : saved.value("sessions", Json::array())) {
     if (const auto expires = parse_rfc3339(text_member(entry, "expires"))) {
@@ -72,7 +72,7 @@ void Sessions::close(std::string_view token, const Accounts& accounts) {
 }
 
 void Sessions::save() const {
-  if (!writable_) return;
+  if (from_newer_release_) return;
   auto entries = Json::array();
   for (const auto& session : sessions_) {
     entries.push_back({{"user", session.user}, {"digest", session.digest}, {"expires", rfc3339(session.expires)}});

@@ -35,8 +35,8 @@ class Sessions {
   void save() const;
 
   Path file_;
-  bool writable_ = true;           // A newer release's file is left alone.
-  std::vector<Session> sessions_;  // Oldest first.
+  bool from_newer_release_ = false;  // Then the file is left alone.
+  std::vector<Session> sessions_;    // Oldest first.
 };
 
 }  // namespace pondwatch::web
