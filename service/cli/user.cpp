@@ -6,7 +6,7 @@
 #include "proto/base/strings.hpp"
 #include "service/cli/command.hpp"
 #include "service/config/config.hpp"
-#include "service/web/accounts.hpp"
+#include "service/web/login_accounts.hpp"
 
 namespace pondwatch {
 namespace {

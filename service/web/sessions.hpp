@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "proto/base/time.hpp"
-#include "service/web/accounts.hpp"
+#include "service/web/login_accounts.hpp"
 
 namespace pondwatch::web {
 

@@ -1,5 +1,5 @@
-#include "service/web/accounts.hpp"
 #include "service/web/attempts.hpp"
+#include "service/web/login_accounts.hpp"
 #include "service/web/sessions.hpp"
 #include "tests/service/web/fixture.hpp"
 #include "tests/support/process.hpp"

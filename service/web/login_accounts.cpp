@@ -1,4 +1,4 @@
-#include "service/web/accounts.hpp"
+#include "service/web/login_accounts.hpp"
 
 #include <sodium.h>
 #include <sys/stat.h>
