@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -11,38 +12,31 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/mqtt/client.hpp"
+#include "proto/mqtt/outbox.hpp"
 #include "proto/system/log.hpp"
 #include "proto/system/signals.hpp"
 
 namespace pondwatch {
 namespace {
 
-// Results wait here until the broker has confirmed them. Safe from any thread.
-class ResultOutbox {
+// The ponds' threads add results, and the main one sends them.
+class ResultQueue {
  public:
-  void add(MqttMessage message) {
+  void add(std::string topic, std::string payload) {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() >= most_waiting) waiting_.pop_front();
-    waiting_.push_back(std::move(message));
+    outbox_.add(outbox_.prepare(std::move(topic), std::move(payload)));
   }
 
-  void send(MqttClient& client) {
-    std::unique_lock lock(mutex_);
-    const auto messages = std::exchange(waiting_, {});
-    lock.unlock();
-    for (const auto& message : messages) {
-      const auto keep_unless = [this, message](bool confirmed) {
-        if (!confirmed) add(message);
-      };
-      if (!client.publish(message, keep_unless)) add(message);
-    }
+  void send(MqttClient& client, Time now) {
+    const std::lock_guard lock(mutex_);
+    outbox_.settle();
+    outbox_.send(std::bind_front(&MqttClient::publish, &client), now);
   }
 
  private:
-  static constexpr std::size_t most_waiting = 1000;
   std::mutex mutex_;
-  std::deque<MqttMessage> waiting_;
+  // A result is the only proof of a dose, so it is never given up on.
+  Outbox outbox_{{.waiting = 1000, .attempts = std::numeric_limits<int>::max()}};
 };
 
 // A thread for one pond, so that a long dose or a dead relay delays no other.
@@ -156,12 +150,12 @@ MqttOptions feeder_connection(const FarmSettings& farm, FeederThreads& ponds) {
   return options;
 }
 
-void report_dose(const FarmSettings& farm, const std::string& pond, ResultOutbox& outbox, const FeedResult& result) {
+void report_dose(const FarmSettings& farm, const std::string& pond, ResultQueue& results, const FeedResult& result) {
   const bool fine = result.status == FeedStatus::dispensed || result.status == FeedStatus::duplicate;
   log::write(fine ? log::Severity::info : log::Severity::warning,
              fmt::format("Pond {}: meal {}: {}, {:g} g{}{}", pond, printable(result.id), name(result.status),
                          result.dispensed_g, result.reason.empty() ? "" : "; ", result.reason));
-  outbox.add({pond_topic(farm.id, pond, Channel::feed_result), encode(result)});
+  results.add(pond_topic(farm.id, pond, Channel::feed_result), encode(result));
 }
 
 }  // namespace
@@ -174,7 +168,7 @@ Result<> run_feeder(const FarmSettings& farm, const MqttSettings& mqtt, const Fe
   PONDWATCH_TRY(make_folder(folder));
   const auto lock = PONDWATCH_TRY(lock_file(folder / "lock"));
 
-  ResultOutbox outbox;
+  ResultQueue results;
   FeederThreads ponds;
   for (const auto& feeder : settings.feeders) {
     const auto file = folder / fmt::format("{}.ids", feeder.pond);
@@ -184,7 +178,7 @@ Result<> run_feeder(const FarmSettings& farm, const MqttSettings& mqtt, const Fe
       return fail(history.error());
     }
     ponds.try_emplace(feeder.pond, feeder, file, std::move(*history), clock,
-                      std::bind_front(report_dose, std::cref(farm), feeder.pond, std::ref(outbox)));
+                      std::bind_front(report_dose, std::cref(farm), feeder.pond, std::ref(results)));
   }
 
   auto options = feeder_connection(farm, ponds);
@@ -195,13 +189,13 @@ Result<> run_feeder(const FarmSettings& farm, const MqttSettings& mqtt, const Fe
   MqttClient client(mqtt, std::move(options));
   report_ready();
   for (; !stop; report_alive()) {
-    outbox.send(client);
+    results.send(client, clock.now().wall);
     std::this_thread::sleep_for(50ms);
   }
   // All motors stop together; then their results go out.
   for (auto& [id, pond] : ponds) pond.stop();
   for (auto& [id, pond] : ponds) pond.join();
-  outbox.send(client);
+  results.send(client, clock.now().wall);
   return {};
 }
 

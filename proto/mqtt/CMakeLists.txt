@@ -1,2 +1,2 @@
-pondwatch_library(USES proto/base proto/codec proto/settings proto/system
+pondwatch_library(USES proto/base proto/codec proto/settings proto/system proto/types
                   PRIVATE ${PAHO_CPP_LIBRARY} ${PAHO_C_LIBRARY} OpenSSL::SSL)

@@ -28,6 +28,13 @@ struct LoggedReading {
   [[nodiscard]] bool counts() const { return !maintenance && !undated; }
 };
 
+// Whether the database has a reading already.
+enum class Novelty : std::uint8_t {
+  fresh,
+  repeat,
+  echo,  // The same wrong time and values as a moment ago: a repeat, or a stopped clock over steady water.
+};
+
 // Enough about one sensor's one quantity to go on watching it after a restart.
 struct ProbeMemory {
   std::string pond;

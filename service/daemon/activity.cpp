@@ -5,8 +5,14 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/system/log.hpp"
+#include "service/farm/water/probe_track.hpp"
 
 namespace pondwatch {
+
+void Activity::count(const LoggedReading& stored) {
+  if (any_known(stored.reading.values)) ++readings;
+  if (stored.received - stored.time > late_after) ++late;
+}
 
 void Activity::refuse(std::string_view reason, std::string_view topic, std::string_view detail, Millis steady) {
   auto found = refusals.find(reason);

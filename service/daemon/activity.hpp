@@ -4,6 +4,7 @@
 #include <string>
 
 #include "proto/devices/decoder.hpp"
+#include "proto/types/logged.hpp"
 
 namespace pondwatch {
 
@@ -15,6 +16,7 @@ struct Activity {
     std::optional<Millis> logged_at;
   };
 
+  void count(const LoggedReading& stored);
   // `reason` is one of a few fixed phrases. Each is logged at most once a minute.
   void refuse(std::string_view reason, std::string_view topic, std::string_view detail, Millis steady);
   [[nodiscard]] std::int64_t refused() const;

@@ -2,13 +2,14 @@
 
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
+#include "service/farm/intake/message.hpp"
 
 namespace pondwatch {
 namespace {
 
 std::vector<std::string> daemon_filters(std::string_view farm, const SourceDecoder& sources) {
   auto filters = sources.filters();
-  for (const auto channel : {Channel::telemetry, Channel::record, Channel::alert_ack, Channel::feed_result}) {
+  for (const auto channel : inbound_channels) {
     filters.push_back(pond_topic(farm, "+", channel));
   }
   return filters;
@@ -67,10 +68,12 @@ bool BrokerLink::observe(Millis real, std::size_t messages) {
     up_since_.reset();
     return fresh;
   }
-  if (fresh || !up_since_) up_since_ = real;
+  const bool just_connected = fresh || !up_since_;
+  if (just_connected) up_since_ = real;
   messages_since_busy_ += messages;
-  const bool busy = messages_since_busy_ >= backlog_per_second && real - *up_since_ < longest_backlog;
-  if (real == *up_since_ || (busy && !settled(real))) {
+  const bool backlog_goes_on =
+      !settled(real) && messages_since_busy_ >= backlog_per_second && real - *up_since_ < longest_backlog;
+  if (just_connected || backlog_goes_on) {
     busy_at_ = real;
     messages_since_busy_ = 0;
   }

@@ -24,7 +24,7 @@ class BrokerLink {
 
   // From the loop, with the number of messages that it took. Returns whether a connection was made since the last call.
   bool observe(Millis real, std::size_t messages);
-  // The broker sends what it has queued for us first. Until that is in, a hold or a bad reading may be among it.
+  // Whether it has sent all that it had queued for us.
   [[nodiscard]] bool settled(Millis real) const { return up_since_ && real - busy_at_ >= 1s; }
   // Once it has been gone for longer than a restart takes.
   [[nodiscard]] std::optional<std::string> problem(Millis real) const;

@@ -13,7 +13,8 @@
 #include "service/daemon/live_view.hpp"
 #include "service/learning/live_scorer.hpp"
 #include "service/learning/model_loader.hpp"
-#include "service/notify/notifier.hpp"
+#include "service/notify/notice_file.hpp"
+#include "service/notify/sender.hpp"
 #include "service/store/backup.hpp"
 #include "service/web/server.hpp"
 
@@ -24,7 +25,7 @@ constexpr Millis chores_every = 1s;
 constexpr Millis refresh_every = 250ms;
 constexpr Millis reopen_every = 5s;
 constexpr Millis scores_every = 30min;
-constexpr int most_between_steps = 5000;
+constexpr Millis siren_every = 1min;
 
 std::vector<web::Metric> daemon_metrics(Engine& engine) {
   const auto& activity = engine.activity();
@@ -38,13 +39,6 @@ std::vector<web::Metric> daemon_metrics(Engine& engine) {
           metric("refused_total", "Messages or values refused", activity.refused()),
           metric("readings_unsaved", "Readings waiting for the next commit", engine.store().readings_waiting()),
           metric("messages_unpublished", "Alerts and meals that the broker has not confirmed", engine.unpublished())};
-}
-
-std::vector<Alert> open_alerts_of(const Farm& farm) {
-  auto alerts = farm.book().open();
-  for (const auto& pond : farm.ponds())
-    alerts.insert(alerts.end(), pond.book().open().begin(), pond.book().open().end());
-  return alerts;
 }
 
 std::optional<std::string> message_of(const std::optional<Error>& error) {
@@ -69,17 +63,17 @@ class Daemon::Loop {
  private:
   friend class Daemon;
 
-  [[nodiscard]] Engine::Moment moment() const { return {options_.clock.now(), real_clock_.now().steady}; }
+  [[nodiscard]] LoopTime loop_time() const { return {options_.clock.now(), real_clock_.now().steady}; }
   std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
   [[nodiscard]] Models models() const {
     return {model_loader_.forecaster(), model_loader_.feed_predictor(), model_loader_.sensitivity()};
   }
   Engine::Ports ports();
   Result<> start_dashboard(const Config& config);
-  std::optional<Receipt> handle(const store::Arrival& arrival, Engine::Moment at);
+  void page(const notify::Paging& paging, const notify::Memory& memory);
   void turn(std::chrono::microseconds patience);
   [[nodiscard]] std::chrono::microseconds patience() const;
-  void do_chores(Engine::Moment at);
+  void do_chores(LoopTime at);
   void save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
   Result<> apply(Config config);
   void take_reload();
@@ -96,7 +90,8 @@ class Daemon::Loop {
   ModelLoader model_loader_{config_->farm, config_->learning, options_.retrain_command};
   LiveScorer scorer_{config_->farm.zone};
   std::unique_ptr<Engine> engine_;
-  std::optional<Notifier> notifier_;
+  notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
+  std::optional<notify::Sender> sender_{std::in_place, [this] { inbox_.wake(); }};
   std::unique_ptr<web::WebServer> dashboard_;
   std::optional<std::string> dashboard_url_;
   std::optional<Error> dashboard_problem_;
@@ -104,9 +99,9 @@ class Daemon::Loop {
   Millis chores_at_{};
   Millis refresh_at_{};
   Millis scores_at_ = scores_every;
+  Millis siren_at_ = siren_every;
   Millis retry_at_ = reopen_every;
   bool start_again_ = false;
-  int handled_since_step_ = 0;
 
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> online_ = false;
@@ -117,21 +112,20 @@ class Daemon::Loop {
 Result<> Daemon::Loop::start() {
   const auto now = options_.clock.now();
   const auto uptime = std::chrono::floor<Millis>(std::chrono::steady_clock::now().time_since_epoch());
-  const Engine::Start start{options_.built.value_or(Time{built_at() * 1s}), now.wall - uptime,
-                            fmt::format("{:04x}", std::random_device{}() % 0x10000)};
-  engine_ = PONDWATCH_TRY(Engine::start(config_, models(), ports(), start, now));
-  const auto publish = [this](MqttMessage message) { return link_->client().publish(std::move(message)); };
-  notifier_.emplace(config_->notify, config_->farm, options_.clock, publish, open_alerts_of(engine_->farm()));
-  engine_->system_alerts().set("config", Level::none, {}, now);
+  auto store = PONDWATCH_TRY(store::Store::open(config_->farm.data_dir, now));
+  Engine::Start start{.built = options_.built.value_or(Time{built_at() * 1s}),
+                      .booted = now.wall - uptime,
+                      .run_mark = fmt::format("{:04x}", std::random_device{}() % 0x10000),
+                      .notices = notice_file_.load(now)};
+  engine_ = PONDWATCH_TRY(Engine::start(config_, std::move(store), models(), ports(), std::move(start), now));
+  engine_->report(BoxTrouble::config, std::nullopt, now);
 
   if (const auto saved = engine_->store().reader().note(LiveScorer::note_key).value_or(std::nullopt)) {
     if (const auto restored = scorer_.restore(*saved); !restored) log::warning("{}", restored.error().message);
   }
 
-  const auto read =
-      inbox_.recover(engine_->store().ticket(), [&](const store::Arrival& arrival) { handle(arrival, moment()); });
-  if (!read) log::error("{}", read.error().message);
-  view_.refresh(engine_->farm(), now);
+  if (const auto read = engine_->recover(inbox_, loop_time()); !read) log::error("{}", read.error().message);
+  view_.refresh(*engine_, now);
   PONDWATCH_TRY(start_dashboard(*config_));
   if (dashboard_) dashboard_url_ = dashboard_->url();
   link_->start();
@@ -143,8 +137,8 @@ Engine::Ports Daemon::Loop::ports() {
   ports.publish = [this](MqttMessage message, MqttClient::Delivered delivered) {
     return link_ && link_->client().publish(std::move(message), std::move(delivered));
   };
+  ports.page = std::bind_front(&Loop::page, this);
   ports.on_alert = [this](const Alert& alert) {
-    if (notifier_) notifier_->update(alert);
     const bool notable = options_.log_alerts && alert.worst >= Level::medium;
     log::write(notable ? log::Severity::warning : log::Severity::debug,
                fmt::format("alert {}: {}", name(alert.event), printable(alert.message, 1000)));
@@ -154,6 +148,14 @@ Engine::Ports Daemon::Loop::ports() {
   };
   ports.on_synced = [this](std::int64_t ticket) { inbox_.release(ticket); };
   return ports;
+}
+
+void Daemon::Loop::page(const notify::Paging& paging, const notify::Memory& memory) {
+  const auto now = options_.clock.now();
+  notice_file_.save(memory, now);
+  if (!sender_) return;
+  for (const auto& notification : paging.notifications) sender_->send(notification, config_->farm, now.wall);
+  if (paging.heartbeat) sender_->send_heartbeat(*config_->notify.heartbeat);
 }
 
 std::future<Receipt> Daemon::Loop::post(std::string_view pond, Channel channel, std::string payload) {
@@ -187,50 +189,41 @@ void Daemon::Loop::run() {
 }
 
 std::chrono::microseconds Daemon::Loop::patience() const {
-  const auto [now, real] = moment();
+  const auto [now, real] = loop_time();
   const auto real_deadline = std::min(chores_at_, engine_->real_deadline(real).value_or(Millis::max()));
-  const auto farm_wait = std::clamp<Millis>(engine_->farm_deadline() - now.wall, 0ms, sample_period);
+  const auto farm_wait = std::clamp<Millis>(engine_->farm_deadline(now) - now.wall, 0ms, sample_period);
   return std::min<std::chrono::microseconds>(std::clamp<Millis>(real_deadline - real, 0ms, refresh_every),
                                              options_.clock.real(farm_wait));
 }
 
-// The journal at the start, and a backlog at the end, can hold more than the store lets wait for one commit.
-std::optional<Receipt> Daemon::Loop::handle(const store::Arrival& arrival, Engine::Moment at) {
-  auto receipt = engine_->handle(arrival, at);
-  if (++handled_since_step_ % most_between_steps == 0) engine_->step(at, "broker");
-  return receipt;
-}
-
 void Daemon::Loop::turn(std::chrono::microseconds patience) {
   auto deliveries = inbox_.take(patience);
-  const auto at = moment();
-  std::vector<std::pair<std::promise<Receipt>, Receipt>> answers;
-  for (auto& [arrival, promise] : deliveries) {
-    auto receipt = handle(arrival, at);
-    if (promise) answers.emplace_back(std::move(*promise), receipt.value_or(Receipt{"", Verdict::refused}));
+  const auto at = loop_time();
+  if (sender_) {
+    for (const auto& [sent, result] : sender_->take_outcomes()) engine_->notified(sent, result, at.now);
   }
-  handled_since_step_ = 0;
-  if (link_ && link_->observe(at.real, deliveries.size())) {
-    engine_->farm().announce_again();
-    notifier_->broker_connected();
+  BoxStatus box{.broker_connected = false};
+  if (link_) {
+    if (link_->observe(at.real, deliveries.size())) engine_->broker_connected();
+    if (at.real >= chores_at_) do_chores(at);
+    box = {.broker_connected = link_->client().ready(), .broker_caught_up = link_->settled(at.real) && !stopping_};
   }
-  if (link_ && at.real >= chores_at_) do_chores(at);
-  const bool may_feed = link_ && link_->settled(at.real) && !stopping_;
-  engine_->step(at, may_feed ? std::nullopt : std::optional<std::string_view>("broker"));
-
-  if (!answers.empty()) static_cast<void>(engine_->flush(at));  // A failure raises the storage alert.
+  auto answers = engine_->turn(std::move(deliveries), at, box);
   if (!answers.empty() || at.real >= refresh_at_) {
-    view_.refresh(engine_->farm(), at.now);
+    view_.refresh(*engine_, at.now);
     refresh_at_ = at.real + refresh_every;
   }
-  for (auto& [promise, receipt] : answers) promise.set_value(engine_->with_storage_warning(std::move(receipt)));
+  for (auto& [promise, receipt] : answers) promise.set_value(std::move(receipt));
 }
 
-void Daemon::Loop::do_chores(Engine::Moment at) {
+void Daemon::Loop::do_chores(LoopTime at) {
   chores_at_ = at.real + chores_every;
   report_alive();
   const bool connected = online_ = link_->client().ready();
-  if (connected) notifier_->report_healthy();
+  if (at.real >= siren_at_) {
+    siren_at_ = at.real + siren_every;
+    engine_->restate_siren();
+  }
   if (at.real >= retry_at_) {
     retry_at_ = at.real + reopen_every;
     if (dashboard_problem_) static_cast<void>(start_dashboard(*config_));  // A failure stays the problem.
@@ -242,15 +235,12 @@ void Daemon::Loop::do_chores(Engine::Moment at) {
     save_scores();
   }
 
-  auto& alerts = engine_->system_alerts();
   if (const auto problem = link_->problem(at.real); problem || connected) {
-    alerts.set("broker", Level::medium, problem, at.now);
+    engine_->report(BoxTrouble::broker, problem, at.now);
   }
-  alerts.set("dashboard", Level::light, message_of(dashboard_problem_), at.now);
-  alerts.set("bloom_model", Level::light, message_of(engine_->bloom_problem()), at.now);
-  engine_->farm().report(nullptr, notifier_->condition(), at.now);
-  for (const auto& condition : model_loader_.conditions()) engine_->farm().report(nullptr, condition, at.now);
-  view_.report({connected, engine_->storage_well()}, daemon_metrics(*engine_));
+  engine_->report(BoxTrouble::dashboard, message_of(dashboard_problem_), at.now);
+  for (const auto& condition : model_loader_.conditions()) engine_->report(condition, at.now);
+  view_.report({connected, engine_->storage_works()}, daemon_metrics(*engine_));
 }
 
 void Daemon::Loop::take_reload() {
@@ -261,8 +251,8 @@ void Daemon::Loop::take_reload() {
   const auto applied = std::move(*offered).and_then([&](Config&& config) { return apply(std::move(config)); });
   if (applied) log::info("the new config is in use");
   const auto now = options_.clock.now();
-  engine_->system_alerts().set("config", Level::none, {}, now);  // So that a second refusal is announced too.
-  if (!applied) engine_->system_alerts().set("config", Level::medium, applied.error().message, now);
+  engine_->report(BoxTrouble::config, std::nullopt, now);  // So that a second refusal is announced too.
+  if (!applied) engine_->report(BoxTrouble::config, applied.error().message, now);
 }
 
 Result<> Daemon::Loop::apply(Config config) {
@@ -270,16 +260,15 @@ Result<> Daemon::Loop::apply(Config config) {
     return bad_input("a change to farm.id, farm.data_dir or [mqtt] needs a restart");
   }
   auto next = std::make_shared<const Config>(std::move(config));
-  auto applied = start_dashboard(*next).and_then([&] { return engine_->reconfigure(next, moment()); });
+  auto applied = start_dashboard(*next).and_then([&] { return engine_->reconfigure(next, loop_time()); });
   if (!applied) {
     static_cast<void>(start_dashboard(*config_));  // A failure is reported as the dashboard's problem.
     return applied;
   }
-  notifier_->reload(next->notify, next->farm, open_alerts_of(engine_->farm()));
   model_loader_ = ModelLoader(next->farm, next->learning, options_.retrain_command);
   engine_->set_models(models());
   link_->reconfigure(*next);
-  view_.refresh(engine_->farm(), options_.clock.now(), true);
+  view_.refresh(*engine_, options_.clock.now(), true);
   config_ = std::move(next);
   return {};
 }
@@ -289,14 +278,15 @@ void Daemon::Loop::finish() {
   inbox_.close();
   dashboard_.reset();
   turn(0ms);
-  static_cast<void>(engine_->flush(moment()));  // Sends the last acknowledgements; the next flush reports failure.
-  notifier_.reset();
+  static_cast<void>(engine_->flush(loop_time()));  // Sends the last acknowledgements; the next flush reports failure.
+  sender_.reset();
   link_.reset();
   online_ = false;
   turn(0ms);
   inbox_.seal();
+  notice_file_.save(engine_->core().pager().memory(), options_.clock.now());
   save_scores();
-  if (const auto saved = engine_->flush(moment()); !saved) {
+  if (const auto saved = engine_->flush(loop_time()); !saved) {
     log::error("{}; what was not saved stays in the journal", saved.error().message);
   }
 }

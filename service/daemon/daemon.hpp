@@ -16,7 +16,7 @@ struct DaemonOptions {
   std::vector<std::string> retrain_command;  // Empty: no scheduled retraining.
 };
 
-// Wires the engine to the broker, the journal, the dashboard, the notifier and the models. It decides nothing.
+// Wires the engine to the broker, the journal, the dashboard, the contacts and the models. It decides nothing.
 class Daemon {
  public:
   // Fails if another daemon has the data folder, the database is a newer version's, or the dashboard would be unsafe.

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/system/log.hpp"
 #include "service/daemon/restore.hpp"
+#include "service/learning/models_in_use.hpp"
 
 namespace pondwatch {
 namespace {
 
 constexpr Millis prune_every = 1h;
 constexpr Millis lock_patience = 2min;  // For an import, before its lock counts as a storage fault.
+// The journal at the start, and a backlog at the end, can hold more than the store lets wait for one commit.
+constexpr int most_between_steps = 5000;
 
 template <class T>
 void move_all(std::vector<T>& from, std::vector<T>& to) {
@@ -20,190 +21,271 @@ void move_all(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
-Engine::Site::Site(std::shared_ptr<const Config> settings, const Models& models, const Farm::Start& start)
-    : config(std::move(settings)),
-      farm(config->farm, config->feeding, models, start),
-      system_alerts(farm, Texts::in(config->farm.language)) {}
-
 Engine::Engine(std::unique_ptr<store::Store> store, Models models, Ports ports, Start start)
     : store_(std::move(store)), models_(std::move(models)), ports_(std::move(ports)), start_(std::move(start)) {}
 
-Engine::~Engine() = default;
-
-Result<std::unique_ptr<Engine>> Engine::start(const std::shared_ptr<const Config>& config, Models models, Ports ports,
+Result<std::unique_ptr<Engine>> Engine::start(const std::shared_ptr<const Config>& config,
+                                              std::unique_ptr<store::Store> store, Models models, Ports ports,
                                               Start start, Now now) {
-  auto opened = PONDWATCH_TRY(store::Store::open(config->farm.data_dir, now));
-  std::unique_ptr<Engine> engine(new Engine(std::move(opened), std::move(models), std::move(ports), std::move(start)));
-  if (const auto site = engine->open_site(config, now); !site) {
-    // Ponds have to be watched even if nothing about them can be read.
-    engine->store_->give_up(site.error(), now);
-    PONDWATCH_TRY(engine->open_site(config, now));
+  std::unique_ptr<Engine> engine(new Engine(std::move(store), std::move(models), std::move(ports), std::move(start)));
+  for (auto& stored : engine->store_->reader().outbox().value_or(std::vector<Outgoing>{})) {
+    engine->decisions_.add(std::move(stored));
   }
-  engine->outbox_ = Outbox(engine->store_->reader().outbox().value_or(std::vector<store::Outgoing>{}));
-  engine->prune_at_ = now.steady;
+  if (const auto started = engine->start_core(config, now); !started) {
+    // Ponds have to be watched even if nothing about them can be read.
+    engine->store_->give_up(started.error(), now);
+    PONDWATCH_TRY(engine->start_core(config, now));
+  }
   return engine;
 }
 
-Result<> Engine::open_site(const std::shared_ptr<const Config>& config, Now now) {
-  const auto mark = fmt::format("{}{}-", start_.run_mark, ++sites_opened_);
-  auto site = std::make_unique<Site>(config, models_, Farm::Start{now, start_.built, store_->clock(), mark});
-  PONDWATCH_TRY(restore_farm(site->farm, config->farm, store_->reader(), now, start_.booted));
-  site->dispatcher.emplace(*config, site->farm, *store_, activity_, now);
-  site_ = std::move(site);
+Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now) {
+  auto models = models_;
+  models.bloom.reset();
+  std::optional<std::string> bloom_problem;
+  if (auto bloom = load_bloom_watch(config->bloom)) {
+    models.bloom = std::move(*bloom);
+  } else if (config->bloom.model) {
+    bloom_problem = bloom.error().message;
+  }
+  const Farm::Start start{now, start_.built, store_->clock(), fmt::format("{}{}-", start_.run_mark, ++cores_started_)};
+  auto pager = core_ ? core_->pager() : notify::Pager(start_.notices);
+  const auto restore = [&](Farm& farm) {
+    return restore_farm(farm, config->farm, store_->reader(), now, start_.booted);
+  };
+  core_ = PONDWATCH_TRY(FarmCore::start(
+      {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager)}, restore));
+
+  models_ = std::move(models);
+  decoder_.emplace(config->farm, config->sources);
+  config_ = config;
+  announcer_.configure(config->notify, config->farm);
+  prune_at_ = now.steady;
+  short_of_room_at_.reset();
+  report(BoxTrouble::bloom_model, bloom_problem, now);
   return {};
 }
 
-Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, Moment at) {
+Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTime at) {
   PONDWATCH_TRY(flush(at));
-  PONDWATCH_TRY(open_site(config, at.now));
-  prune_at_ = at.now.steady;
-  short_of_room_at_.reset();
-  return {};
+  if (!unpublished_.alerts.empty()) PONDWATCH_TRY(flush(at));  // That the storage works again.
+  return start_core(config, at.now);
 }
 
 void Engine::set_models(Models models) {
+  models.bloom = std::move(models_.bloom);
   models_ = std::move(models);
-  farm().set_models(models_);
+  core_->set_models(models_);
 }
 
-std::optional<Receipt> Engine::handle(const store::Arrival& arrival, Moment at) {
+void Engine::report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now) {
+  collect(core_->report(trouble, reason, now));
+}
+
+void Engine::notified(const notify::Notification& sent, const Result<>& outcome, Now now) {
+  core_->notified(sent, outcome, now);
+}
+
+void Engine::broker_connected() {
+  core_->announce_again();
+  announcer_.announce_again(config_->farm);
+}
+
+Result<> Engine::recover(Inbox& inbox, LoopTime at) {
+  return inbox.recover(store_->ticket(), [&](const store::Arrival& arrival) { handle(arrival, at); });
+}
+
+std::vector<Engine::Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BoxStatus box) {
+  std::vector<Answer> answers;
+  for (auto& [arrival, promise] : deliveries) {
+    auto receipt = handle(arrival, at);
+    if (promise) answers.push_back({std::move(*promise), receipt.value_or(Receipt{"", Verdict::refused})});
+  }
+  step(at, box);
+  if (!answers.empty()) static_cast<void>(flush(at));  // A failure raises the storage alert.
+  for (auto& answer : answers) answer.receipt = with_storage_warning(std::move(answer.receipt));
+  return answers;
+}
+
+std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at) {
   if (arrival.ticket != 0) {
     store_->begin_message(arrival.ticket);
     pacer_.note_message(at.real);
   }
-  auto receipt = site_->dispatcher->handle(arrival, at.now);
-  if (const auto from = parse_topic(arrival.topic); receipt && from && from->channel != Channel::telemetry) {
-    collect_effects();  // So that the next message finds this record among those stored.
-    receipts_.emplace_back(topic(from->pond, Channel::receipt), *receipt);
-    answer_owed_ = answer_owed_ || receipt->verdict != Verdict::refused;
+  const auto latest = [&](std::string_view pond) {
+    return core_->farm().pond(*config_->farm.find(pond)).water().for_conversions(at.now);
+  };
+  auto [messages, unassigned] =
+      decoder_->decode(arrival.topic, arrival.payload, arrival.retained, {arrival.received, at.now.steady}, latest);
+  if (unassigned && activity_.unassigned.note(std::move(*unassigned))) activity_.news = true;
+  if (!messages.empty()) ++activity_.messages;
+  std::optional<Receipt> receipt;
+  for (auto& message : messages) receipt = take(std::move(message), arrival.topic, at.now);
+
+  const auto from = parse_topic(arrival.topic);
+  if (receipt && from && (from->channel == Channel::record || from->channel == Channel::alert_ack)) {
+    unpublished_.receipts.emplace_back(topic(from->pond, Channel::receipt), *receipt);
+    if (receipt->verdict != Verdict::refused) unpublished_.answer_owed = true;
   }
+  if (++handled_since_step_ == most_between_steps) step(at, {.broker_connected = false});
   return receipt;
 }
 
+std::optional<Receipt> Engine::take(Message message, std::string_view topic, Now now) {
+  auto effects = core_->take(std::move(message), now);
+  auto receipt = std::move(effects.receipt);
+  if (effects.reading && store_->add(*effects.reading, now)) {
+    activity_.count(*effects.reading);
+  } else if (effects.reading) {
+    effects.refusals.push_back({"no room to store it"});
+    receipt->verdict = Verdict::refused;
+  }
+  if (effects.repeated_reading) ++activity_.duplicates;
+  for (const auto& [reason, detail] : effects.refusals) activity_.refuse(reason, topic, detail, now.steady);
+  collect(std::move(effects));
+  return receipt;
+}
+
+// Moves the effects into the store's next commit, and into what is published after it.
+void Engine::collect(Effects effects) {
+  auto& changes = store_->changes();
+  for (const auto& alert : effects.alerts) {
+    changes.alerts.push_back(alert);
+    changes.outgoing.push_back(decisions_.prepare(topic(alert.pond, Channel::alert), encode(alert)));
+    unpublished_.outgoing.push_back(changes.outgoing.back());
+  }
+  if (!effects.results.empty()) unpublished_.has_results = true;
+  if (effects.paging) unpublished_.paging = std::move(effects.paging);
+  move_all(effects.results, changes.meals);
+  move_all(effects.records, changes.records);
+  move_all(effects.alerts, unpublished_.alerts);
+  move_all(effects.states, unpublished_.states);
+  move_all(effects.orders, unpublished_.orders);
+}
+
+// What the core makes of the commit itself belongs to the next step, which is due at once.
+void Engine::step(LoopTime at, BoxStatus box) {
+  handled_since_step_ = 0;
+  if (const auto damage = store_->take_damage()) {
+    report(damage->meal_log_lost ? BoxTrouble::meal_log_lost : BoxTrouble::damaged, damage->kept_as.string(), at.now);
+  }
+  box.storage_works = storage_works();
+  collect(core_->tick(at.now, box));
+  auto batch = std::exchange(unpublished_, {});
+  save(batch, at);
+  publish(std::move(batch), at.now);
+  if (at.now.steady >= prune_at_ && !pacer_.failing_since()) prune(at);
+}
+
+Time Engine::farm_deadline(Now now) const { return unpublished_.alerts.empty() ? core_->deadline(now) : now.wall; }
+
+std::optional<Millis> Engine::real_deadline(Millis real) const {
+  // Confirmations are stored promptly, or a restart would announce the same alerts again.
+  const bool acks_held_back = telemetry_acks_.unsent() > 0 && telemetry_acks_.unconfirmed() > 0;
+  if (decisions_.unconfirmed() == 0 && !acks_held_back) return pacer_.deadline();
+  return std::min(pacer_.deadline().value_or(Millis::max()), real + 20ms);
+}
+
+Result<> Engine::flush(LoopTime at) {
+  auto batch = std::exchange(unpublished_, {});
+  for (const auto id : decisions_.settle()) store_->changes().delivered.push_back(id);
+  auto saved = commit({.checkpoint = true, .sync = true}, at);
+  publish(std::move(batch), at.now);
+  return saved;
+}
+
+void Engine::save(Unpublished& batch, LoopTime at) {
+  auto confirmed = decisions_.settle();
+  const bool has_orders = !batch.orders.empty();
+  const bool decided = batch.answer_owed || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
+  move_all(confirmed, store_->changes().delivered);
+  if (activity_.news || !batch.states.empty()) pacer_.note_change(at.real);
+
+  // Readings wait for the pacer and decisions do not. While the disk is failing, only a meal is worth an extra try.
+  const bool pacer_is_due = pacer_.deadline().value_or(Millis::max()) <= at.real;
+  if (!(pacer_is_due || has_orders || (decided && !storage_problem_))) return;
+
+  store::Store::Commit how{.sync = has_orders || batch.answer_owed || pacer_.wants_sync(at.real)};
+  how.once.meals = std::move(batch.orders);
+  for (const auto& [pond, command, result] : how.once.meals) {
+    how.once.outgoing.push_back(decisions_.prepare(topic(pond, Channel::feed), encode(command), command.expires));
+  }
+  if (!commit(how, at)) return;  // Alerts go out all the same; a meal is offered again.
+  move_all(how.once.outgoing, batch.outgoing);
+  for (const auto& meal : how.once.meals) collect(core_->committed(meal, at.now));
+}
+
+Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
+  store_->set_clock(core_->farm().recorded_time());
+  how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || store_->needs_checkpoint(at.now.wall);
+  if (how.checkpoint) {
+    for (const auto& probe : core_->take_probe_changes()) store_->changes().remember(probe);
+    store_->changes().notes[std::string(activity_note)] = activity_.json();
+    activity_.news = false;
+  }
+  const auto acks = store_->commit(how, at.now);
+  if (!acks) {
+    pacer_.failed(at.real);
+    if (!store_->busy() || at.real - *pacer_.failing_since() > lock_patience) storage_problem_ = acks.error().message;
+    report(BoxTrouble::storage, storage_problem_, at.now);
+    return fail(acks.error());
+  }
+  pacer_.committed(how.sync, at.real);
+  storage_problem_.reset();
+  report(BoxTrouble::storage, std::nullopt, at.now);
+  for (const auto& [pond, ack] : *acks) {
+    // A sensor's next acknowledgement says all that one still waiting does.
+    auto subject =
+        fmt::format("{}/{}/{}/{}{}", pond, ack.stored.front().first, ack.sensor.size(), ack.sensor, ack.boot);
+    telemetry_acks_.add(telemetry_acks_.prepare(topic(pond, Channel::telemetry_ack), encode(ack)), std::move(subject));
+  }
+  if (how.sync && ports_.on_synced) ports_.on_synced(store_->ticket());
+  return {};
+}
+
+void Engine::prune(LoopTime at) {
+  using store::Pruned;
+  prune_at_ = at.now.steady + prune_every;
+  if (!commit({.checkpoint = true}, at)) return;
+  const auto pruned = store_->prune(config_->storage, at.now).value_or(Pruned::nothing);
+  if (pruned != Pruned::nothing && pruned != Pruned::no_room) prune_at_ = at.now.steady + 100ms;
+  if (pruned == Pruned::samples_for_room || pruned == Pruned::no_room) short_of_room_at_ = at.now.steady;
+  const bool short_of_room = short_of_room_at_ && at.now.steady - *short_of_room_at_ < 7 * 24h;
+  report(BoxTrouble::size, short_of_room ? std::optional<std::string>("") : std::nullopt, at.now);
+}
+
+// The most urgent first.
+void Engine::publish(Unpublished batch, Now now) {
+  for (auto& message : batch.outgoing) decisions_.add(std::move(message));
+  decisions_.send(ports_.publish, now.wall);
+  if (batch.paging) announcer_.set_siren(batch.paging->siren_ponds);
+  announcer_.send(ports_.publish);
+  if (batch.paging && ports_.page) ports_.page(*batch.paging, core_->pager().memory());
+  for (const auto& alert : batch.alerts) {
+    if (ports_.on_alert) ports_.on_alert(alert);
+  }
+  telemetry_acks_.settle();
+  telemetry_acks_.send(ports_.publish, now.wall);
+  for (auto& [to, receipt] : batch.receipts) {
+    ports_.publish({std::move(to), encode(with_storage_warning(std::move(receipt)))}, {});
+  }
+  for (const auto& state : batch.states) {
+    ports_.publish({topic(state.pond->id, Channel::state), encode(state.state), true}, {});
+    if (ports_.on_state) ports_.on_state(state);
+  }
+}
+
+// What could not be saved counts, but would not survive a restart, and its sender should know.
 Receipt Engine::with_storage_warning(Receipt receipt) const {
-  const auto* warning = site_->system_alerts.find("storage");
+  const auto* warning = core_->alert_about(BoxTrouble::storage);
   if (warning != nullptr && receipt.verdict != Verdict::refused) {
     receipt.message += (receipt.message.empty() ? "" : " ") + warning->message;
   }
   return receipt;
 }
 
-void Engine::step(Moment at, std::optional<std::string_view> feeding_waits) {
-  if (const auto damage = store_->take_damage()) system_alerts().report(*damage, at.now);
-  system_alerts().end_acknowledged_damage(at.now);
-  site_->dispatcher->review_floods(at.now);
-  if (storage_problem_ || !store_->available()) feeding_waits = "storage";
-  if (system_alerts().meal_log_lost()) feeding_waits = "meal_log";
-  farm().tick(at.now, feeding_waits);
-
-  collect_effects();
-  save_decisions(at);
-  if (at.now.steady >= prune_at_ && !pacer_.failing_since()) prune(at);
-  publish_all(at.now);
-}
-
-std::optional<Millis> Engine::real_deadline(Millis real) const {
-  const auto commit_at = pacer_.deadline();
-  // Confirmations are stored promptly, or a restart would announce the same alerts again.
-  if (!outbox_.awaiting_answers() && !acks_.held_back()) return commit_at;
-  return std::min(commit_at.value_or(Millis::max()), real + 20ms);
-}
-
-Result<> Engine::flush(Moment at) {
-  collect_effects();
-  for (const auto id : outbox_.settle()) store_->changes().delivered.push_back(id);
-  auto saved = commit({.checkpoint = true, .sync = true}, at);
-  publish_all(at.now);
-  return saved;
-}
-
-// Moves the farm's effects into the store's next commit, and into what this step will publish.
-void Engine::collect_effects() {
-  auto fresh = farm().take_effects();
-  auto& changes = store_->changes();
-  for (const auto& alert : fresh.alerts) {
-    changes.alerts.push_back(alert);
-    outbox_.add(changes.outgoing.emplace_back(outbox_.prepare(topic(alert.pond, Channel::alert), encode(alert))));
-  }
-  changes.meals.insert(changes.meals.end(), fresh.results.begin(), fresh.results.end());
-  move_all(fresh.records, changes.records);
-  move_all(fresh.alerts, effects_.alerts);
-  move_all(fresh.states, effects_.states);
-  move_all(fresh.results, effects_.results);
-  move_all(fresh.orders, effects_.orders);
-}
-
-void Engine::save_decisions(Moment at) {
-  store::Store::Commit how;
-  how.once.meals = std::exchange(effects_.orders, {});
-  for (const auto& [pond, command, result] : how.once.meals) {
-    how.once.outgoing.push_back(outbox_.prepare(topic(pond, Channel::feed), encode(command), command.expires));
-  }
-  auto delivered = outbox_.settle();
-  const bool owed = std::exchange(answer_owed_, false) || !how.once.meals.empty();
-  const bool decided = owed || !effects_.alerts.empty() || !effects_.results.empty() || !delivered.empty();
-  move_all(delivered, store_->changes().delivered);
-  if (activity_.news || !effects_.states.empty()) pacer_.note_change(at.real);
-
-  const auto paced = pacer_.deadline();
-  if (!(paced && *paced <= at.real) && (!decided || (storage_problem_ && how.once.meals.empty()))) return;
-  how.sync = owed || pacer_.wants_sync(at.real);
-  if (!commit(how, at)) return;  // Alerts go out all the same; a meal is offered again.
-  for (auto& message : how.once.outgoing) outbox_.add(std::move(message));
-  for (const auto& meal : how.once.meals) farm().committed(meal, at.now);
-}
-
-Result<> Engine::commit(store::Store::Commit how, Moment at) {
-  store_->set_clock(farm().recorded_time());
-  how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || store_->needs_checkpoint(at.now.wall);
-  if (how.checkpoint) {
-    for (const auto& probe : farm().take_probe_changes()) store_->changes().remember(probe);
-    store_->changes().notes[std::string(activity_note)] = activity_.json();
-    activity_.news = false;
-  }
-  const auto acks = store_->commit(how, at.now);
-  if (acks) {
-    pacer_.committed(how.sync, at.real);
-    storage_problem_.reset();
-    for (const auto& ack : *acks) acks_.add(ack);
-    if (how.sync && ports_.on_synced) ports_.on_synced(store_->ticket());
-  } else {
-    pacer_.failed(at.real);
-    if (!store_->busy() || at.real - *pacer_.failing_since() > lock_patience) storage_problem_ = acks.error().message;
-  }
-  system_alerts().set("storage", Level::medium, storage_problem_, at.now);
-  return acks.map([](const auto& /*acks*/) {});
-}
-
-void Engine::prune(Moment at) {
-  prune_at_ = at.now.steady + prune_every;
-  if (!commit({.checkpoint = true}, at)) return;
-  const auto pruned = store_->prune(site_->config->storage, at.now).value_or(store::Pruned::nothing);
-  using store::Pruned;
-  if (pruned != Pruned::nothing && pruned != Pruned::no_room) prune_at_ = at.now.steady + 100ms;
-  if (pruned == Pruned::samples_for_room || pruned == Pruned::no_room) short_of_room_at_ = at.now.steady;
-  const bool short_of_room = short_of_room_at_ && at.now.steady - *short_of_room_at_ < 7 * 24h;
-  system_alerts().set("size", Level::light, short_of_room ? std::optional<std::string>("") : std::nullopt, at.now);
-}
-
-void Engine::publish_all(Now now) {
-  outbox_.send(ports_.publish, now.wall);
-  const auto done = std::exchange(effects_, {});
-  for (const auto& alert : done.alerts) {
-    if (ports_.on_alert) ports_.on_alert(alert);
-  }
-  acks_.send(ports_.publish, site_->config->farm.id);
-  for (auto& [to, receipt] : std::exchange(receipts_, {})) {
-    ports_.publish({std::move(to), encode(with_storage_warning(std::move(receipt)))}, {});
-  }
-  for (const auto& state : done.states) {
-    ports_.publish({topic(state.pond->id, Channel::state), encode(state.state), true}, {});
-    if (ports_.on_state) ports_.on_state(state);
-  }
-}
-
 std::string Engine::topic(std::string_view pond, Channel channel) const {
-  return pond_topic(site_->config->farm.id, pond, channel);
+  return pond_topic(config_->farm.id, pond, channel);
 }
 
 }  // namespace pondwatch

@@ -3,20 +3,31 @@
 #include <functional>
 #include <memory>
 
-#include "service/daemon/ack_queue.hpp"
+#include "service/config/config.hpp"
+#include "service/daemon/activity.hpp"
 #include "service/daemon/commit_pacer.hpp"
-#include "service/daemon/dispatcher.hpp"
-#include "service/daemon/outbox.hpp"
-#include "service/daemon/system_alerts.hpp"
+#include "service/daemon/inbox.hpp"
+#include "service/farm/core.hpp"
+#include "service/notify/announcements.hpp"
+#include "service/store/store.hpp"
 
 namespace pondwatch {
 
-// The daemon without threads, broker or clock: it runs the farm's logic on messages, stores what follows and then
-// publishes it. A simulation can drive it on virtual time.
+// The farm's time, and real steady time for pacing the disk. They differ only on the demo's fast clock.
+struct LoopTime {
+  Now now;
+  Millis real{};
+};
+
+// Carries messages to the core, and its effects to the database and then, once they are committed, to the ports. It has
+// no thread, socket or clock, so `replay` and the fault simulation drive it on virtual time as the daemon does on real.
 class Engine {
  public:
+  // Only `publish` is required.
   struct Ports {
     Publish publish;
+    // Save the memory before sending anything, then answer each notification with notified().
+    std::function<void(const notify::Paging&, const notify::Memory&)> page;
     std::function<void(const Alert&)> on_alert;  // After it has been stored, or that has failed.
     std::function<void(const PondState&)> on_state;
     std::function<void(std::int64_t)> on_synced;  // Messages up to this ticket would survive a power cut.
@@ -25,80 +36,93 @@ class Engine {
     Time built;
     Time booted;  // When the machine started, by the wall clock. Older readings are of unknown age.
     std::string run_mark;
+    notify::Memory notices;
   };
-  // The farm's time, and real steady time for pacing the disk. They differ only on a fast clock.
-  struct Moment {
-    Now now;
-    Millis real{};
+  // What a sender in this process is waiting to hear.
+  struct Answer {
+    std::promise<Receipt> promise;
+    Receipt receipt;
   };
 
-  // Fails only if the database is another version's.
-  static Result<std::unique_ptr<Engine>> start(const std::shared_ptr<const Config>& config, Models models, Ports ports,
+  // The bloom model is not among `models`: it is loaded as the config says.
+  static Result<std::unique_ptr<Engine>> start(const std::shared_ptr<const Config>& config,
+                                               std::unique_ptr<store::Store> store, Models models, Ports ports,
                                                Start start, Now now);
-  ~Engine();
 
-  // The receipt holds once the next step() has returned.
-  std::optional<Receipt> handle(const store::Arrival& arrival, Moment at);
-  // After that step: what could not be saved counts, but would not survive a restart, and its sender should know.
-  [[nodiscard]] Receipt with_storage_warning(Receipt receipt) const;
-  // Does what is due, saves it, and publishes. Call it after each batch of messages, and at the deadlines.
-  // `feeding_waits` is a reason from outside to order no meal now.
-  void step(Moment at, std::optional<std::string_view> feeding_waits = std::nullopt);
-  [[nodiscard]] Time farm_deadline() const { return site_->farm.deadline(); }
+  // Before the first turn: handles what the journal has and the database lacks.
+  Result<> recover(Inbox& inbox, LoopTime at);
+  // Handles the messages, does what is due, saves it, and publishes. Call it at both deadlines too. Of `box`, only what
+  // it says of the broker counts.
+  std::vector<Answer> turn(std::deque<Delivery> deliveries, LoopTime at, BoxStatus box = {});
+  [[nodiscard]] Time farm_deadline(Now now) const;
   [[nodiscard]] std::optional<Millis> real_deadline(Millis real) const;
-
   // Saves and syncs everything now.
-  Result<> flush(Moment at);
-  // Carries on from the database under a new config. On failure the old one stays.
-  Result<> reconfigure(const std::shared_ptr<const Config>& config, Moment at);
-  void set_models(Models models);
+  Result<> flush(LoopTime at);
 
-  Farm& farm() { return site_->farm; }
-  SystemAlerts& system_alerts() { return site_->system_alerts; }
+  // Carries on from the database under a new config. On failure the old one stays.
+  Result<> reconfigure(const std::shared_ptr<const Config>& config, LoopTime at);
+  void set_models(Models models);
+  void report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);
+  void report(const Condition& condition, Now now) { collect(core_->report(condition, now)); }
+  void notified(const notify::Notification& sent, const Result<>& outcome, Now now);
+  void broker_connected();
+  void restate_siren() { announcer_.restate_siren(); }
+
+  [[nodiscard]] const FarmCore& core() const { return *core_; }
+  std::vector<const Pond*> take_touched() { return core_->take_touched(); }
   store::Store& store() { return *store_; }
   [[nodiscard]] const Activity& activity() const { return activity_; }
-  [[nodiscard]] const std::optional<Error>& bloom_problem() const { return site_->dispatcher->bloom_problem(); }
-  [[nodiscard]] bool storage_well() const { return !storage_problem_; }
-  [[nodiscard]] std::size_t unpublished() const { return outbox_.size(); }
+  [[nodiscard]] bool storage_works() const { return !storage_problem_ && store_->available(); }
+  [[nodiscard]] std::size_t unpublished() const { return decisions_.size(); }
 
  private:
-  // Everything that depends on the config.
-  struct Site {
-    Site(std::shared_ptr<const Config> settings, const Models& models, const Farm::Start& start);
-
-    std::shared_ptr<const Config> config;
-    Farm farm;
-    SystemAlerts system_alerts;
-    std::optional<Dispatcher> dispatcher;
+  // Effects that are among the store's changes, and wait for the commit before they go out.
+  struct Unpublished {
+    std::vector<Alert> alerts;
+    std::vector<Outgoing> outgoing;
+    std::vector<PondState> states;
+    std::vector<Meal> orders;
+    std::vector<std::pair<std::string, Receipt>> receipts;  // Each with its topic.
+    std::optional<notify::Paging> paging;
+    bool has_results = false;
+    bool answer_owed = false;  // Someone is waiting to hear that a record or acknowledgement is safe.
   };
 
   Engine(std::unique_ptr<store::Store> store, Models models, Ports ports, Start start);
-  Result<> open_site(const std::shared_ptr<const Config>& config, Now now);
+  Result<> start_core(const std::shared_ptr<const Config>& config, Now now);
 
-  void collect_effects();
-  void save_decisions(Moment at);
-  Result<> commit(store::Store::Commit how, Moment at);
-  void prune(Moment at);
-  void publish_all(Now now);
+  std::optional<Receipt> handle(const store::Arrival& arrival, LoopTime at);
+  std::optional<Receipt> take(Message message, std::string_view topic, Now now);
+  void collect(Effects effects);
+  void step(LoopTime at, BoxStatus box);
+  void save(Unpublished& batch, LoopTime at);
+  Result<> commit(store::Store::Commit how, LoopTime at);
+  void prune(LoopTime at);
+  void publish(Unpublished batch, Now now);
+  [[nodiscard]] Receipt with_storage_warning(Receipt receipt) const;
   [[nodiscard]] std::string topic(std::string_view pond, Channel channel) const;
 
   std::unique_ptr<store::Store> store_;
   Models models_;
   Ports ports_;
   Start start_;
-  int sites_opened_ = 0;
-  std::unique_ptr<Site> site_;
+  int cores_started_ = 0;
+  std::shared_ptr<const Config> config_;
+  std::optional<MessageDecoder> decoder_;
+  std::unique_ptr<FarmCore> core_;
   Activity activity_;
-  Outbox outbox_{{}};
-  AckQueue acks_;
+  Unpublished unpublished_;
+  int handled_since_step_ = 0;
+
+  // Alerts and meals. The store keeps a copy, so a restart sends the same messages instead of deciding again.
+  Outbox decisions_{{}};
+  // Few are with the broker at a time, so that a large farm's never fill the queue in front of an alert. A lost one is
+  // not repeated: the sensor sends its readings again, and so earns another.
+  Outbox telemetry_acks_{{.unconfirmed = 200, .attempts = 1}};
+  notify::Announcer announcer_;
+
   CommitPacer pacer_;
   std::optional<std::string> storage_problem_;
-
-  // Collected, and waiting for the end of the step.
-  Effects effects_;
-  std::vector<std::pair<std::string, Receipt>> receipts_;  // Each with its topic.
-  bool answer_owed_ = false;  // Someone is waiting to hear that a record or acknowledgement is safe.
-
   Millis prune_at_{};
   std::optional<Millis> short_of_room_at_;
 };

@@ -19,28 +19,27 @@ std::vector<web::ProbeStatus> sensors_of(const Water& water, Time now) {
 }
 
 web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
-  const auto& feeding = pond.feeding();
   return {.id = pond.settings().id,
           .state = pond.state(now),
-          .crop = feeding.summary(now.wall),
-          .questions = feeding.questions(now.wall),
+          .crop = pond.records().latest_summary(now.wall),
+          .questions = pond.records().questions(now.wall),
           .probes = sensors_of(pond.water(), now.wall),
-          .hold = feeding.hold(now.wall),
-          .override_g = feeding.override_g(now.wall)};
+          .hold = pond.meals().hold(now.wall),
+          .override_g = pond.meals().override_g(now.wall)};
 }
 
 }  // namespace
 
-void LiveView::refresh(Farm& farm, Now now, bool whole) {
+void LiveView::refresh(Engine& engine, Now now, bool whole) {
   std::vector<web::PondSnapshot> fresh;
-  for (const auto* pond : farm.take_touched()) fresh.push_back(snapshot_of(*pond, now));
+  for (const auto* pond : engine.take_touched()) fresh.push_back(snapshot_of(*pond, now));
   const std::lock_guard lock(mutex_);
   if (whole) ponds_.clear();
   for (auto& snapshot : fresh) {
     auto& slot = ponds_[snapshot.id];
     slot = std::move(snapshot);
   }
-  farm_alerts_ = farm.book().open();
+  farm_alerts_ = engine.core().farm().book().open();
 }
 
 void LiveView::report(web::Health health, std::vector<web::Metric> metrics) {

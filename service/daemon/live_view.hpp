@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "proto/codec/topics.hpp"
-#include "service/farm/farm.hpp"
+#include "service/daemon/engine.hpp"
 #include "service/web/backend.hpp"
 
 namespace pondwatch {
@@ -20,7 +20,7 @@ class LiveView : public web::Backend {
   explicit LiveView(Post post) : post_(std::move(post)) {}
 
   // From the loop. With `whole`, ponds that the farm no longer has are dropped.
-  void refresh(Farm& farm, Now now, bool whole = false);
+  void refresh(Engine& engine, Now now, bool whole = false);
   void report(web::Health health, std::vector<web::Metric> metrics);
 
   [[nodiscard]] std::vector<web::PondSnapshot> ponds() const override;

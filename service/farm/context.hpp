@@ -3,36 +3,21 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "proto/settings/farm.hpp"
-#include "proto/types/record.hpp"
-#include "proto/types/state.hpp"
+#include "service/farm/alerts/bloom_watch.hpp"
+#include "service/farm/effects.hpp"
 #include "service/farm/feeding/settings.hpp"
 #include "service/text/texts.hpp"
 
 namespace pondwatch {
 
-struct PondState {
-  const PondSettings* pond = nullptr;
-  State state;
-};
-
-// What the logic wants done. Whoever runs it takes these away.
-struct Effects {
-  std::vector<Alert> alerts;
-  std::vector<PondState> states;
-  std::vector<StoredRecord> records;
-  std::vector<Meal> results;  // Meals that the feeder has reported on.
-  // To be stored, then confirmed with Farm::committed and published, all before the next Farm::tick.
-  std::vector<Meal> orders;
-};
-
-// Either model may be missing: measured alarms need none, and feeding falls back on the table.
+// Any model may be missing: measured alarms need none, and feeding falls back on the table.
 struct Models {
   std::shared_ptr<const WaterForecaster> water;
   std::shared_ptr<const FeedPredictor> feed;
   Sensitivity sensitivity = Sensitivity::normal;
+  std::optional<BloomWatch> bloom;
 };
 
 // Tells a probe that has failed from a farm that hears nothing at all. On the steady clock.

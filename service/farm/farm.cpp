@@ -61,7 +61,7 @@ void Farm::take_unreadable(const PondSettings& settings, std::string reason, Now
   touch(index_of(settings));
 }
 
-Receipt Farm::take(const PondSettings* settings, Record record, Now now, const PondFeeding::LoadHistory& load) {
+Receipt Farm::take(const PondSettings* settings, Record record, Now now, const PondRecords::LoadHistory& load) {
   follow_clock(now);
   if (std::holds_alternative<record::ClockIsRight>(record.body)) {
     clock_.accept(now.wall);
@@ -147,6 +147,12 @@ std::vector<ProbeMemory> Farm::take_probe_changes() {
   return changes;
 }
 
+std::vector<Alert> Farm::open_alerts() const {
+  auto alerts = book_.open();
+  for (const auto& pond : ponds_) alerts.insert(alerts.end(), pond.book().open().begin(), pond.book().open().end());
+  return alerts;
+}
+
 void Farm::announce_again() {
   for (auto& pond : ponds_) pond.announce_again();
 }
@@ -180,18 +186,20 @@ void Farm::follow_clock(Now now) {
 
 void Farm::touch(std::size_t index) {
   auto& slot = slots_[index];
-  if (!std::exchange(slot.touched, true)) touched_.push_back(&ponds_[index]);
-  if (!std::exchange(slot.heard, true)) heard_.push_back(index);
+  if (!slot.touched) touched_.push_back(&ponds_[index]);
+  if (!slot.heard) heard_.push_back(index);
+  slot.touched = slot.heard = true;
   const auto deadline = ponds_[index].deadline();
   if (deadline == slot.deadline) return;
-  deadlines_.erase({std::exchange(slot.deadline, deadline), index});
+  deadlines_.erase({slot.deadline, index});
+  slot.deadline = deadline;
   deadlines_.emplace(deadline, index);
 }
 
 void Farm::close_samples(Now now) {
   if (sweep_ == 0) {
     const auto has_probes = [](const Pond& pond) {
-      return !pond.feeding().dry() && !std::ranges::all_of(pond.water().probes(), &ProbeTrack::by_hand);
+      return !pond.records().dry() && !std::ranges::all_of(pond.water().probes(), &ProbeTrack::by_hand);
     };
     context_.hearing.several_ponds = std::ranges::count_if(ponds_, has_probes) > 1;
   }

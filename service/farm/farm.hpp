@@ -10,8 +10,8 @@
 
 namespace pondwatch {
 
-// Every decision of the daemon, given messages and the time. `serve` and `replay` both run this. It does no I/O: what
-// it wants done collects in its effects. Ponds are named by their settings, which have to be the farm's own.
+// The ponds, and what concerns them all: the clock, the samples' rhythm, and a farm that hears nothing. What it wants
+// done collects in its effects. Ponds are named by their settings, which have to be the farm's own.
 class Farm {
  public:
   struct Start {
@@ -34,13 +34,13 @@ class Farm {
   void take(const PondSettings& pond, LoggedReading& logged, Now now);
   void take_unreadable(const PondSettings& pond, std::string reason, Now now);
   // `pond` is null for the whole farm.
-  Receipt take(const PondSettings* pond, Record record, Now now, const PondFeeding::LoadHistory& load = {});
+  Receipt take(const PondSettings* pond, Record record, Now now, const PondRecords::LoadHistory& load = {});
   void take(const PondSettings& pond, const FeedResult& result, Now now);
   // False if no incident with this id is open.
   bool acknowledge(const AlertAck& ack, Now now);
   // Someone has seen an incident that ended without them.
   void acknowledge_ended(Alert alert, std::string by, Now now);
-  // For what is decided elsewhere: blooms, and for the whole farm (`pond` null) the state of the box.
+  // For what is decided elsewhere: floods, and for the whole farm (`pond` null) the state of the box.
   void report(const PondSettings* pond, const Condition& condition, Now now);
 
   // Closes samples and offers meals. A large farm's work is done in slices, so that readings never wait long: call
@@ -49,6 +49,7 @@ class Farm {
   [[nodiscard]] Time deadline() const;
   void committed(const Meal& meal, Now now);
 
+  Effects& effects() { return context_.effects; }
   Effects take_effects() { return std::exchange(context_.effects, {}); }
   // The ponds in which anything has happened since the last call.
   std::vector<const Pond*> take_touched();
@@ -59,6 +60,9 @@ class Farm {
   Pond& pond(const PondSettings& settings) { return ponds_[index_of(settings)]; }
   [[nodiscard]] const std::deque<Pond>& ponds() const { return ponds_; }
   [[nodiscard]] const AlertBook& book() const { return book_; }
+  [[nodiscard]] const Pond& pond(const PondSettings& settings) const { return ponds_[index_of(settings)]; }
+  [[nodiscard]] std::vector<Alert> open_alerts() const;
+  [[nodiscard]] const Texts& texts() const { return context_.texts; }
   [[nodiscard]] Time recorded_time() const { return clock_.recorded(); }
 
  private:

@@ -34,16 +34,18 @@ Pond::Pond(const PondSettings& settings, FarmContext& context, Now now)
       book_(settings.id, context),
       water_watch_(settings, context, water_, book_),
       probe_watch_(settings, context, water_, book_),
-      feeding_({settings, context.farm, context.feeding}),
+      records_({settings, context.farm, context.feeding}),
+      meals_({settings, context.farm, context.feeding}, records_),
       sample_end_(sample_end(now.wall)),
       feeding_due_(now.wall) {}
 
 void Pond::resume(const StoredHistory& history, Now now) {
-  feeding_.restore(history, now);
+  records_.restore(history, now.wall);
+  meals_.resume(history, now.wall);
   water_watch_.resume();
   follow_records(now);
-  for (const auto& stored : feeding_.effective_records()) {
-    if (auto lab = lab_reading(stored); lab && lab->time <= now.wall) water_.take(*lab, now);
+  for (const auto* stored : records_.effective()) {
+    if (auto lab = lab_reading(*stored); lab && lab->time <= now.wall) water_.take(*lab, now);
   }
   // The run before may have died between storing a reading and raising its alarm, or the bands have been edited.
   backlog_settles_ = now.wall + backlog_settle_time;
@@ -54,7 +56,7 @@ void Pond::take(LoggedReading& logged, Now now) {
   const auto& reading = logged.reading;
   const auto news = water_.take(logged, now);
   const bool live = now.wall - logged.time <= late_after;
-  if (feeding_.dry() || !logged.counts()) return;
+  if (records_.dry() || !logged.counts()) return;
   if (!live) {
     if (any_known(news)) backlog_settles_ = now.wall + backlog_settle_time;
     for (const auto quantity : measured_quantities) {
@@ -75,7 +77,7 @@ void Pond::judge_backlog(Now now) {
   for (const auto& probe : water_.probes()) {
     const auto quantity = probe.quantity();
     const bool old = probe.age(now.steady) > news_span(probe.sensor(), quantity);
-    if (feeding_.dry() || old || water_.in_maintenance(probe, now)) continue;
+    if (records_.dry() || old || water_.in_maintenance(probe, now)) continue;
     Values news;
     news[quantity] = probe.value();
     judge(news, std::exchange(heard[quantity], false) ? easing_weight(probe.sensor()) : 0, now);
@@ -91,46 +93,51 @@ void Pond::judge(Values news, int weight, Now now) {
     if (news[quantity]) probe_watch_.compare(quantity, now);
   }
   probe_watch_.review(now);
-  if (feeding_.meal_open()) feeding_due_ = now.wall;
+  if (meals_.meal_open()) feeding_due_ = now.wall;
 }
 
 void Pond::take_unreadable(std::string reason, Now now) {
   close_sample(now);
-  if (feeding_.dry()) return;
+  if (records_.dry()) return;
   probe_watch_.note_unreadable(std::move(reason), now);
   probe_watch_.review(now);
 }
 
-Receipt Pond::take(Record record, Now now, const PondFeeding::LoadHistory& load) {
+Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load) {
   close_sample(now);
   const auto* calibration = std::get_if<record::Calibration>(&record.body);
   if (calibration != nullptr && !record.confirmed && !ProbeCare::plausible(*calibration)) {
     return {record.id, Verdict::refused, context_.texts("alerts.calibration_implausible")};
   }
-  auto [stored, message] = feeding_.take(std::move(record), now, load);
+  auto [stored, message] = records_.take(std::move(record), now.wall, load);
   Receipt receipt{stored.record.id, stored.verdict, std::move(message)};
-  if (stored.verdict != Verdict::refused) {
-    if (auto lab = lab_reading(stored)) take(*lab, now);
-    context_.effects.records.push_back(std::move(stored));
-    follow_records(now);
+  if (stored.verdict == Verdict::refused) return receipt;
+  meals_.records_changed(now.wall);
+  if (auto lab = lab_reading(stored)) take(*lab, now);
+  follow_records(now);
+  if (const auto* lab = std::get_if<record::Lab>(&stored.record.body); lab != nullptr && context_.models.bloom) {
+    auto [condition, note] = context_.models.bloom->assess(settings_.name, *lab, context_.texts);
+    if (condition) book_.set(*condition, now.wall, true);
+    receipt.message = std::move(note);
   }
+  context_.effects.records.push_back(std::move(stored));
   return receipt;
 }
 
 void Pond::take(const FeedResult& result, Now now) {
   close_sample(now);
-  if (auto meal = feeding_.take(result, now)) context_.effects.results.push_back(std::move(*meal));
+  if (auto meal = meals_.take(result)) context_.effects.results.push_back(std::move(*meal));
   report_feeding(now);
 }
 
 void Pond::committed(const Meal& meal, Now now) {
-  feeding_.committed(meal, now);
+  meals_.committed(meal, now);
   report_feeding(now);
 }
 
 void Pond::follow_records(Now now) {
-  water_.care().set(feeding_.effective_records(), now.wall);
-  if (feeding_.dry()) {
+  water_.care().set(records_.effective(), now.wall);
+  if (records_.dry()) {
     for (const auto kind : {AlertKind::water, AlertKind::forecast, AlertKind::sensor}) {
       book_.clear_others(kind, {}, now.wall);
     }
@@ -138,13 +145,13 @@ void Pond::follow_records(Now now) {
   }
   report_feeding(now);
   feeding_due_ = now.wall;
-  last_.next_meal = feeding_.next_meal(now.wall, context_.models.feed.get());
+  last_.next_meal = meals_.next_meal(now.wall, context_.models.feed.get());
 }
 
 void Pond::report_feeding(Now now) {
-  for (const auto& condition : feeding_.conditions(now)) book_.set(condition, now.wall, true);
+  for (const auto& condition : meals_.conditions(now.wall)) book_.set(condition, now.wall, true);
   // A meal that could not be stored stays due; trying once a second is enough.
-  const auto next = feeding_.next_deadline();
+  const auto next = meals_.next_deadline();
   feeding_due_ = next > now.wall ? next : now.wall + 1s;
 }
 
@@ -152,11 +159,12 @@ void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
   close_sample(now);
   if (backlog_settles_ && *backlog_settles_ <= now.wall) judge_backlog(now);
   if (feeding_due_ > now.wall) return;
-  if (auto meal = feeding_.due(now, water_.for_meal(now), context_.models.feed.get(), feeding_waits)) {
+  if (!feeding_waits) records_.trim_if_due(now);
+  if (auto meal = meals_.due(now, water_.for_meal(now), context_.models.feed.get(), feeding_waits)) {
     context_.effects.orders.push_back(std::move(*meal));
   }
   report_feeding(now);
-  if (feeding_waits && feeding_.meal_open()) feeding_due_ = std::min(feeding_due_, now.wall + 1s);
+  if (feeding_waits && meals_.meal_open()) feeding_due_ = std::min(feeding_due_, now.wall + 1s);
 }
 
 Time Pond::deadline() const { return std::min(feeding_due_, backlog_settles_.value_or(Time::max())); }
@@ -173,7 +181,7 @@ void Pond::close_sample(Now now) {
   if (now.wall < sample_end_) return;
   State state{.time = std::exchange(sample_end_, sample_end(now.wall))};
   const auto values = water_.close_sample(state.time, now);
-  if (!feeding_.dry()) {
+  if (!records_.dry()) {
     water_watch_.judge({}, 0, now);
     Prediction prediction;
     if (const auto& model = context_.models.water; model && any_known(values)) {
@@ -186,12 +194,14 @@ void Pond::close_sample(Now now) {
     state.outlook = prediction.outlook;
   }
   book_.end_expired_shelving(now.wall);
-  state.next_meal = feeding_.next_meal(state.time, context_.models.feed.get());
+  state.next_meal = meals_.next_meal(state.time, context_.models.feed.get());
   fill_measured(state, values);
 
   // A pond that nothing is known about is announced once, not every two minutes.
   last_.time = state.time;
-  if (!std::exchange(announce_, false) && !any_known(values) && state == last_) return;
+  const bool worth_publishing = announce_ || any_known(values) || state != last_;
+  if (!worth_publishing) return;
+  announce_ = false;
   last_ = state;
   context_.effects.states.push_back({&settings_, std::move(state)});
 }
@@ -199,7 +209,7 @@ void Pond::close_sample(Now now) {
 void Pond::fill_measured(State& state, const Values& values) const {
   state.values = values;
   state.alerts = book_.open();
-  state.dry = feeding_.dry();
+  state.dry = records_.dry();
   state.measured_at = {};
   for (const auto& probe : water_.probes()) {
     auto& newest = state.measured_at[probe.quantity()];

@@ -4,11 +4,11 @@
 
 #include "service/farm/alerts/probe_watch.hpp"
 #include "service/farm/alerts/water_watch.hpp"
-#include "service/farm/feeding/pond_feeding.hpp"
+#include "service/farm/feeding/meal_planner.hpp"
 
 namespace pondwatch {
 
-// Joins one pond's water, alerts and feeding. Its parts refer to each other, so it stays where it is made.
+// Joins one pond's water, alerts, records and meals. Its parts refer to each other, so it stays where it is made.
 class Pond {
  public:
   Pond(const PondSettings& settings, FarmContext& context, Now now);
@@ -21,7 +21,7 @@ class Pond {
   // Calibrates and flags the reading.
   void take(LoggedReading& logged, Now now);
   void take_unreadable(std::string reason, Now now);
-  Receipt take(Record record, Now now, const PondFeeding::LoadHistory& load);
+  Receipt take(Record record, Now now, const PondRecords::LoadHistory& load);
   void take(const FeedResult& result, Now now);
   void committed(const Meal& meal, Now now);
 
@@ -42,7 +42,8 @@ class Pond {
   [[nodiscard]] const Water& water() const { return water_; }
   AlertBook& book() { return book_; }
   [[nodiscard]] const AlertBook& book() const { return book_; }
-  [[nodiscard]] const PondFeeding& feeding() const { return feeding_; }
+  [[nodiscard]] const PondRecords& records() const { return records_; }
+  [[nodiscard]] const MealPlanner& meals() const { return meals_; }
 
  private:
   void judge(Values news, int weight, Now now);
@@ -57,7 +58,8 @@ class Pond {
   AlertBook book_;
   WaterWatch water_watch_;
   ProbeWatch probe_watch_;
-  PondFeeding feeding_;
+  PondRecords records_;
+  MealPlanner meals_;
 
   Time sample_end_;
   State last_;                           // As last published.

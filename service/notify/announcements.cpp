@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
@@ -69,17 +70,7 @@ class DiscoveryList {
   std::string_view farm_;
 };
 
-}  // namespace
-
-std::vector<MqttMessage> siren_messages(const NotifySettings& settings, std::string_view farm,
-                                        const std::vector<std::string>& ponds) {
-  auto listed = ponds;
-  listed.resize(std::min(ponds.size(), most_siren_ponds));
-  std::vector<MqttMessage> messages{{siren_topic(farm), json_text({{"on", !ponds.empty()}, {"ponds", listed}}), true}};
-  if (settings.relay_topic) messages.push_back({*settings.relay_topic, ponds.empty() ? "OFF" : "ON", true});
-  return messages;
-}
-
+// Each pond's values and levels, and the siren. Empty unless it is switched on.
 std::vector<MqttMessage> discovery_messages(const NotifySettings& settings, const FarmSettings& farm) {
   if (!settings.home_assistant_prefix) return {};
   const auto& texts = Texts::in(farm.language);
@@ -91,6 +82,56 @@ std::vector<MqttMessage> discovery_messages(const NotifySettings& settings, cons
             {"value_template", "{{ 'ON' if value_json.on else 'OFF' }}"}});
   for (const auto& pond : farm.ponds()) list.add_pond(pond, texts);
   return std::move(list.messages);
+}
+
+}  // namespace
+
+std::vector<MqttMessage> siren_messages(const NotifySettings& settings, std::string_view farm,
+                                        const std::vector<std::string>& ponds) {
+  auto listed = ponds;
+  listed.resize(std::min(ponds.size(), most_siren_ponds));
+  std::vector<MqttMessage> messages{{siren_topic(farm), json_text({{"on", !ponds.empty()}, {"ponds", listed}}), true}};
+  if (settings.relay_topic) messages.push_back({*settings.relay_topic, ponds.empty() ? "OFF" : "ON", true});
+  return messages;
+}
+
+void Announcer::configure(const NotifySettings& settings, const FarmSettings& farm) {
+  // Least of all may a relay stay on.
+  if (settings_.relay_topic && settings_.relay_topic != settings.relay_topic) {
+    waiting_.push_front({*settings_.relay_topic, "OFF", true});
+  }
+  settings_ = settings;
+  farm_id_ = farm.id;
+  announce_again(farm);
+}
+
+void Announcer::set_siren(std::vector<std::string> ponds) {
+  if (siren_ponds_ != ponds) siren_sent_ = false;
+  siren_ponds_ = std::move(ponds);
+}
+
+void Announcer::announce_again(const FarmSettings& farm) {
+  siren_sent_ = false;
+  std::set<std::string> withdrawn(discovery_topics_.begin(), discovery_topics_.end());
+  std::erase_if(waiting_, [&](const MqttMessage& message) {
+    return withdrawn.contains(message.topic) || message.topic == settings_.relay_topic;
+  });
+  discovery_topics_.clear();
+  for (auto& message : discovery_messages(settings_, farm)) {
+    withdrawn.erase(message.topic);
+    discovery_topics_.push_back(message.topic);
+    waiting_.push_back(std::move(message));
+  }
+  for (const auto& topic : withdrawn) waiting_.push_back({topic, "", true});
+}
+
+void Announcer::send(const Publish& publish) {
+  constexpr int most_at_once = 200;  // Alerts share the connection.
+  const auto taken = [&](const MqttMessage& message) { return publish(message, {}); };
+  if (siren_ponds_ && !siren_sent_) {
+    siren_sent_ = std::ranges::all_of(siren_messages(settings_, farm_id_, *siren_ponds_), taken);
+  }
+  for (int sent = 0; sent < most_at_once && !waiting_.empty() && taken(waiting_.front()); ++sent) waiting_.pop_front();
 }
 
 }  // namespace pondwatch::notify

@@ -2,7 +2,7 @@
 
 #include "proto/http/client.hpp"
 #include "proto/settings/farm.hpp"
-#include "service/notify/policy.hpp"
+#include "service/farm/notices/policy.hpp"
 
 namespace pondwatch::notify {
 

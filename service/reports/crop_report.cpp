@@ -46,7 +46,7 @@ Chart chart_over_crop(const CropStory& story, std::string title, std::string uni
 Chart growth_chart(const CropStory& story) {
   Series weighed{
       story.text("series.weighed"), {{chart_x(story.summary.stocked_at), story.summary.stocked_weight_g}}, Mark::dots};
-  for (const auto* stored : story.accounts.ledger().effective()) {
+  for (const auto* stored : story.records.timeline().effective()) {
     if (!story.covers(time_of(*stored))) continue;
     const auto* weighing = body_as<record::Weighing>(*stored);
     const auto* harvest = body_as<record::Harvest>(*stored);
@@ -56,7 +56,7 @@ Chart growth_chart(const CropStory& story) {
     }
   }
   Series assumed{story.text("series.assumed"), {}, Mark::dashed};
-  for (const auto& meal : story.accounts.meals()) {
+  for (const auto& meal : story.records.meals()) {
     if (story.covers(meal.command.time) && meal.command.inputs) {
       assumed.points.push_back({chart_x(meal.command.time), meal.command.inputs->mean_weight_g});
     }
@@ -69,13 +69,13 @@ Chart growth_chart(const CropStory& story) {
 Chart feed_chart(const CropStory& story) {
   const auto& zone = story.context.farm.zone;
   std::map<Time, std::array<double, 3>> days_g;
-  for (const auto& serving : story.accounts.servings()) {
-    if (!story.covers(serving.time)) continue;
+  for (const auto& event : story.records.feedings()) {
+    if (!story.covers(event.time)) continue;
     auto& [table_g, ordered_g, fed_g] =
-        days_g[zone.to_utc(std::chrono::floor<std::chrono::days>(zone.to_local(serving.time)))];
-    table_g += serving.order == nullptr ? 0 : serving.order->command.table_g;
-    ordered_g += serving.ordered_g();
-    fed_g += add_feed({}, {&serving, 1}, story.crop).fed_g;
+        days_g[zone.to_utc(std::chrono::floor<std::chrono::days>(zone.to_local(event.time)))];
+    table_g += event.order == nullptr ? 0 : event.order->command.table_g;
+    ordered_g += event.ordered_g();
+    fed_g += add_feed({}, {&event, 1}, story.crop).fed_g;
   }
   auto chart = chart_over_crop(story, story.text("daily_feed"), "kg");
   chart.y.min = 0;
@@ -159,16 +159,16 @@ Result<StoredHistory> load_feeding_history(const store::Reader& reader, std::str
 Result<std::string> crop_report_html(const PondContext& context, const store::Reader& reader, std::optional<int> crop,
                                      const Texts& texts, Time now) {
   const auto history = PONDWATCH_TRY(load_feeding_history(reader, context.pond.id));
-  const feeding::Accounts accounts(context, history);
-  const auto& crops = accounts.ledger().crops();
+  const PondRecords records(context, history);
+  const auto& crops = records.timeline().crops();
   if (crops.empty()) return bad_input("pond {} has no crop yet; enter a stocking record first", context.pond.id);
   if (crop && (*crop < 1 || *crop > std::ssize(crops))) {
     return bad_input("pond {} has no crop {}; its latest is crop {}", context.pond.id, *crop, crops.size());
   }
   const auto number = crop ? static_cast<std::size_t>(*crop) : crops.size();
-  const auto summary = accounts.summary(crops[number - 1], now);
+  const auto summary = records.summary(crops[number - 1], now);
   const auto end = summary.ended_at.value_or(std::max(now, summary.stocked_at));
-  return feeding::tell_crop({context, accounts, crops[number - 1], summary, texts, end}, number, reader,
+  return feeding::tell_crop({context, records, crops[number - 1], summary, texts, end}, number, reader,
                             history.records);
 }
 

@@ -28,17 +28,16 @@ std::string working_of(const CropStory& story, const FeedCommand& command) {
   return fmt::format("{}", fmt::join(steps, "; "));
 }
 
-std::string outcome_of(const CropStory& story, const FeedingEvent& serving) {
+std::string outcome_of(const CropStory& story, const FeedingEvent& event) {
   std::vector<std::string> parts;
-  if (const auto given_g = serving.order == nullptr ? std::nullopt : dispensed_g(*serving.order)) {
-    const auto& result = *serving.order->result;
+  if (const auto given_g = event.order == nullptr ? std::nullopt : dispensed_g(*event.order)) {
+    const auto& result = *event.order->result;
     parts.push_back(story.text(fmt::format("result.{}", name(result.status)), {{"grams", figure(*given_g)}}));
     if (!result.reason.empty()) parts.push_back(result.reason);
   }
-  if (serving.unconfirmed()) parts.push_back(story.text("result.unconfirmed"));
-  if (const auto eaten_g = serving.eaten_g())
-    parts.push_back(story.text("result.eaten", {{"grams", figure(*eaten_g)}}));
-  if (serving.leftover_pct) parts.push_back(story.text("record.tray", {{"pct", figure(*serving.leftover_pct)}}));
+  if (event.unconfirmed()) parts.push_back(story.text("result.unconfirmed"));
+  if (const auto eaten_g = event.eaten_g()) parts.push_back(story.text("result.eaten", {{"grams", figure(*eaten_g)}}));
+  if (event.leftover_pct) parts.push_back(story.text("record.tray", {{"pct", figure(*event.leftover_pct)}}));
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
@@ -100,11 +99,11 @@ std::map<std::string, std::string> record_remarks(const CropStory& story, std::s
   const auto question = [&](const StoredRecord& stored, const std::string& why) {
     remarks[stored.record.id] = story.text("remark.questioned", {{"question", why}});
   };
-  for (const auto* stored : story.accounts.ledger().effective()) {
+  for (const auto* stored : story.records.timeline().effective()) {
     remarks[stored->record.id] = stored->record.confirmed ? story.text("remark.confirmed") : "";
   }
-  for (const auto* stored : story.accounts.book().questioned()) question(*stored, stored->question);
-  for (const auto& doubted : story.accounts.ledger().doubted()) question(*doubted.record, doubted.question);
+  for (const auto* stored : story.records.versions().questioned()) question(*stored, stored->question);
+  for (const auto& doubted : story.records.timeline().doubted()) question(*doubted.record, doubted.question);
   return remarks;
 }
 
@@ -117,18 +116,18 @@ std::string CropStory::text(std::string_view key, Texts::Fields fields) const {
 TextTable meal_table(const CropStory& story) {
   auto table = table_headed(
       story, {"time", "count", "weight", "oxygen", "temperature", "table", "working", "ordered", "outcome"});
-  for (const auto& serving : story.accounts.servings()) {
-    if (!story.covers(serving.time)) continue;
-    auto& row = table.rows.emplace_back(1, story.when(serving.time));
-    if (serving.order != nullptr) {
-      const auto& command = serving.order->command;
+  for (const auto& event : story.records.feedings()) {
+    if (!story.covers(event.time)) continue;
+    auto& row = table.rows.emplace_back(1, story.when(event.time));
+    if (event.order != nullptr) {
+      const auto& command = event.order->command;
       const auto inputs = command.inputs.value_or(RationInputs{});
       row.insert(row.end(), {figure(inputs.count), figure(inputs.mean_weight_g), figure_or_blank(inputs.do_mg_l),
                              figure_or_blank(inputs.temperature_c), figure(command.table_g), working_of(story, command),
                              figure(command.amount_g)});
     }
     row.resize(table.header.size());
-    row.back() = outcome_of(story, serving);
+    row.back() = outcome_of(story, event);
   }
   return table;
 }

@@ -9,7 +9,7 @@ namespace pondwatch::feeding {
 // One crop, and the language to tell of it in.
 struct CropStory {
   const PondContext& context;
-  const Accounts& accounts;
+  const PondRecords& records;
   const CropTimeline::Crop& crop;
   const CropSummary& summary;
   const Texts& texts;

@@ -9,17 +9,10 @@
 #include "proto/types/alert.hpp"
 #include "proto/types/feed.hpp"
 #include "proto/types/logged.hpp"
+#include "proto/types/outgoing.hpp"
 #include "proto/types/record.hpp"
 
 namespace pondwatch::store {
-
-// A decided message that the broker has yet to confirm.
-struct Outgoing {
-  std::int64_t id = 0;
-  std::string topic;
-  std::string payload;
-  std::optional<Time> expires;
-};
 
 // Everything but readings that waits for the next checkpoint.
 struct Changes {

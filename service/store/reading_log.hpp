@@ -10,12 +10,6 @@
 
 namespace pondwatch::store {
 
-enum class Novelty : std::uint8_t {
-  fresh,
-  repeat,
-  echo,  // The same wrong time and values as a moment ago: a repeat, or a stopped clock over steady water.
-};
-
 // Readings on their way into the database, each once.
 //
 // Most commits only append rows to `readings`. A checkpoint also writes what follows from them: samples, hours and

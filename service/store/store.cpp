@@ -63,6 +63,13 @@ Result<std::unique_ptr<Store>> Store::open(const Path& data_dir, Now now) {
   return store;
 }
 
+std::unique_ptr<Store> Store::in_memory(Now now) {
+  std::unique_ptr<Store> store(new Store(":memory:"));
+  store->database_ = open_for_writing(store->file_);
+  store->clock_ = now.wall;
+  return store;
+}
+
 void Store::connect(Now now) {
   // SQLite takes an empty file for a new database, but a journal shows that this one has been in use.
   if (std::error_code error; std::filesystem::file_size(file_, error) == 0 &&
@@ -142,22 +149,19 @@ bool Store::has_record(std::string_view pond, std::string_view id) const {
   return std::ranges::any_of(changes_.records, same) || sqlite::guard(stored).value_or(false);
 }
 
-Result<std::vector<StoredRecord>> Store::records(std::string_view pond) const {
-  auto all = PONDWATCH_TRY(reader().records(pond));
+StoredHistory Store::history(std::string_view pond) const {
+  auto records = reader().records(pond);
+  auto meals = reader().meals(pond);
+  if (!records || !meals) return {};
   for (const auto& stored : changes_.records) {
-    if (stored.pond == pond) all.push_back(stored);
+    if (stored.pond == pond) records->push_back(stored);
   }
-  return all;
-}
-
-Result<std::vector<Meal>> Store::meals(std::string_view pond) const {
-  auto all = PONDWATCH_TRY(reader().meals(pond));
   for (const auto& meal : changes_.meals) {
     if (meal.pond != pond) continue;
-    std::erase_if(all, [&](const Meal& stored) { return stored.command.id == meal.command.id; });
-    all.push_back(meal);
+    std::erase_if(*meals, [&](const Meal& stored) { return stored.command.id == meal.command.id; });
+    meals->push_back(meal);
   }
-  return all;
+  return {std::move(*records), std::move(*meals)};
 }
 
 std::optional<Alert> Store::incident(std::string_view id) const {

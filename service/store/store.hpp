@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "service/farm/intake/archive.hpp"
 #include "service/store/changes.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/reading_log.hpp"
@@ -19,11 +20,13 @@ struct Damage {
 
 // The daemon's side of the database. Changes wait in memory until commit(), and stay there if it fails, so nothing
 // here can stop an alarm. For the loop's thread only.
-class Store {
+class Store final : public Archive {
  public:
   // Fails only for a database that is not ours to touch. A damaged one is set aside. If it cannot be opened at all,
   // as on a full disk, the store reads as empty and is not available().
   static Result<std::unique_ptr<Store>> open(const Path& data_dir, Now now);
+  // An empty one that leaves nothing on disk.
+  static std::unique_ptr<Store> in_memory(Now now);
 
   [[nodiscard]] bool available() const { return !unavailable_; }
   // Whether the last failure was only another process's lock.
@@ -45,15 +48,14 @@ class Store {
   [[nodiscard]] Time clock() const { return clock_; }
   void set_clock(Time clock) { clock_ = clock; }
 
-  Novelty screen_repeats(LoggedReading& logged, Now now);
+  Novelty screen_repeats(LoggedReading& logged, Now now) override;
   // For the reading just screened. False if it had to be dropped.
   bool add(const LoggedReading& logged, Now now);
 
   // Unlike the reader, these include what waits for the next commit.
-  [[nodiscard]] bool has_record(std::string_view pond, std::string_view id) const;
-  [[nodiscard]] Result<std::vector<StoredRecord>> records(std::string_view pond) const;
-  [[nodiscard]] Result<std::vector<Meal>> meals(std::string_view pond) const;
-  [[nodiscard]] std::optional<Alert> incident(std::string_view id) const;
+  [[nodiscard]] bool has_record(std::string_view pond, std::string_view id) const override;
+  [[nodiscard]] StoredHistory history(std::string_view pond) const override;
+  [[nodiscard]] std::optional<Alert> incident(std::string_view id) const override;
   Changes& changes() { return changes_; }
 
   [[nodiscard]] std::size_t readings_waiting() const { return readings_.waiting(); }

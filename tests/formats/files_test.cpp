@@ -2,7 +2,7 @@
 #include "drivers/feeder/dose_log.hpp"
 #include "drivers/runner/spool.hpp"
 #include "proto/codec/messages.hpp"
-#include "service/notify/outbox.hpp"
+#include "service/notify/notice_file.hpp"
 #include "service/store/journal.hpp"
 #include "service/web/sessions.hpp"
 #include "tests/formats/format1.hpp"
@@ -58,7 +58,7 @@ TEST_F(Format1, TheNotificationOutboxGivesWhoWasToldWhat) {
   // With both clocks alike, a moment on the steady one is the stored time.
   const Now now{at("07:00:00"), at("07:00:00").time_since_epoch()};
   const auto moment = [](std::optional<Millis> steady) { return steady ? Json(steady->count()) : Json(); };
-  const auto memory = notify::Outbox(data_ / "outbox.db").load(now);
+  const auto memory = notify::NoticeFile(data_ / "outbox.db").load(now);
   Json tables;
   for (const auto& [id, incident] : memory.incidents) {
     tables["incidents"].push_back({{"id", id},

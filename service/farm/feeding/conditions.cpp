@@ -17,43 +17,42 @@ struct Finding {
 // `light` is shown but wakes nobody, so `medium` is kept for a pond that goes hungry unless someone acts.
 struct FeedingChecks {
   const PondContext& context;
-  const Accounts& accounts;
+  const PondRecords& records;
   const CropState* crop;
   Time now;
 
   // The crop's orders, newest first.
   [[nodiscard]] std::vector<const FeedingEvent*> orders() const {
     std::vector<const FeedingEvent*> found;
-    for (const auto& serving : accounts.servings()) {
-      if (crop != nullptr && serving.order != nullptr && serving.time >= crop->stocked_at && serving.time <= now) {
-        found.push_back(&serving);
+    for (const auto& event : records.feedings()) {
+      if (crop != nullptr && event.order != nullptr && event.time >= crop->stocked_at && event.time <= now) {
+        found.push_back(&event);
       }
     }
     std::ranges::reverse(found);
     return found;
   }
 
-  [[nodiscard]] std::string about(const FeedingEvent& serving, std::string_view key,
-                                  std::string_view detail = {}) const {
+  [[nodiscard]] std::string about(const FeedingEvent& event, std::string_view key, std::string_view detail = {}) const {
     return say(context, key,
                {{"pond", context.pond.name},
-                {"time", context.farm.zone.format(serving.time, "%R")},
-                {"expires", context.farm.zone.format(serving.order->command.expires, "%R")},
-                {"ordered", mass(serving.ordered_g())},
-                {"dispensed", mass(dispensed_g(*serving.order).value_or(0))},
+                {"time", context.farm.zone.format(event.time, "%R")},
+                {"expires", context.farm.zone.format(event.order->command.expires, "%R")},
+                {"ordered", mass(event.ordered_g())},
+                {"dispensed", mass(dispensed_g(*event.order).value_or(0))},
                 {"detail", detail}});
   }
 
   [[nodiscard]] Finding unconfirmed(FedBy fed_by) const {
     if (fed_by == FedBy::hand) return {};
     Finding finding;
-    for (const auto* serving : orders()) {
-      if (serving->ordered_g() <= 0) continue;
-      if (!serving->unconfirmed()) break;
-      const auto expires = serving->order->command.expires;
+    for (const auto* event : orders()) {
+      if (event->ordered_g() <= 0) continue;
+      if (!event->unconfirmed()) break;
+      const auto expires = event->order->command.expires;
       if (now < expires) continue;
       if (finding.level == Level::none) {
-        finding = {Level::light, about(*serving, fed_by == FedBy::feeder ? "alert.unconfirmed" : "alert.no_feeder")};
+        finding = {Level::light, about(*event, fed_by == FedBy::feeder ? "alert.unconfirmed" : "alert.no_feeder")};
       }
       if (fed_by == FedBy::feeder && now >= expires + context.feeding.confirm_within) finding.level = Level::medium;
     }
@@ -61,27 +60,27 @@ struct FeedingChecks {
   }
 
   [[nodiscard]] Finding delivery() const {
-    for (const auto* serving : orders()) {
-      if (serving->ordered_g() <= 0 || serving->unconfirmed()) continue;
-      const auto& result = serving->order->result;
-      const auto given_g = dispensed_g(*serving->order);
+    for (const auto* event : orders()) {
+      if (event->ordered_g() <= 0 || event->unconfirmed()) continue;
+      const auto& result = event->order->result;
+      const auto given_g = dispensed_g(*event->order);
       if (!given_g) return {};
-      const double share = *given_g / serving->ordered_g();
+      const double share = *given_g / event->ordered_g();
       const auto detail = printable(result->reason.empty() ? name(result->status) : result->reason, 160);
-      if (share > 1.2) return {Level::medium, about(*serving, "alert.overfed")};
+      if (share > 1.2) return {Level::medium, about(*event, "alert.overfed")};
       const bool whole = result->status == FeedStatus::dispensed || result->status == FeedStatus::duplicate;
-      if ((whole && share >= 0.9) || serving->record != nullptr) return {};
+      if ((whole && share >= 0.9) || event->record != nullptr) return {};
       return {share < 0.8 || result->status == FeedStatus::failed ? Level::medium : Level::light,
-              about(*serving, share > 0 ? "alert.partial" : "alert.failed", detail)};
+              about(*event, share > 0 ? "alert.partial" : "alert.failed", detail)};
     }
     return {};
   }
 
-  [[nodiscard]] static const Adjustment* withheld_for(const FeedingEvent& serving) {
-    const auto& steps = serving.order->command.adjustments;
+  [[nodiscard]] static const Adjustment* withheld_for(const FeedingEvent& event) {
+    const auto& steps = event.order->command.adjustments;
     const auto zero = std::ranges::find(steps, 0.0, &Adjustment::factor);
     const bool known = zero == steps.end() || zero->reason == reason::hold || zero->reason == reason::no_feed_table;
-    return known || serving.record != nullptr ? nullptr : &*zero;
+    return known || event.record != nullptr ? nullptr : &*zero;
   }
 
   [[nodiscard]] Finding withheld() const {
@@ -126,7 +125,7 @@ struct FeedingChecks {
   }
 
   [[nodiscard]] Finding questioned() const {
-    const auto open = accounts.questions(now);
+    const auto open = records.questions(now);
     if (open.empty()) return {};
     // Until these are answered, feed goes into an emptied pond, or a stocked one gets none.
     const bool urgent = std::ranges::any_of(open, [](const StoredRecord& stored) {
@@ -146,9 +145,9 @@ Condition feeder_condition(std::string cause, Finding finding) {
 
 }  // namespace
 
-std::vector<Condition> feeding_conditions(const PondContext& context, const Accounts& accounts, FedBy fed_by,
+std::vector<Condition> feeding_conditions(const PondContext& context, const PondRecords& records, FedBy fed_by,
                                           const std::optional<BlockedMeal>& missed, Time now) {
-  const FeedingChecks checks{context, accounts, accounts.crop_to_feed(), now};
+  const FeedingChecks checks{context, records, records.crop_to_feed(), now};
   return {feeder_condition("unconfirmed", checks.unconfirmed(fed_by)),
           feeder_condition("delivery", checks.delivery()),
           feeder_condition("withheld", missed ? checks.missed(*missed) : checks.withheld()),
@@ -157,11 +156,11 @@ std::vector<Condition> feeding_conditions(const PondContext& context, const Acco
           feeder_condition("questioned", checks.questioned())};
 }
 
-Time next_confirmation_deadline(const PondContext& context, const Accounts& accounts, Time now) {
+Time next_confirmation_deadline(const PondContext& context, const PondRecords& records, Time now) {
   auto deadline = Time::max();
-  for (const auto& serving : accounts.servings()) {
-    if (!serving.unconfirmed()) continue;
-    const auto expires = serving.order->command.expires;
+  for (const auto& event : records.feedings()) {
+    if (!event.unconfirmed()) continue;
+    const auto expires = event.order->command.expires;
     for (const auto time : {expires, expires + context.feeding.confirm_within}) {
       if (time > now) deadline = std::min(deadline, time);
     }

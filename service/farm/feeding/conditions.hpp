@@ -16,10 +16,10 @@ struct BlockedMeal {
 };
 
 // One for each subject, with level `none` where all is well. `fed_by` is `either` until a feeder has answered.
-std::vector<Condition> feeding_conditions(const PondContext& context, const Accounts& accounts, FedBy fed_by,
+std::vector<Condition> feeding_conditions(const PondContext& context, const PondRecords& records, FedBy fed_by,
                                           const std::optional<BlockedMeal>& missed, Time now);
 
 // When an unanswered order next changes them. Time::max() if none will.
-Time next_confirmation_deadline(const PondContext& context, const Accounts& accounts, Time now);
+Time next_confirmation_deadline(const PondContext& context, const PondRecords& records, Time now);
 
 }  // namespace pondwatch::feeding

@@ -37,16 +37,16 @@ std::optional<Adjustment> temperature_adjustment(const PondContext& context, std
   return std::nullopt;
 }
 
-const FeedingEvent* last_order_before(std::span<const FeedingEvent> servings, Time time, bool above_zero) {
-  const auto found = std::find_if(servings.rbegin(), servings.rend(), [&](const FeedingEvent& serving) {
-    return serving.order != nullptr && serving.time < time && (!above_zero || serving.ordered_g() > 0);
+const FeedingEvent* last_order_before(std::span<const FeedingEvent> feedings, Time time, bool above_zero) {
+  const auto found = std::find_if(feedings.rbegin(), feedings.rend(), [&](const FeedingEvent& event) {
+    return event.order != nullptr && event.time < time && (!above_zero || event.ordered_g() > 0);
   });
-  return found == servings.rend() ? nullptr : &*found;
+  return found == feedings.rend() ? nullptr : &*found;
 }
 
 // From when "the next meal" has meant this one. A meal that was withheld stayed the next one until it closed.
-Time next_meal_since(std::span<const FeedingEvent> servings, const Slot& slot) {
-  const auto* last = last_order_before(servings, slot.time, false);
+Time next_meal_since(std::span<const FeedingEvent> feedings, const Slot& slot) {
+  const auto* last = last_order_before(feedings, slot.time, false);
   if (last == nullptr || last->time < slot.previous) return slot.previous;
   const auto closed = std::min(last->order->command.expires, slot.time);
   return last->ordered_g() > 0 ? last->time : closed;
@@ -54,7 +54,7 @@ Time next_meal_since(std::span<const FeedingEvent> servings, const Slot& slot) {
 
 std::optional<double> model_g(const RationSources& sources, const FeedCommand& command) {
   if (sources.predictor == nullptr || !sources.context.feeding.use_model) return std::nullopt;
-  auto past = to_intakes(sources.context, sources.ledger, sources.servings);
+  auto past = to_intakes(sources.context, sources.timeline, sources.feedings);
   std::erase_if(past,
                 [&](const Intake& one) { return one.time < sources.crop.stocked_at || one.time >= command.time; });
   const auto& inputs = *command.inputs;
@@ -68,12 +68,12 @@ std::optional<double> model_g(const RationSources& sources, const FeedCommand& c
 }
 
 void adjust_for_trays(FeedCommand& command, const RationSources& sources) {
-  const auto* last = last_order_before(sources.servings, command.time, true);
+  const auto* last = last_order_before(sources.feedings, command.time, true);
   const auto since =
       std::max({command.time - tray_lifetime, sources.crop.stocked_at, last == nullptr ? Time::min() : last->time});
   double total_pct = 0;
   double trays = 0;
-  for (const auto* stored : sources.ledger.effective()) {
+  for (const auto* stored : sources.timeline.effective()) {
     const auto* tray = body_as<record::Tray>(*stored);
     if (tray == nullptr || time_of(*stored) < since) continue;
     total_pct += tray->leftover_pct;
@@ -106,9 +106,9 @@ double room_in_day(const RationSources& sources, const Slot& slot) {
   const auto& context = sources.context;
   const auto meals = static_cast<double>(context.pond.meals.size());
   double used = 0;
-  for (const auto& serving : sources.servings) {
-    if (serving.ordered_g() <= 0 || local_day(context, serving.time) != local_day(context, slot.time)) continue;
-    const auto& order = serving.order->command;
+  for (const auto& event : sources.feedings) {
+    if (event.ordered_g() <= 0 || local_day(context, event.time) != local_day(context, slot.time)) continue;
+    const auto& order = event.order->command;
     const bool from_table = order.inputs && (order.basis == basis::model || order.basis == basis::table);
     const double day_g =
         from_table ? table_day_g(context, order.inputs->count, order.inputs->mean_weight_g).value_or(0) : 0;
@@ -124,19 +124,19 @@ double room_in_day(const RationSources& sources, const Slot& slot) {
 bool fed_otherwise(const RationSources& sources, const Slot& slot) {
   const auto from = slot.time - (slot.time - slot.previous) / 2;
   const auto until = slot.time + (slot.next - slot.time) / 2;
-  return std::ranges::any_of(sources.servings, [&](const FeedingEvent& serving) {
-    if (serving.ordered_g() > 0) return serving.time > from && serving.time < until;
-    return serving.eaten_g() > 0.0 && serving.time >= slot.time && time_of(*serving.record) >= slot.time &&
-           time_of(*serving.record) < slot.closes();
+  return std::ranges::any_of(sources.feedings, [&](const FeedingEvent& event) {
+    if (event.ordered_g() > 0) return event.time > from && event.time < until;
+    return event.eaten_g() > 0.0 && event.time >= slot.time && time_of(*event.record) >= slot.time &&
+           time_of(*event.record) < slot.closes();
   });
 }
 
 }  // namespace
 
 std::optional<record::Hold> hold_on(const RationSources& sources, const Slot& slot) {
-  const auto since = next_meal_since(sources.servings, slot);
+  const auto since = next_meal_since(sources.feedings, slot);
   std::optional<record::Hold> longest;
-  for (const auto* stored : sources.ledger.effective()) {
+  for (const auto* stored : sources.timeline.effective()) {
     const auto* hold = body_as<record::Hold>(*stored);
     if (hold == nullptr) continue;
     const bool covers = hold->until ? slot.time <= *hold->until : time_of(*stored) >= since;
@@ -150,15 +150,15 @@ std::optional<record::Hold> hold_on(const RationSources& sources, const Slot& sl
 }
 
 std::optional<double> override_g(const RationSources& sources, const Slot& slot) {
-  const auto since = std::max(next_meal_since(sources.servings, slot), sources.crop.stocked_at);
-  const auto& records = sources.ledger.effective();
+  const auto since = std::max(next_meal_since(sources.feedings, slot), sources.crop.stocked_at);
+  const auto& records = sources.timeline.effective();
   const auto newest = std::find_if(records.rbegin(), records.rend(), [](const StoredRecord* stored) {
     return body_as<record::Override>(*stored) != nullptr;
   });
   if (newest == records.rend() || time_of(**newest) < since) return std::nullopt;
   const double amount_g = body_as<record::Override>(**newest)->amount_g;
   // One entered while the last meal was withheld went out with that meal when it was released.
-  const auto* last = last_order_before(sources.servings, slot.time, true);
+  const auto* last = last_order_before(sources.feedings, slot.time, true);
   const bool spent = last != nullptr && last->order->command.basis == basis::overridden &&
                      time_of(**newest) < last->order->command.expires &&
                      last->order->command.predicted_g == round_figure(amount_g);

@@ -11,9 +11,9 @@ namespace pondwatch::feeding {
 // What a ration is worked out from.
 struct RationSources {
   const PondContext& context;
-  const CropTimeline& ledger;
+  const CropTimeline& timeline;
   const CropState& crop;
-  std::span<const FeedingEvent> servings;
+  std::span<const FeedingEvent> feedings;
   const FeedPredictor* predictor = nullptr;
 };
 

@@ -15,7 +15,7 @@ struct FeedTotals {
 };
 
 // A pond's crops, worked out from the records in force in the order of their own times, so that the order of arrival
-// does not matter. It points into the records' book.
+// does not matter. It points into the records' versions.
 class CropTimeline {
  public:
   struct Crop {

@@ -29,8 +29,8 @@ struct FeedingEvent {
 // Matches meal and tray records to orders. `orders` and the result are by time.
 std::vector<FeedingEvent> join_feeding_events(std::span<const Meal> orders, const Records& records);
 
-// Adds those of the servings that belong to the crop.
-FeedTotals add_feed(FeedTotals totals, std::span<const FeedingEvent> servings, const CropTimeline::Crop& crop);
+// Adds those of the feedings that belong to the crop.
+FeedTotals add_feed(FeedTotals totals, std::span<const FeedingEvent> feedings, const CropTimeline::Crop& crop);
 
 struct TrayRule {
   std::string_view reason;
@@ -39,8 +39,8 @@ struct TrayRule {
 TrayRule tray_rule(double leftover_pct);
 inline constexpr Millis tray_lifetime = 24h;
 
-// The servings as the feed model sees them. Those under the blind plan or outside any crop are left out.
-std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& ledger,
-                               std::span<const FeedingEvent> servings);
+// The feedings as the feed model sees them. Those under the blind plan or outside any crop are left out.
+std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& timeline,
+                               std::span<const FeedingEvent> feedings);
 
 }  // namespace pondwatch::feeding

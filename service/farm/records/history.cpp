@@ -15,36 +15,36 @@ std::string text_or_word(const Texts& texts, std::string_view group, std::string
 }  // namespace
 
 Time meals_needed_from(std::span<const StoredRecord> records, Time now) {
-  const feeding::RecordVersions book(records);
+  const feeding::RecordVersions versions(records);
   const auto recent = now - 72h;
   auto from = recent;
-  for (const auto* stored : book.in_force()) {
+  for (const auto* stored : versions.in_force()) {
     if (feeding::body_as<record::Stocking>(*stored) != nullptr) from = std::min(recent, feeding::time_of(*stored));
   }
   return from;
 }
 
 std::vector<StoredRecord> effective_records(std::span<const StoredRecord> records) {
-  const feeding::RecordVersions book(records);
+  const feeding::RecordVersions versions(records);
   std::vector<StoredRecord> effective;
-  for (const auto* stored : book.in_force()) effective.push_back(*stored);
+  for (const auto* stored : versions.in_force()) effective.push_back(*stored);
   return effective;
 }
 
 std::vector<StoredRecord> open_questions(const PondContext& context, const StoredHistory& history, Time now) {
-  return feeding::Accounts(context, history).questions(now);
+  return PondRecords(context, history).questions(now);
 }
 
 std::vector<CropSummary> crop_summaries(const PondContext& context, const StoredHistory& history, Time now) {
-  const feeding::Accounts accounts(context, history);
+  const PondRecords pond(context, history);
   std::vector<CropSummary> summaries;
-  for (const auto& crop : accounts.ledger().crops()) summaries.push_back(accounts.summary(crop, now));
+  for (const auto& crop : pond.timeline().crops()) summaries.push_back(pond.summary(crop, now));
   return summaries;
 }
 
 std::vector<Intake> intake_evidence(const PondContext& context, const StoredHistory& history) {
-  const feeding::Accounts accounts(context, history);
-  return feeding::to_intakes(context, accounts.ledger(), accounts.servings());
+  const PondRecords pond(context, history);
+  return feeding::to_intakes(context, pond.timeline(), pond.feedings());
 }
 
 std::string explain_reason(const Texts& texts, std::string_view reason) {

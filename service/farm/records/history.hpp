@@ -18,7 +18,7 @@ struct StoredHistory {
   std::vector<Meal> meals;            // In any order.
 };
 
-// The earliest meal that PondFeeding::restore needs, given all the pond's records.
+// The earliest meal that PondRecords::restore needs, given all the pond's records.
 Time meals_needed_from(std::span<const StoredRecord> records, Time now);
 
 // Accepted records that nothing has corrected or retracted, by their own time.

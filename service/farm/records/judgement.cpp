@@ -22,7 +22,7 @@ bool needs_crop(const record::Body& body) {
   return is_one_of<record::Weighing, record::Mortality, record::Harvest, record::FeedEaten, record::Tray>(body);
 }
 
-bool is_dated_in_ledger(const record::Body& body) {
+bool changes_the_crop(const record::Body& body) {
   return needs_crop(body) || is_one_of<record::Stocking, record::Dry>(body);
 }
 
@@ -43,15 +43,15 @@ std::optional<std::string> settle_time(const PondContext& context, Record& recor
   const bool box_knows_the_time = now >= earliest_believable;
   const bool odd = given < earliest_believable || (box_knows_the_time && given > now + clock_tolerance);
   record.time = odd || (box_knows_the_time && given > now) ? now : given;
-  if (!odd || !is_dated_in_ledger(record.body)) return std::nullopt;
+  if (!odd || !changes_the_crop(record.body)) return std::nullopt;
   return say(context, "doubt.time",
              {{"time", context.farm.zone.format(given)}, {"now", context.farm.zone.format(now)}});
 }
 
 }  // namespace
 
-TakenRecord judge(const PondContext& context, const RecordVersions& book, Record record, Time now) {
-  const auto corrected = record.corrects ? book.find(*record.corrects) : std::nullopt;
+TakenRecord judge(const PondContext& context, const RecordVersions& versions, Record record, Time now) {
+  const auto corrected = record.corrects ? versions.find(*record.corrects) : std::nullopt;
   if (corrected && !record.time && !is_one_of<record::Retract>(record.body)) record.time = corrected->time;
   auto question = settle_time(context, record, now);
   StoredRecord stored{context.pond.id, std::move(record), now};
@@ -62,7 +62,7 @@ TakenRecord judge(const PondContext& context, const RecordVersions& book, Record
   }
   if (stored.record.confirmed) return {std::move(stored)};
   if (!question) {
-    const CropTimeline before(context, book.in_force_before(stored));
+    const CropTimeline before(context, versions.in_force_before(stored));
     question = doubt(context, stored.record.body, before.running(), time_of(stored));
   }
   if (!question) return {std::move(stored)};
@@ -71,19 +71,19 @@ TakenRecord judge(const PondContext& context, const RecordVersions& book, Record
   return {std::move(stored), say(context, "receipt.questioned", {{"question", *question}})};
 }
 
-std::string describe_effect(const PondContext& context, const Accounts& accounts, const StoredRecord& stored) {
+std::string describe_effect(const PondContext& context, const PondRecords& records, const StoredRecord& stored) {
   const auto& body = stored.record.body;
-  const auto& ledger = accounts.ledger();
-  if (!is_dated_in_ledger(body) && !is_one_of<record::Retract>(body)) return {};
-  const bool in_a_crop = std::ranges::any_of(ledger.crops(), [&](const CropTimeline::Crop& crop) {
+  const auto& timeline = records.timeline();
+  if (!changes_the_crop(body) && !is_one_of<record::Retract>(body)) return {};
+  const bool in_a_crop = std::ranges::any_of(timeline.crops(), [&](const CropTimeline::Crop& crop) {
     return time_of(stored) >= time_of(*crop.stocking) && time_of(stored) <= crop.until;
   });
   const auto* harvest = body_as<record::Harvest>(stored);
-  const bool drains = harvest != nullptr && harvest->final && ledger.dry();
+  const bool drains = harvest != nullptr && harvest->final && timeline.dry();
   if (needs_crop(body) && !in_a_crop && !drains) return say(context, "receipt.no_crop");
-  if (ledger.dry()) return say(context, "receipt.dry");
-  if (ledger.running() == nullptr || is_one_of<record::FeedEaten, record::Tray>(body)) return {};
-  const auto crop = accounts.summary(ledger.crops().back(), stored.received);
+  if (timeline.dry()) return say(context, "receipt.dry");
+  if (timeline.running() == nullptr || is_one_of<record::FeedEaten, record::Tray>(body)) return {};
+  const auto crop = records.summary(timeline.crops().back(), stored.received);
   return say(context, context.pond.meals.empty() ? "receipt.stock_unfed" : "receipt.stock",
              {{"count", figure(crop.count)},
               {"weight", figure(crop.mean_weight_g)},

@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <set>
 
-namespace pondwatch::feeding {
+#include "service/farm/records/judgement.hpp"
+
+namespace pondwatch {
 namespace {
 
+using feeding::body_as;
+using feeding::time_of;
+
+constexpr Millis trim_every = 6h;
 constexpr Millis always_kept = 48h;
 constexpr Millis question_lifetime = 14 * 24h;
 // What the feed model looks back on.
-constexpr std::size_t servings_kept = 32;
+constexpr std::size_t feedings_kept = 32;
 constexpr Millis trays_kept = 30 * 24h;
 
 Time meal_time(const Meal& meal) { return meal.command.time; }
@@ -21,7 +27,7 @@ bool is_crop_record(const StoredRecord& stored) {
 }
 
 // Records that act for longer than `always_kept`: calibrations, and long holds and maintenance with what ends them.
-std::set<const StoredRecord*> lasting_records(const Records& records, Time recent) {
+std::set<const StoredRecord*> lasting_records(const feeding::Records& records, Time recent) {
   std::map<std::pair<std::string, Quantity>, const StoredRecord*> calibrations;
   std::set<const StoredRecord*> lasting;
   bool holding = false;
@@ -43,49 +49,86 @@ std::set<const StoredRecord*> lasting_records(const Records& records, Time recen
 
 }  // namespace
 
-Accounts::Accounts(const PondContext& context, const StoredHistory& history)
-    : context_(context), book_(history.records), meals_(history.meals), ledger_(context, {}) {
+PondRecords::PondRecords(const PondContext& context, const StoredHistory& history)
+    : context_(context), timeline_(context, {}) {
+  replace_all(history);
+}
+
+void PondRecords::restore(const StoredHistory& history, Time now) {
+  replace_all(history);
+  trim(now);
+}
+
+void PondRecords::replace_all(const StoredHistory& history) {
+  versions_ = feeding::RecordVersions(history.records);
+  meals_ = history.meals;
   std::ranges::stable_sort(meals_, {}, meal_time);
+  dropped_until_ = Time::min();
+  dropped_crop_.clear();
+  dropped_feed_ = {};
   work_out();
 }
 
-void Accounts::work_out() {
-  ledger_ = CropTimeline(context_, book_.in_force());
-  servings_ = join_feeding_events(meals_, ledger_.effective());
+void PondRecords::reload(const StoredHistory& history) {
+  if (history.records.empty()) return;  // An unreadable store gives nothing, and must not wipe out what memory holds.
+  const auto known = meals_;
+  replace_all(history);
+  for (const auto& meal : known) {
+    const auto* stored = find_meal(meal.command.id);
+    if (stored == nullptr || *stored != meal) put(meal);
+  }
+  trimmed_at_.reset();
 }
 
-void Accounts::add(const StoredRecord& stored) {
-  book_.add(stored);
+void PondRecords::work_out() {
+  timeline_ = feeding::CropTimeline(context_, versions_.in_force());
+  feedings_ = feeding::join_feeding_events(meals_, timeline_.effective());
+}
+
+TakenRecord PondRecords::take(Record record, Time now, const LoadHistory& load) {
+  const bool reaches_back = record.corrects || (record.time && *record.time <= dropped_until_);
+  if (reaches_back && load) reload(load());
+  auto taken = feeding::judge(context_, versions_, std::move(record), now);
+  versions_.add(taken.stored);
   work_out();
+  if (taken.stored.verdict == Verdict::accepted)
+    taken.message = feeding::describe_effect(context_, *this, taken.stored);
+  return taken;
 }
 
-void Accounts::put(const Meal& meal) {
+void PondRecords::put(const Meal& meal) {
   std::erase_if(meals_, [&](const Meal& other) { return other.command.id == meal.command.id; });
   meals_.reserve(meals_.size() + 1);  // Doubling would leave half of every pond's memory unused.
   meals_.insert(std::ranges::upper_bound(meals_, meal_time(meal), {}, meal_time), meal);
-  servings_ = join_feeding_events(meals_, ledger_.effective());
+  feedings_ = feeding::join_feeding_events(meals_, timeline_.effective());
 }
 
-void Accounts::trim(Time now) {
+void PondRecords::trim_if_due(Now now) {
+  if (trimmed_at_ && now.steady - *trimmed_at_ < trim_every) return;
+  trim(now.wall);
+  trimmed_at_ = now.steady;
+}
+
+void PondRecords::trim(Time now) {
   const auto recent = now - always_kept;
-  const auto served_from = servings_.size() <= servings_kept
+  const auto served_from = feedings_.size() <= feedings_kept
                                ? Time::min()
-                               : std::min(recent, servings_[servings_.size() - servings_kept].time);
-  const std::span<const FeedingEvent> old(servings_.begin(),
-                                          std::ranges::lower_bound(servings_, served_from, {}, &FeedingEvent::time));
+                               : std::min(recent, feedings_[feedings_.size() - feedings_kept].time);
+  const std::span<const feeding::FeedingEvent> old(
+      feedings_.begin(), std::ranges::lower_bound(feedings_, served_from, {}, &feeding::FeedingEvent::time));
   auto crop_from = Time::min();
-  if (!ledger_.crops().empty()) {
-    const auto& crop = ledger_.crops().back();
+  if (!timeline_.crops().empty()) {
+    const auto& crop = timeline_.crops().back();
     crop_from = time_of(*crop.stocking);
     dropped_feed_ = add_feed(dropped_feed(crop), old, crop);
     dropped_crop_ = crop.stocking->record.id;
   }
 
-  auto needed = lasting_records(ledger_.effective(), recent);
-  for (auto serving = servings_.begin() + std::ssize(old); serving != servings_.end(); ++serving) {
-    needed.insert(serving->record);
+  auto needed = lasting_records(timeline_.effective(), recent);
+  for (auto event = feedings_.begin() + std::ssize(old); event != feedings_.end(); ++event) {
+    needed.insert(event->record);
   }
-  for (const auto& doubted : ledger_.doubted()) {
+  for (const auto& doubted : timeline_.doubted()) {
     if (now - doubted.record->received < question_lifetime) needed.insert(doubted.record);
   }
   const auto unneeded = [&](const StoredRecord& stored) {
@@ -97,7 +140,7 @@ void Accounts::trim(Time now) {
     return time < (body_as<record::Tray>(stored) != nullptr ? std::max(served_from, now - trays_kept) : recent);
   };
   if (!old.empty()) dropped_until_ = std::max(dropped_until_, served_from);
-  book_.forget([&](const StoredRecord& stored) {
+  versions_.forget([&](const StoredRecord& stored) {
     if (!unneeded(stored)) return false;
     dropped_until_ = std::max(dropped_until_, is_crop_record(stored) ? crop_from : time_of(stored));
     return true;
@@ -107,29 +150,34 @@ void Accounts::trim(Time now) {
   work_out();
 }
 
-const Meal* Accounts::find_meal(std::string_view id) const {
+const Meal* PondRecords::find_meal(std::string_view id) const {
   const auto found =
       std::find_if(meals_.rbegin(), meals_.rend(), [&](const Meal& meal) { return meal.command.id == id; });
   return found == meals_.rend() ? nullptr : &*found;
 }
 
-const CropState* Accounts::crop_to_feed() const {
-  const auto* crop = ledger_.running();
-  return crop == nullptr || ledger_.dry() || crop->count < 1 ? nullptr : crop;
+const feeding::CropState* PondRecords::crop_to_feed() const {
+  const auto* crop = timeline_.running();
+  return crop == nullptr || timeline_.dry() || crop->count < 1 ? nullptr : crop;
 }
 
-FeedTotals Accounts::dropped_feed(const CropTimeline::Crop& crop) const {
-  return crop.stocking->record.id == dropped_crop_ ? dropped_feed_ : FeedTotals{};
+feeding::FeedTotals PondRecords::dropped_feed(const feeding::CropTimeline::Crop& crop) const {
+  return crop.stocking->record.id == dropped_crop_ ? dropped_feed_ : feeding::FeedTotals{};
 }
 
-CropSummary Accounts::summary(const CropTimeline::Crop& crop, Time now) const {
-  return ledger_.summarise(context_, crop, add_feed(dropped_feed(crop), servings_, crop), now);
+CropSummary PondRecords::summary(const feeding::CropTimeline::Crop& crop, Time now) const {
+  return timeline_.summarise(context_, crop, add_feed(dropped_feed(crop), feedings_, crop), now);
 }
 
-std::vector<StoredRecord> Accounts::questions(Time now) const {
+std::optional<CropSummary> PondRecords::latest_summary(Time now) const {
+  if (timeline_.crops().empty()) return std::nullopt;
+  return summary(timeline_.crops().back(), now);
+}
+
+std::vector<StoredRecord> PondRecords::questions(Time now) const {
   std::vector<StoredRecord> open;
-  for (const auto* stored : book_.questioned()) open.push_back(*stored);
-  for (const auto& doubted : ledger_.doubted()) {
+  for (const auto* stored : versions_.questioned()) open.push_back(*stored);
+  for (const auto& doubted : timeline_.doubted()) {
     auto& stored = open.emplace_back(*doubted.record);
     stored.verdict = Verdict::questioned;
     stored.question = doubted.question;
@@ -139,4 +187,4 @@ std::vector<StoredRecord> Accounts::questions(Time now) const {
   return open;
 }
 
-}  // namespace pondwatch::feeding
+}  // namespace pondwatch

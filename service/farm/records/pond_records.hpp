@@ -1,51 +1,73 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "service/farm/records/feeding_events.hpp"
 #include "service/farm/records/history.hpp"
 
-namespace pondwatch::feeding {
+namespace pondwatch {
 
-// A pond's records and meals, and what follows from them, kept in step.
-class Accounts {
- public:
-  Accounts(const PondContext& context, const StoredHistory& history);
-  // The ledger and the servings point into the records and meals.
-  Accounts(const Accounts&) = delete;
-  Accounts& operator=(const Accounts&) = delete;
-
-  void add(const StoredRecord& stored);
-  // Replaces a meal of the same id.
-  void put(const Meal& meal);
-  // Drops what no coming meal depends on, keeping the crop's feed as a total.
-  void trim(Time now);
-  // Whether a record of this time can be placed without what trim() has dropped.
-  [[nodiscard]] bool complete_at(Time time) const { return time > dropped_until_; }
-
-  [[nodiscard]] const RecordVersions& book() const { return book_; }
-  [[nodiscard]] const CropTimeline& ledger() const { return ledger_; }
-  [[nodiscard]] const std::vector<FeedingEvent>& servings() const { return servings_; }
-  [[nodiscard]] const std::vector<Meal>& meals() const { return meals_; }
-  [[nodiscard]] const Meal* find_meal(std::string_view id) const;
-  // The crop that is in the water, with animals to feed.
-  [[nodiscard]] const CropState* crop_to_feed() const;
-  [[nodiscard]] CropSummary summary(const CropTimeline::Crop& crop, Time now) const;
-  [[nodiscard]] std::vector<StoredRecord> questions(Time now) const;
-
- private:
-  void work_out();
-  [[nodiscard]] FeedTotals dropped_feed(const CropTimeline::Crop& crop) const;
-
-  PondContext context_;
-  RecordVersions book_;
-  std::vector<Meal> meals_;  // By time.
-  CropTimeline ledger_;
-  std::vector<FeedingEvent> servings_;
-  Time dropped_until_ = Time::min();
-  std::string dropped_crop_;
-  FeedTotals dropped_feed_;
+struct TakenRecord {
+  StoredRecord stored;  // To be stored as it is, unless its verdict is `refused`.
+  std::string message;  // For the receipt.
 };
 
-}  // namespace pondwatch::feeding
+// A pond's records and ordered meals, and the crops that follow from them. The daemon trims it to the current crop and
+// the last days' meals, so that memory does not grow over the years.
+class PondRecords {
+ public:
+  // Everything stored for the pond. Called only for a correction, or a record dated before what memory holds.
+  using LoadHistory = std::function<StoredHistory()>;
+
+  explicit PondRecords(const PondContext& context, const StoredHistory& history = {});
+  // The timeline and the feedings point into the records and meals.
+  PondRecords(const PondRecords&) = delete;
+  PondRecords& operator=(const PondRecords&) = delete;
+
+  // All the pond's records, and its meals from meals_needed_from() on.
+  void restore(const StoredHistory& history, Time now);
+  // Every record of the pond, of any type, that is not a repeat and is not stored yet.
+  TakenRecord take(Record record, Time now, const LoadHistory& load = {});
+  // Replaces a meal of the same id.
+  void put(const Meal& meal);
+  // Every few hours, drops what no coming meal depends on. The crop's feed stays as a total.
+  void trim_if_due(Now now);
+
+  [[nodiscard]] const feeding::RecordVersions& versions() const { return versions_; }
+  [[nodiscard]] const feeding::CropTimeline& timeline() const { return timeline_; }
+  [[nodiscard]] const std::vector<feeding::FeedingEvent>& feedings() const { return feedings_; }
+  [[nodiscard]] const std::vector<Meal>& meals() const { return meals_; }
+  [[nodiscard]] const Meal* find_meal(std::string_view id) const;
+
+  [[nodiscard]] bool dry() const { return timeline_.dry(); }
+  // By time: the current crop's, each probe's calibration in force, and all those of the last two days.
+  [[nodiscard]] const feeding::Records& effective() const { return timeline_.effective(); }
+  [[nodiscard]] std::vector<StoredRecord> questions(Time now) const;
+  // The crop that is in the water, with animals to feed.
+  [[nodiscard]] const feeding::CropState* crop_to_feed() const;
+  [[nodiscard]] CropSummary summary(const feeding::CropTimeline::Crop& crop, Time now) const;
+  // Of the running crop, else the last one.
+  [[nodiscard]] std::optional<CropSummary> latest_summary(Time now) const;
+
+ private:
+  void replace_all(const StoredHistory& history);
+  void reload(const StoredHistory& history);
+  void trim(Time now);
+  void work_out();
+  [[nodiscard]] feeding::FeedTotals dropped_feed(const feeding::CropTimeline::Crop& crop) const;
+
+  PondContext context_;
+  feeding::RecordVersions versions_;
+  std::vector<Meal> meals_;  // By time.
+  feeding::CropTimeline timeline_;
+  std::vector<feeding::FeedingEvent> feedings_;
+  std::optional<Millis> trimmed_at_;
+  Time dropped_until_ = Time::min();  // A record of this time or earlier cannot be placed without the whole history.
+  std::string dropped_crop_;
+  feeding::FeedTotals dropped_feed_;
+};
+
+}  // namespace pondwatch

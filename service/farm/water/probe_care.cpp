@@ -22,14 +22,14 @@ bool ProbeCare::plausible(const record::Calibration& calibration) {
          });
 }
 
-void ProbeCare::set(std::span<const StoredRecord> records, Time now) {
+void ProbeCare::set(std::span<const StoredRecord* const> records, Time now) {
   corrections_.clear();
   windows_.clear();
-  for (const auto& stored : records) {
-    const auto time = stored.record.time.value_or(stored.received);
-    if (const auto* calibration = std::get_if<record::Calibration>(&stored.record.body)) {
+  for (const auto* stored : records) {
+    const auto time = stored->record.time.value_or(stored->received);
+    if (const auto* calibration = std::get_if<record::Calibration>(&stored->record.body)) {
       corrections_.push_back(correction_for(*calibration, time));
-    } else if (const auto* maintenance = std::get_if<record::Maintenance>(&stored.record.body)) {
+    } else if (const auto* maintenance = std::get_if<record::Maintenance>(&stored->record.body)) {
       // A new record ends the maintenance before it; one for the whole pond ends every probe's.
       for (auto& window : windows_) {
         if (!maintenance->sensor || window.sensor == maintenance->sensor) window.until = std::min(window.until, time);

@@ -14,7 +14,7 @@ namespace pondwatch {
 class ProbeCare {
  public:
   // Replaces everything. `records` are the effective ones, by time.
-  void set(std::span<const StoredRecord> records, Time now);
+  void set(std::span<const StoredRecord* const> records, Time now);
 
   [[nodiscard]] double corrected(std::string_view sensor, Quantity quantity, double value, Time time) const;
   // The end of the maintenance that covers this time.

@@ -150,6 +150,16 @@ Values Water::current(Now now) const {
   return values;
 }
 
+Values Water::for_conversions(Now now) const {
+  auto values = current(now);
+  auto& salinity = values[Quantity::salinity];
+  if (salinity) return values;
+  for (const auto& probe : probes_) {
+    if (probe.quantity() == Quantity::salinity) salinity = std::max(salinity, probe.value());
+  }
+  return values;
+}
+
 Level Water::level_to_clear(Quantity quantity, Now now) const {
   const auto& band = bands_[quantity];
   const double margin = clearing_margin(quantity, band);

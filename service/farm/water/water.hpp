@@ -5,11 +5,20 @@
 #include <vector>
 
 #include "proto/types/history.hpp"
-#include "service/farm/feeding/pond_feeding.hpp"
 #include "service/farm/water/probe_care.hpp"
 #include "service/farm/water/probe_track.hpp"
 
 namespace pondwatch {
+
+// The newest trusted readings, hand readings included; of several oxygen probes, the lowest.
+struct MealWater {
+  struct Value {
+    double value = 0;
+    Millis age{};
+  };
+  std::optional<Value> oxygen;
+  std::optional<Value> temperature;
+};
 
 // What one pond's probes say about its water. Where several measure a quantity, the worst counts.
 class Water {
@@ -40,6 +49,9 @@ class Water {
 
   // The latest trusted values.
   [[nodiscard]] Values current(Now now) const;
+  // The same, for turning % saturation into mg/L. Salinity changes slowly, and taking a salty pond for fresh would
+  // overstate its oxygen, so an old value stands in.
+  [[nodiscard]] Values for_conversions(Now now) const;
   // The worst of them by the band's margin, and of what probes said before they failed lately.
   [[nodiscard]] Level level_to_clear(Quantity quantity, Now now) const;
   [[nodiscard]] MealWater for_meal(Now now) const;

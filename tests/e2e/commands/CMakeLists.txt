@@ -1,1 +1,2 @@
-pondwatch_test(commands LABELS e2e LIBS pondwatch pondwatch_test_support nlohmann_json::nlohmann_json)
+pondwatch_test(commands LABELS e2e
+               LIBS pondwatch service_daemon pondwatch_test_support nlohmann_json::nlohmann_json PkgConfig::httplib)

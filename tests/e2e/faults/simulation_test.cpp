@@ -43,6 +43,7 @@ TEST(Simulation, AlarmsAllSevereWaterDoublesNoMealAndLosesNoConfirmedReading) {
   EXPECT_GT(farm.witness.readings, 150 * days * ponds);
   EXPECT_GT(farm.witness.meals, days * ponds / 2);
   EXPECT_GT(farm.severe_readings, 0);
+  EXPECT_GT(farm.rings, 0);
   if (days > warmed_up_day) {
     EXPECT_LT(heap_mb(), warmed_up_mb + 1 + 0.2 * ponds);  // A crop's meals stay in memory until its harvest.
   }

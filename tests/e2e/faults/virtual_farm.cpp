@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/codec/messages.hpp"
+#include "service/farm/notices/notice_text.hpp"
 #include "service/learning/model_loader.hpp"
 
 namespace pondwatch::test {
@@ -15,6 +16,7 @@ constexpr int crop_days = 120;
 
 std::shared_ptr<const Config> virtual_config(const TempFolder& folder, int ponds) {
   FarmConfig farm{.ponds = {}, .pond_keys = R"(meals = ["09:00", "21:00"])"};
+  farm.extra = "[[notify.contacts]]\nname = 'watch'\nntfy = 'http://127.0.0.1:9/never-called'\n";
   for (int number = 1; number <= ponds; ++number) farm.ponds.push_back(fmt::format("p{}", number));
   return std::make_shared<const Config>(must(load_config(write_config(folder, farm))));
 }
@@ -77,7 +79,7 @@ VirtualFarm::VirtualFarm(int ponds, std::uint64_t seed)
   for (const auto& pond : config_->farm.ponds()) stations_.push_back({pond.id, stations_.size() % 2 == 1});
 }
 
-Engine::Moment VirtualFarm::moment() const {
+LoopTime VirtualFarm::loop_time() const {
   const auto steady = time_ - started_;
   return {{time_ + clock_error_, steady}, steady};
 }
@@ -116,8 +118,8 @@ void VirtualFarm::tick(bool with_restarts) {
   for (const auto& [id, record] : records_) send(record.first, Channel::record, record.second);
   for (auto& station : stations_) run_driver(station);
   if (engine_) {
-    deliver_queue();
-    engine_->step(moment(), broker_up() ? std::nullopt : std::optional<std::string_view>("broker"));
+    journal_queue();
+    engine_->turn(inbox_->take(0ms), loop_time(), {.broker_connected = broker_up()});
   }
   for (auto& station : stations_) check_alarms(station);
 }
@@ -149,24 +151,28 @@ void VirtualFarm::cause_fault(bool with_restarts) {
 
 void VirtualFarm::start_daemon() {
   started_ = time_;
-  const auto at = moment();
+  const auto at = loop_time();
   inbox_.emplace(config_->farm.data_dir / "journal");
-  const Engine::Ports ports{
-      .publish = [this](const auto& message, const auto& delivered) { return take_published(message, delivered); },
-      .on_synced = [this](std::int64_t ticket) { inbox_->release(ticket); }};
-  engine_ = must(Engine::start(config_, models_, ports, {first_day, at.now.wall, std::to_string(++runs_)}, at.now));
-  must(
-      inbox_->recover(engine_->store().ticket(), [&](const store::Arrival& arrival) { engine_->handle(arrival, at); }));
+  inbox_->close();  // With one thread, a full inbox must not wait for the loop.
+  notice_file_.emplace(config_->farm.data_dir / "outbox.db");
+  const Engine::Ports ports{.publish = std::bind_front(&VirtualFarm::take_published, this),
+                            .page = std::bind_front(&VirtualFarm::take_paging, this),
+                            .on_synced = [this](std::int64_t ticket) { inbox_->release(ticket); }};
+  const Engine::Start start{first_day, at.now.wall, std::to_string(++runs_), notice_file_->load(at.now)};
+  auto store = must(store::Store::open(config_->farm.data_dir, at.now));
+  engine_ = must(Engine::start(config_, std::move(store), models_, ports, start, at.now));
+  must(engine_->recover(*inbox_, at));
 }
 
-// It ends in the middle of its work, with messages handled and not saved.
+// It ends in the middle of its work, with messages that the broker has let go of and the database does not have.
 void VirtualFarm::end_daemon(std::string_view how) {
   ++faults[how];
   for (auto& station : stations_) run_driver(station);
-  deliver_queue();
+  journal_queue();
   if (how == "restart") {
+    engine_->turn(inbox_->take(0ms), loop_time(), {.broker_connected = false});
     inbox_->seal();
-    must(engine_->flush(moment()));
+    must(engine_->flush(loop_time()));
   }
   engine_.reset();
   inbox_.reset();
@@ -204,17 +210,30 @@ void VirtualFarm::send(std::string_view pond, Channel channel, std::string paylo
   queue_.push_back(queue_.back());
 }
 
-void VirtualFarm::deliver_queue() {
-  const auto at = moment();
+void VirtualFarm::journal_queue() {
   for (auto& message : std::exchange(queue_, {})) {
-    inbox_->post({{0, at.now.wall, false, std::move(message.topic), std::move(message.payload)}});
-    for (const auto& delivery : inbox_->take(0ms)) engine_->handle(delivery.arrival, at);
+    inbox_->post({{0, loop_time().now.wall, false, std::move(message.topic), std::move(message.payload)}});
+  }
+}
+
+void VirtualFarm::take_paging(const notify::Paging& paging, const notify::Memory& memory) {
+  const auto now = loop_time().now;
+  notice_file_->save(memory, now);
+  for (const auto& notification : paging.notifications) {
+    engine_->notified(notification, {}, now);
+    if (notify::batch_priority(notification.batch) != notify::Priority::rings) continue;
+    ++rings;
+    for (const auto& notice : notification.batch.notices) {
+      const auto station = std::ranges::find(stations_, notice.alert.pond, &Station::id);
+      if (station != stations_.end()) station->alarmed_unrung_for = 0ms;
+    }
   }
 }
 
 bool VirtualFarm::take_published(const MqttMessage& message, const MqttClient::Delivered& delivered) {
   if (!broker_up()) return false;
   if (delivered) delivered(roll(20) != 0);  // A lost confirmation has it sent again.
+  if (message.topic == siren_topic("farm")) return true;
   const auto topic = parse_topic(message.topic).value();
   const auto station = std::ranges::find(stations_, topic.pond, &Station::id);
   if (topic.channel == Channel::alert) witness.hear(must(decode_alert(message.payload)));
@@ -249,6 +268,11 @@ void VirtualFarm::check_alarms(Station& station) {
     EXPECT_LE(station.severe_unalarmed, allowed) << "a severe reading raised no alarm in " << where();
   }
   if (clock_error_ <= 0ms) station.severe_unalarmed = 0;
+
+  // Nobody acknowledges here, so a severe alarm has to ring again and again.
+  const bool alarmed = heard && witness.oxygen_alarm(station.id);
+  station.alarmed_unrung_for = alarmed ? station.alarmed_unrung_for + tick_length : 0ms;
+  EXPECT_LT(station.alarmed_unrung_for, 15min) << "no phone rang for " << where();
 
   // Whatever the probe says or leaves unsaid. A frozen one takes the longest to notice.
   const bool suffocating = heard && station.pond->truth()[Quantity::oxygen] < 2.5 && !witness.loud_alert(station.id);

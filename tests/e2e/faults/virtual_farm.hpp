@@ -7,6 +7,7 @@
 #include "drivers/simulator/pond.hpp"
 #include "service/daemon/engine.hpp"
 #include "service/daemon/inbox.hpp"
+#include "service/notify/notice_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace pondwatch::test {
@@ -38,7 +39,7 @@ class FarmWitness {
   std::map<std::pair<std::string, std::int64_t>, int> unchecked_;
 };
 
-// Simulated ponds, drivers, feeders and a broker around the daemon's real engine, journal and database.
+// Simulated ponds, drivers, feeders and a broker around the daemon's real core, engine, journal and database.
 class VirtualFarm {
  public:
   VirtualFarm(int ponds, std::uint64_t seed);
@@ -48,6 +49,7 @@ class VirtualFarm {
   FarmWitness witness;
   std::map<std::string_view, int> faults;
   std::int64_t severe_readings = 0;
+  std::int64_t rings = 0;
 
  private:
   struct Spooled {
@@ -65,10 +67,11 @@ class VirtualFarm {
     bool reported_severe = false;  // In this tick.
     int severe_unalarmed = 0;
     Millis suffocating_for{};
+    Millis alarmed_unrung_for{};
   };
 
   int roll(int sides) { return static_cast<int>(dice_() % static_cast<unsigned>(sides)); }
-  [[nodiscard]] Engine::Moment moment() const;
+  [[nodiscard]] LoopTime loop_time() const;
   [[nodiscard]] bool broker_up() const { return time_ >= broker_back_; }
 
   void start_crops();
@@ -78,7 +81,8 @@ class VirtualFarm {
   void end_daemon(std::string_view how);
   void run_driver(Station& station);
   void send(std::string_view pond, Channel channel, std::string payload);
-  void deliver_queue();
+  void journal_queue();
+  void take_paging(const notify::Paging& paging, const notify::Memory& memory);
   bool take_published(const MqttMessage& message, const MqttClient::Delivered& delivered);
   void check_alarms(Station& station);
 
@@ -98,6 +102,7 @@ class VirtualFarm {
   Time broker_back_;
   Time clock_right_at_;
   Millis clock_error_{};
+  std::optional<notify::NoticeFile> notice_file_;
   std::optional<Inbox> inbox_;
   std::unique_ptr<Engine> engine_;
 };

@@ -25,7 +25,7 @@ class StoreRig : public testing::Test {
                          {},    false,
                          false, clock_behind_};
     store_->begin_message(store_->ticket() + 1);
-    return store_->screen_repeats(logged, now_) == store::Novelty::fresh && store_->add(logged, now_);
+    return store_->screen_repeats(logged, now_) == Novelty::fresh && store_->add(logged, now_);
   }
 
   std::vector<store::PondAck> commit(bool sync = false) { return must(store_->commit({.sync = sync}, now_)); }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "service/farm/feeding/pond_feeding.hpp"
+#include "service/farm/feeding/meal_planner.hpp"
 
 namespace pondwatch::test {
 
@@ -30,7 +30,8 @@ class EchoPredictor : public FeedPredictor {
   mutable Intake asked;
 };
 
-// PondFeeding as the daemon drives it, with a vector for a database. It starts at midnight on 1 March 2026.
+// A pond's records and meal planner as the daemon drives them, with a vector for a database. It starts at midnight on 1
+// March 2026.
 class FedPond {
  public:
   static constexpr std::string_view twice_a_day = "species = 'whiteleg_shrimp'\nmeals = ['06:00', '18:00']\n";
@@ -39,6 +40,7 @@ class FedPond {
 
   void restart(std::string_view pond = twice_a_day, std::string_view farm = "") {
     feeding.reset();
+    records.reset();
     const auto root = Section::parse(fmt::format("[farm]\nid = 'f'\n{}\n[[ponds]]\nid = 'p1'\n{}", farm, pond)).value();
     farm_ = read_farm_settings(root);
     settings_ = read_feeding_settings(root, farm_);
@@ -47,15 +49,16 @@ class FedPond {
     auto recent = stored;
     const auto from = meals_needed_from(stored.records, now.wall);
     std::erase_if(recent.meals, [&](const Meal& meal) { return meal.command.time < from; });
-    feeding.emplace(context());
-    feeding->restore(recent, now);
+    records.emplace(context()).restore(recent, now.wall);
+    feeding.emplace(context(), *records).resume(recent, now.wall);
   }
 
   [[nodiscard]] PondContext context() const { return {farm_.ponds().front(), farm_, settings_}; }
 
   TakenRecord send(Record record) {
     if (record.id.empty()) record.id = fmt::format("r{}", ++records_sent_);
-    auto taken = feeding->take(std::move(record), now, [&] { return stored; });
+    auto taken = records->take(std::move(record), now.wall, [&] { return stored; });
+    feeding->records_changed(now.wall);
     if (taken.stored.verdict != Verdict::refused) stored.records.push_back(taken.stored);
     return taken;
   }
@@ -70,7 +73,7 @@ class FedPond {
   }
 
   bool answer(FeedStatus status, double dispensed_g = 0) {
-    const auto meal = feeding->take(FeedResult{published.back().id, status, dispensed_g}, now);
+    const auto meal = feeding->take(FeedResult{published.back().id, status, dispensed_g});
     if (meal) store(*meal);
     return meal.has_value();
   }
@@ -81,6 +84,7 @@ class FedPond {
   }
 
   void poll() {
+    if (!must_wait) records->trim_if_due(now);
     const auto meal = feeding->due(now, water, predictor, must_wait);
     EXPECT_GT(feeding->next_deadline(), now.wall);
     if (!meal || disk_full) return;
@@ -107,9 +111,9 @@ class FedPond {
   [[nodiscard]] long meals_fed() const {
     return std::ranges::count_if(published, [](const FeedCommand& command) { return command.amount_g > 0; });
   }
-  [[nodiscard]] CropSummary crop() const { return feeding->summary(now.wall).value(); }
+  [[nodiscard]] CropSummary crop() const { return records->latest_summary(now.wall).value(); }
   [[nodiscard]] Condition condition(std::string_view cause) const {
-    for (const auto& condition : feeding->conditions(now)) {
+    for (const auto& condition : feeding->conditions(now.wall)) {
       if (condition.subject.cause == cause) return condition;
     }
     throw std::runtime_error("no such subject");
@@ -136,7 +140,9 @@ class FedPond {
   int records_sent_ = 0;
 
  public:
-  std::optional<PondFeeding> feeding;  // Last, as it refers to the settings.
+  // Last, as they refer to the settings.
+  std::optional<PondRecords> records;
+  std::optional<MealPlanner> feeding;
 };
 
 }  // namespace pondwatch::test

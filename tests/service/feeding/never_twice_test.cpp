@@ -235,7 +235,7 @@ TEST(FeederResults, ARepeatOrAnExpiryNeverReplacesWhatWasDispensed) {
   EXPECT_TRUE(pond.answer(FeedStatus::partial, 9000));
   EXPECT_FALSE(pond.answer(FeedStatus::duplicate));
   EXPECT_FALSE(pond.answer(FeedStatus::expired));
-  EXPECT_EQ(pond.feeding->take(FeedResult{"other", FeedStatus::dispensed, 1}, pond.now), std::nullopt);
+  EXPECT_EQ(pond.feeding->take(FeedResult{"other", FeedStatus::dispensed, 1}), std::nullopt);
   EXPECT_EQ(pond.condition("delivery").level, Level::medium);
   EXPECT_THAT(pond.condition("delivery").message, ::testing::HasSubstr("9 kg of the 22.5 kg"));
   EXPECT_EQ(pond.next_command().amount_g, 22'500);

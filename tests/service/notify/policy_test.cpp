@@ -1,11 +1,11 @@
-#include "service/notify/policy.hpp"
+#include "service/farm/notices/policy.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 #include <set>
 
-#include "service/notify/outbox.hpp"
+#include "service/notify/notice_file.hpp"
 #include "tests/service/notify/fixtures.hpp"
 
 namespace pondwatch::test {
@@ -62,11 +62,11 @@ class NotifyPolicy : public ::testing::Test {
 
   // Through the real outbox, with the wall clock moved by `away` and the steady one starting over.
   void restart(Millis away) {
-    notify::Outbox before(folder_ / "outbox.db");
+    notify::NoticeFile before(folder_ / "outbox.db");
     before.load(now_);
     ASSERT_TRUE(before.save(policy_.memory(), now_));
     now_ = {now_.wall + away, 0ms};
-    policy_ = notify::Policy(notify::Outbox(folder_ / "outbox.db").load(now_));
+    policy_ = notify::Policy(notify::NoticeFile(folder_ / "outbox.db").load(now_));
     std::vector<Alert> open;
     for (const auto& entry : open_) open.push_back(entry.second);
     policy_.configure(settings_, open, now_);
@@ -212,21 +212,21 @@ TEST_F(NotifyPolicy, ABadDayStaysWithinTheDailyLimitAndNewEmergenciesGoAtOnce) {
 TEST(NotifyOutbox, KeepsADamagedFileAsideAndStartsAgain) {
   const TempFolder folder;
   const std::string rubbish(5000, 'x');
-  notify::Outbox outbox(folder.write("outbox.db", rubbish));
+  notify::NoticeFile outbox(folder.write("outbox.db", rubbish));
   EXPECT_EQ(outbox.load({night}), notify::Memory{});
   const notify::Memory memory{.mailboxes = {{"watch", {{1s, 2s}}}}};
   EXPECT_TRUE(outbox.save(memory, Now{night} + 1min));
   EXPECT_EQ(contents(folder / "outbox.db.damaged"), rubbish);
-  EXPECT_EQ(notify::Outbox(folder / "outbox.db").load(Now{night} + 1min), memory);
+  EXPECT_EQ(notify::NoticeFile(folder / "outbox.db").load(Now{night} + 1min), memory);
 }
 
 TEST(NotifyOutbox, LeavesANewerVersionsFileUntouched) {
   const TempFolder folder;
   const notify::Memory memory{.mailboxes = {{"watch", {}}}};
-  ASSERT_TRUE(notify::Outbox(folder / "outbox.db").save(memory, {night}));
+  ASSERT_TRUE(notify::NoticeFile(folder / "outbox.db").save(memory, {night}));
   sqlite::Database(folder / "outbox.db", sqlite::Database::Mode::write).execute("PRAGMA user_version = 99");
   const auto before = contents(folder / "outbox.db");
-  notify::Outbox outbox(folder / "outbox.db");
+  notify::NoticeFile outbox(folder / "outbox.db");
   EXPECT_EQ(outbox.load({night}), notify::Memory{});
   EXPECT_FALSE(outbox.save(memory, Now{night} + 1h));
   EXPECT_EQ(contents(folder / "outbox.db"), before);

@@ -3,15 +3,15 @@
 #include <optional>
 
 #include "proto/sqlite/sqlite.hpp"
-#include "service/notify/policy.hpp"
+#include "service/farm/notices/policy.hpp"
 
 namespace pondwatch::notify {
 
 // Keeps the policy's memory in a small database of its own. Trouble with the disk is logged and never stops a
 // notification: the memory is then just not saved until the disk works again.
-class Outbox {
+class NoticeFile {
  public:
-  explicit Outbox(Path file) : file_(std::move(file)) {}
+  explicit NoticeFile(Path file) : file_(std::move(file)) {}
 
   // Empty without a usable file. Moments are stored as wall time, and none comes back as later than `now`.
   Memory load(Now now);

@@ -1,4 +1,4 @@
-#include "service/notify/notifier.hpp"
+#include "service/notify/sender.hpp"
 
 #include <gmock/gmock.h>
 #include <httplib.h>
@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "service/notify/announcements.hpp"
+#include "service/notify/notice_file.hpp"
 #include "service/notify/requests.hpp"
 #include "service/notify/test_alarm.hpp"
 #include "tests/service/notify/fixtures.hpp"
@@ -84,43 +86,66 @@ class Notifications : public ::testing::Test {
     return must(notify_settings_from("[notify]\ngroup_s = 0\n" + text, folder_ / "farm.toml"));
   }
 
-  void start(const std::string& text, std::vector<Alert> open = {}, Clock clock = Clock(night, 1)) {
-    notifier_.reset();
-    const auto publish = [this](const MqttMessage& message) {
-      const std::lock_guard lock(mutex_);
-      if (broker_up_ && message.retained) retained_[message.topic] = message.payload;
-      return broker_up_.load();
-    };
-    notifier_.emplace(settings(text), farm_, clock, publish, std::move(open));
+  void start(const std::string& text, const std::vector<Alert>& open = {}) {
+    sender_.emplace([] {});
+    file_.emplace(farm_.data_dir / "outbox.db");
+    now_.steady = 0ms;
+    pager_ = notify::Pager(file_->load(now_));
+    reload(text, open);
+  }
+  void reload(const std::string& text, const std::vector<Alert>& open) {
+    pager_.configure(settings(text), open, now_);
+    announcer_.configure(settings(text), farm_);
+    turn();
+  }
+  void update(const Alert& alert) {
+    pager_.update(alert, now_);
+    turn();
   }
 
-  std::string retained(const std::string& topic) {
-    const std::lock_guard lock(mutex_);
-    return retained_[topic];
+  // What the daemon's loop does for notifications. Returns how many have ended since the last turn.
+  std::size_t turn() {
+    const auto outcomes = sender_->take_outcomes();
+    for (const auto& [sent, result] : outcomes) pager_.conclude(sent, result, now_);
+    if (const auto paging = pager_.page(now_, true)) {
+      announcer_.set_siren(paging->siren_ponds);
+      file_->save(pager_.memory(), now_);
+      for (const auto& notification : paging->notifications) sender_->send(notification, farm_, now_.wall);
+    }
+    announcer_.send([this](const MqttMessage& message, const auto& /*delivered*/) {
+      if (broker_up_ && message.retained) retained_[message.topic] = message.payload;
+      return broker_up_;
+    });
+    return outcomes.size();
   }
-  bool becomes(const std::string& topic, std::string_view payload) {
-    return wait_until([&] { return retained(topic) == payload; });
+  void await_outcome() {
+    ASSERT_TRUE(wait_until([this] { return turn() > 0; }));
   }
+  [[nodiscard]] Condition reachability() const { return pager_.reachability(Texts::in("en"), now_); }
 
   TempFolder folder_;
   FarmSettings farm_;
-  std::mutex mutex_;
+  Now now_{night};
   std::map<std::string, std::string> retained_;
-  std::atomic<bool> broker_up_ = true;
-  std::optional<Notifier> notifier_;
+  bool broker_up_ = true;
+  notify::Pager pager_;
+  notify::Announcer announcer_;
+  std::optional<notify::NoticeFile> file_;
+  std::optional<notify::Sender> sender_;
 };
 
 TEST_F(Notifications, NtfyGetsAnUrgentAlarmAndAQuietRecovery) {
   const MockService server;
   start(ntfy(server));
-  notifier_->update(oxygen_alert("p1", Level::severe));
+  update(oxygen_alert("p1", Level::severe));
   const auto alarm = server.request(0);
   EXPECT_EQ(alarm.path, "/topic");
   EXPECT_EQ(alarm.get_header_value("Title"), "Alarm (severe): North");
   EXPECT_EQ(alarm.get_header_value("Priority"), "5");
   EXPECT_EQ(alarm.get_header_value("Authorization"), "Bearer tk_secret");
   EXPECT_EQ(alarm.body, "03:00 Pond p1: oxygen is severe.");
-  notifier_->update(oxygen_alert("p1", Level::none));
+  await_outcome();
+  update(oxygen_alert("p1", Level::none));
   EXPECT_EQ(server.request(1).get_header_value("Priority"), "2");
 }
 
@@ -151,12 +176,11 @@ TEST_F(Notifications, NamesStayTextInHeadersBodiesAndTemplates) {
   EXPECT_EQ(request.body, "03:00 <script>? Email: x {level} {{ 7*7 }} 塘");
 
   const std::string topic = "homeassistant/sensor/pondwatch_farm_a-27b-20-7b-7bc-7d-7d_do_mg_l/config";
-  ASSERT_TRUE(wait_until([&] { return !retained(topic).empty(); }));
-  const auto config = nlohmann::json::parse(retained(topic));
+  const auto config = nlohmann::json::parse(retained_.at(topic));
   EXPECT_EQ(config["device"]["name"], name);
   EXPECT_EQ(config["value_template"], "{{ value_json['values'].get('do_mg_l') }}");
-  notifier_->reload(settings(""), farm_, {});
-  EXPECT_TRUE(becomes(topic, "")) << "switching discovery off removes the entities";
+  reload("", {});
+  EXPECT_EQ(retained_.at(topic), "") << "switching discovery off removes the entities";
 }
 
 TEST(WebhookSignature, MatchesTheStandardsExample) {
@@ -169,16 +193,17 @@ TEST(WebhookSignature, MatchesTheStandardsExample) {
 TEST_F(Notifications, AServerDownForADayGetsTheSameWebhookLateAfterARestart) {
   MockService server(503);
   const auto alert = oxygen_alert("p1", Level::medium);
-  const Clock fast(night, 50000);
-  start(webhook(server), {alert}, fast);
+  start(webhook(server), {alert});
   const auto first = server.request(0);
-  ASSERT_TRUE(wait_until([&] { return fast.now().steady > 24h && notifier_->condition().level == Level::medium; }));
-  EXPECT_THAT(notifier_->condition().message,
+  await_outcome();
+  now_ = now_ + 24h;
+  await_outcome();
+  EXPECT_EQ(reachability().level, Level::medium);
+  EXPECT_THAT(reachability().message,
               ::testing::AllOf(HasSubstr("office"), HasSubstr("HTTP 503"), ::testing::Not(HasSubstr("/hook"))));
-  notifier_.reset();
 
   const MockService restored(204);
-  start(webhook(restored), {alert}, Clock(fast.now().wall, 1));
+  start(webhook(restored), {alert});
   const auto late = restored.request(0);
   const auto id = late.get_header_value("webhook-id");
   EXPECT_EQ(id, first.get_header_value("webhook-id"));
@@ -190,7 +215,8 @@ TEST_F(Notifications, AServerDownForADayGetsTheSameWebhookLateAfterARestart) {
   EXPECT_EQ(data["late"], true);
   EXPECT_THAT(data["text"].get<std::string>(), ::testing::AllOf(HasSubstr("is late"), HasSubstr("2026-03-02 03:00")));
   EXPECT_EQ(data["notices"][0]["alert"]["id"], alert.id);
-  EXPECT_TRUE(wait_until([&] { return notifier_->condition().message.find("again") != std::string::npos; }));
+  await_outcome();
+  EXPECT_EQ(reachability().level, Level::none);
 }
 
 TEST_F(Notifications, AServerThatHangsDelaysNothingElse) {
@@ -199,15 +225,16 @@ TEST_F(Notifications, AServerThatHangsDelaysNothingElse) {
   start(webhook(hanging) + ntfy(phone), {oxygen_alert("p1", Level::medium)});
   hanging.request(0);
   phone.request(0);
-  notifier_->update(oxygen_alert("p2", Level::severe));
+  await_outcome();
+  update(oxygen_alert("p2", Level::severe));
   EXPECT_THAT(phone.request(1).body, HasSubstr("p2"));
-  EXPECT_EQ(retained("pondwatch/farm/siren"), R"({"on":true,"ponds":["p2"]})");
+  EXPECT_EQ(retained_.at("pondwatch/farm/siren"), R"({"on":true,"ponds":["p2"]})");
   EXPECT_EQ(hanging.count(), 1U) << "its first request is still under way";
 
   HttpCall call({.address = {hanging.origin(), "/"}}, {}, 100ms);
   ASSERT_TRUE(wait_until([&] { return call.outcome().has_value(); }, http_time_limit / 2));
   EXPECT_FALSE(call.outcome()->has_value());
-  notifier_.reset();
+  sender_.reset();
 }
 
 TEST_F(Notifications, GoOutEvenIfNothingCanBeWritten) {
@@ -220,32 +247,48 @@ TEST_F(Notifications, GoOutEvenIfNothingCanBeWritten) {
 TEST_F(Notifications, TheSirenNeedsNoContactsAndOutlastsTheBroker) {
   broker_up_ = false;
   auto alert = oxygen_alert("p1", Level::severe);
-  start("relay_topic = 'cmnd/siren/POWER'", {alert}, Clock(night, 20));
+  start("relay_topic = 'cmnd/siren/POWER'", {alert});
   broker_up_ = true;
-  EXPECT_TRUE(becomes("cmnd/siren/POWER", "ON"));
-  {
-    const std::lock_guard lock(mutex_);
-    retained_.clear();
-  }
-  notifier_->broker_connected();
-  EXPECT_TRUE(becomes("pondwatch/farm/siren", R"({"on":true,"ponds":["p1"]})"));
+  turn();
+  EXPECT_EQ(retained_["cmnd/siren/POWER"], "ON");
+  retained_.clear();
+  announcer_.announce_again(farm_);
+  turn();
+  EXPECT_EQ(retained_["pondwatch/farm/siren"], R"({"on":true,"ponds":["p1"]})");
   alert.acknowledged_by = "ana";
-  notifier_->update(alert);
-  EXPECT_TRUE(becomes("cmnd/siren/POWER", "OFF"));
-  EXPECT_EQ(retained("pondwatch/farm/siren"), R"({"on":false,"ponds":[]})");
+  update(alert);
+  EXPECT_EQ(retained_.at("cmnd/siren/POWER"), "OFF");
+  EXPECT_EQ(retained_.at("pondwatch/farm/siren"), R"({"on":false,"ponds":[]})");
+}
+
+TEST_F(Notifications, ARelayThatLeavesTheConfigIsSwitchedOffOnceTheBrokerIsBack) {
+  const auto alert = oxygen_alert("p1", Level::severe);
+  start("relay_topic = 'cmnd/old/POWER'", {alert});
+  broker_up_ = false;
+  reload("relay_topic = 'cmnd/new/POWER'", {alert});
+  broker_up_ = true;
+  announcer_.announce_again(farm_);
+  turn();
+  EXPECT_EQ(retained_["cmnd/old/POWER"], "OFF");
+  EXPECT_EQ(retained_["cmnd/new/POWER"], "ON");
 }
 
 TEST_F(Notifications, TheHeartbeatBeatsOnlyWhileTheDaemonIsWell) {
   const MockService watchdog;
-  const Clock fast(night, 6000);
-  start(fmt::format("heartbeat_url = '{}/ping'", watchdog.origin()), {}, fast);
-  wait_until([&] { return fast.now().steady > 20min; });
-  EXPECT_EQ(watchdog.count(), 0U);
-  notifier_->report_healthy();
+  const auto with_watchdog = settings(fmt::format("heartbeat_url = '{}/ping'", watchdog.origin()));
+  pager_.configure(with_watchdog, {}, now_);
+  const auto beats_in_20_minutes = [&](bool alarms_work) {
+    int beats = 0;
+    for (const auto end = now_.steady + 20min; now_.steady < end; now_ = now_ + 10s) {
+      beats += pager_.page(now_, alarms_work).value().heartbeat ? 1 : 0;
+    }
+    return beats;
+  };
+  EXPECT_EQ(beats_in_20_minutes(false), 0);
+  EXPECT_EQ(beats_in_20_minutes(true), 4);
+  EXPECT_EQ(beats_in_20_minutes(false), 1) << "it outlasts a short loss of the broker, but not a long one";
+  sender_.emplace([] {}).send_heartbeat(*with_watchdog.heartbeat);
   EXPECT_EQ(watchdog.request(0).path, "/ping");
-  const auto beaten = fast.now().steady;
-  wait_until([&] { return fast.now().steady > beaten + 30min; });
-  EXPECT_EQ(watchdog.count(), 1U);
 }
 
 TEST_F(Notifications, HttpsIsVerified) {

@@ -8,7 +8,7 @@
 namespace pondwatch::test {
 namespace {
 
-TEST(CropLedger, APartialHarvestCutsTheNextMealByItsShare) {
+TEST(CropRecords, APartialHarvestCutsTheNextMealByItsShare) {
   FedPond pond;
   pond.stock(100'000, 15);
   const double before_g = pond.next_command().amount_g;
@@ -19,7 +19,7 @@ TEST(CropLedger, APartialHarvestCutsTheNextMealByItsShare) {
   EXPECT_DOUBLE_EQ(pond.next_command().amount_g, 0.7 * before_g);
 }
 
-TEST(CropLedger, TheBuiltInModelFollowsAppetiteAndAPartialHarvest) {
+TEST(CropRecords, TheBuiltInModelFollowsAppetiteAndAPartialHarvest) {
   const auto model = builtin_feed_model().value();
   FedPond pond;
   pond.predictor = model.get();
@@ -35,7 +35,7 @@ TEST(CropLedger, TheBuiltInModelFollowsAppetiteAndAPartialHarvest) {
   EXPECT_NEAR(pond.next_command().amount_g / before.amount_g, 0.7, 0.02);
 }
 
-TEST(CropLedger, ProjectsTheMeasuredGainForThreeWeeksAtMost) {
+TEST(CropRecords, ProjectsTheMeasuredGainForThreeWeeksAtMost) {
   FedPond pond;
   pond.stock();
   pond.run_for(10 * 24h);
@@ -49,7 +49,7 @@ TEST(CropLedger, ProjectsTheMeasuredGainForThreeWeeksAtMost) {
   EXPECT_EQ(pond.condition("unweighed").level, Level::light);
 }
 
-TEST(CropLedger, AMisplacedPointIsQuestionedAndDoesNotMoveTheRation) {
+TEST(CropRecords, AMisplacedPointIsQuestionedAndDoesNotMoveTheRation) {
   FedPond pond;
   pond.stock();
   const auto typo = pond.send({.id = "w", .body = record::Weighing{120}});
@@ -64,7 +64,7 @@ TEST(CropLedger, AMisplacedPointIsQuestionedAndDoesNotMoveTheRation) {
   EXPECT_EQ(pond.crop().mean_weight_g, 12);
 }
 
-TEST(CropLedger, QuestionsEverySlipAndRefusesTheImpossible) {
+TEST(CropRecords, QuestionsEverySlipAndRefusesTheImpossible) {
   FedPond pond;
   EXPECT_EQ(pond.enter(record::Stocking{100'000, 120}), Verdict::questioned);
   pond.stock();
@@ -84,10 +84,10 @@ TEST(CropLedger, QuestionsEverySlipAndRefusesTheImpossible) {
   EXPECT_EQ(pond.correct("nothing", record::Weighing{11}), Verdict::refused);
   EXPECT_EQ(pond.correct("r2", record::Weighing{11}), Verdict::refused);
   EXPECT_EQ(pond.crop(), before);
-  EXPECT_FALSE(pond.feeding->dry());
+  EXPECT_FALSE(pond.records->dry());
 }
 
-TEST(CropLedger, ConfirmsCorrectsAndRetracts) {
+TEST(CropRecords, ConfirmsCorrectsAndRetracts) {
   FedPond pond;
   pond.stock();
   pond.send({.id = "m", .body = record::Mortality{1000}});
@@ -104,15 +104,15 @@ TEST(CropLedger, ConfirmsCorrectsAndRetracts) {
   EXPECT_EQ(effective_records(pond.stored.records).size(), 1);
 }
 
-TEST(CropLedger, ATypoThatArrivedBeforeItsStockingIsQuestionedThen) {
+TEST(CropRecords, ATypoThatArrivedBeforeItsStockingIsQuestionedThen) {
   FedPond pond;
   EXPECT_EQ(pond.enter(record::Weighing{120}), Verdict::accepted);
   pond.enter(record::Stocking{100'000, 10}, pond.now.wall - 1h);
   EXPECT_EQ(pond.crop().mean_weight_g, 10);
-  EXPECT_EQ(pond.feeding->questions(pond.now.wall).size(), 1);
+  EXPECT_EQ(pond.records->questions(pond.now.wall).size(), 1);
 }
 
-TEST(CropLedger, TheOrderOfArrivalDoesNotMatter) {
+TEST(CropRecords, TheOrderOfArrivalDoesNotMatter) {
   const auto day = [](int number) { return utc("2026-01-01T08:00") + number * 24h; };
   std::vector<Record> records{
       {"s", day(0), "", record::Stocking{100'000, 5}}, {"m", day(3), "", record::Mortality{4000}},
@@ -136,7 +136,7 @@ TEST(CropLedger, TheOrderOfArrivalDoesNotMatter) {
   EXPECT_EQ(first->count, 76'000);
 }
 
-TEST(CropLedger, AFinalHarvestClosesTheBooksAndDriesThePond) {
+TEST(CropRecords, AFinalHarvestClosesTheBooksAndDriesThePond) {
   FedPond pond;
   pond.feeder_answers = true;
   pond.stock();
@@ -147,18 +147,18 @@ TEST(CropLedger, AFinalHarvestClosesTheBooksAndDriesThePond) {
   for (const auto& meal : pond.published) ordered_kg += meal.amount_g / 1000;
   const auto crop = pond.crop();
   EXPECT_EQ(pond.published.size(), 80);
-  EXPECT_TRUE(pond.feeding->dry());
+  EXPECT_TRUE(pond.records->dry());
   EXPECT_EQ(crop.survival_pct, 85);
   EXPECT_EQ(crop.daily_gain_g, 0.25);
   EXPECT_NEAR(crop.feed_conversion.value(), ordered_kg / 700, 1e-9);
   pond.enter(record::Dry{false});
-  EXPECT_FALSE(pond.feeding->dry());
+  EXPECT_FALSE(pond.records->dry());
   pond.stock(50'000, 3);
   EXPECT_EQ(pond.crop().feed_kg, 0);
   EXPECT_EQ(crop_summaries(pond.context(), pond.stored, pond.now.wall).size(), 2);
 }
 
-TEST(CropLedger, ForgetsOldDetailButNotItsTotalsAndStillTakesCorrections) {
+TEST(CropRecords, ForgetsOldDetailButNotItsTotalsAndStillTakesCorrections) {
   FedPond pond;
   pond.stock();
   pond.enter(record::Calibration{"sonde"});
@@ -169,16 +169,16 @@ TEST(CropLedger, ForgetsOldDetailButNotItsTotalsAndStillTakesCorrections) {
     pond.enter(record::Lab{});
     pond.run_for(16h);
   }
-  const auto held = pond.feeding->effective_records();
+  const auto held = pond.records->effective();
   EXPECT_LT(held.size(), 60);
-  EXPECT_EQ(held[1].record.type(), "calibration");
+  EXPECT_EQ(held[1]->record.type(), "calibration");
   EXPECT_EQ(pond.crop().feed_kg, 2000);
   EXPECT_EQ(pond.correct("meal2", record::FeedEaten{21'000}), Verdict::accepted);
   pond.enter(record::FeedEaten{19'000}, utc("2026-03-02T19:00"));
   pond.run_for(1h);
   EXPECT_EQ(pond.crop().feed_kg, 2020);
   EXPECT_EQ(pond.crop(), crop_summaries(pond.context(), pond.stored, pond.now.wall).back());
-  EXPECT_LT(pond.feeding->effective_records().size(), 60);
+  EXPECT_LT(pond.records->effective().size(), 60);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "service/daemon/outbox.hpp"
+#include "proto/mqtt/outbox.hpp"
 
 #include <utility>
 
@@ -6,29 +6,27 @@
 
 namespace pondwatch {
 
-Outbox::Outbox(std::vector<store::Outgoing> stored) {
-  for (auto& message : stored) {
-    last_id_ = std::max(last_id_, message.id);
-    add(std::move(message));
-  }
-}
-
-store::Outgoing Outbox::prepare(std::string topic, std::string payload, std::optional<Time> expires) {
+Outgoing Outbox::prepare(std::string topic, std::string payload, std::optional<Time> expires) {
   return {++last_id_, std::move(topic), std::move(payload), expires};
 }
 
-void Outbox::add(store::Outgoing message) {
-  constexpr std::size_t most_waiting = 50000;
-  if (entries_.size() >= most_waiting) finish(entries_.begin()->first);
+void Outbox::add(Outgoing message, std::string subject) {
+  if (const auto older = unsent_by_subject_.find(subject); older != unsent_by_subject_.end()) {
+    entries_.at(older->second).message.payload = std::move(message.payload);
+    return;
+  }
+  if (entries_.size() >= limits_.waiting) finish(entries_.begin()->first);
   const auto id = message.id;
+  last_id_ = std::max(last_id_, id);
   unsent_.insert(id);
-  entries_.emplace(id, Entry{std::move(message)});
+  if (!subject.empty()) unsent_by_subject_[subject] = id;
+  entries_.emplace(id, Entry{std::move(message), std::move(subject)});
 }
 
 void Outbox::send(const Publish& publish, Time now) {
-  while (!unsent_.empty()) {
+  while (!unsent_.empty() && unconfirmed() < limits_.unconfirmed) {
     const auto id = *unsent_.begin();
-    auto& [message, attempts] = entries_.at(id);
+    auto& [message, subject, attempts] = entries_.at(id);
     if (message.expires && *message.expires <= now) {
       finish(id);
       continue;
@@ -41,28 +39,31 @@ void Outbox::send(const Publish& publish, Time now) {
     if (!publish({message.topic, message.payload, false, expiry}, answer)) return;
     ++attempts;
     unsent_.erase(id);
+    unsent_by_subject_.erase(subject);
+    subject.clear();
   }
 }
 
 std::vector<std::int64_t> Outbox::settle() {
-  constexpr int most_attempts = 10;  // Each one over a working connection, so the broker must be refusing it.
   std::unique_lock lock(answers_->mutex);
   const auto answered = std::exchange(answers_->list, {});
   lock.unlock();
   for (const auto& [id, confirmed] : answered) {
     const auto found = entries_.find(id);
     if (found == entries_.end()) continue;
-    if (!confirmed && found->second.attempts < most_attempts) {
+    const auto& [message, subject, attempts] = found->second;
+    if (!confirmed && attempts < limits_.attempts) {
       unsent_.insert(id);
       continue;
     }
-    if (!confirmed) log::error("the broker keeps refusing {}; check its access list", found->second.message.topic);
+    if (!confirmed && attempts > 1) log::error("the broker keeps refusing {}; check its access list", message.topic);
     finish(id);
   }
   return std::exchange(finished_, {});
 }
 
 void Outbox::finish(std::int64_t id) {
+  unsent_by_subject_.erase(entries_.at(id).subject);
   entries_.erase(id);
   unsent_.erase(id);
   finished_.push_back(id);

@@ -1,4 +1,4 @@
-#include "service/notify/policy.hpp"
+#include "service/farm/notices/policy.hpp"
 
 #include <algorithm>
 #include <set>
@@ -86,6 +86,25 @@ void Policy::tick(Now now) {
     remind(contact, now);
     trim_backlog(contact);
   }
+}
+
+Millis Policy::next_tick(Now now) const {
+  auto next = Millis::max();
+  const auto consider = [&](Millis moment) {
+    if (moment > now.steady) next = std::min(next, moment);
+  };
+  for (const auto& [key, notice] : memory_.notices) consider(notice.due + settings_.group);
+  // Retries, rations and passing a contact over all hang on a notice that waits.
+  if (!memory_.notices.empty()) consider(now.steady + 1s);
+  for (const auto& [id, incident] : memory_.incidents) {
+    if (incident.ringing_since) consider(*incident.ringing_since + incident.step * settings_.escalate);
+    if (incident.alert.shelved_until) consider(now.steady + (*incident.alert.shelved_until - now.wall));
+  }
+  for (const auto& [contact, mailbox] : memory_.mailboxes) {
+    if (mailbox.reminded) consider(*mailbox.reminded + settings_.repeat);
+    if (mailbox.failing_since) consider(*mailbox.failing_since + unreachable_after);
+  }
+  return next;
 }
 
 // Severe is announced whenever it starts to ring, medium once an incident.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "service/notify/settings.hpp"
+#include "service/farm/notices/contacts.hpp"
 
 // Who is told what, and when. No I/O; every Millis is a moment on the steady clock.
 namespace pondwatch::notify {
@@ -70,8 +70,10 @@ class Policy {
   // `open` is every open alert.
   void configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now);
   void update(const Alert& alert, Now now);
-  // Ends shelving, reminds and escalates. Call about once a second.
+  // Ends shelving, reminds and escalates.
   void tick(Now now);
+  // After a tick: until then, time alone changes nothing.
+  [[nodiscard]] Millis next_tick(Now now) const;
 
   // What to send now, if anything. Report how it went before asking for this contact again.
   [[nodiscard]] std::optional<Batch> next(const Contact& contact, Now now) const;
@@ -82,6 +84,7 @@ class Policy {
   [[nodiscard]] std::vector<std::string> siren_ponds() const;
   // Contacts that have failed for long enough to be an alert of their own, with the error.
   [[nodiscard]] std::map<std::string, std::string> unreachable(Now now) const;
+  [[nodiscard]] const NotifySettings& settings() const { return settings_; }
   [[nodiscard]] const Memory& memory() const { return memory_; }
 
  private:

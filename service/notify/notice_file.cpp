@@ -1,4 +1,4 @@
-#include "service/notify/outbox.hpp"
+#include "service/notify/notice_file.hpp"
 
 #include <algorithm>
 
@@ -104,7 +104,7 @@ void write_memory(sqlite::Database& database, const Memory& before, const Memory
 
 }  // namespace
 
-void Outbox::open() {
+void NoticeFile::open() {
   if (database_) return;
   (void)make_folder(file_.parent_path());  // Opening says what is wrong.
   database_.emplace(file_, sqlite::Database::Mode::write, 200ms);
@@ -114,7 +114,7 @@ void Outbox::open() {
 }
 
 template <class Work>
-bool Outbox::attempt(Now now, Work work) {
+bool NoticeFile::attempt(Now now, Work work) {
   try {
     open();
     work();
@@ -134,7 +134,7 @@ bool Outbox::attempt(Now now, Work work) {
   }
 }
 
-Memory Outbox::load(Now now) {
+Memory NoticeFile::load(Now now) {
   std::error_code ignored;
   if (!std::filesystem::exists(file_, ignored)) {
     saved_ = Memory{};
@@ -144,7 +144,7 @@ Memory Outbox::load(Now now) {
   return saved_.value_or(Memory{});
 }
 
-bool Outbox::save(const Memory& memory, Now now) {
+bool NoticeFile::save(const Memory& memory, Now now) {
   // Without contacts nothing was said, so nothing needs remembering.
   const bool needless = memory.mailboxes.empty() && (!saved_ || saved_->mailboxes.empty());
   if (needless || saved_ == memory) return true;

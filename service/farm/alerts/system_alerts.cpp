@@ -1,0 +1,56 @@
+#include "service/farm/alerts/system_alerts.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+
+namespace pondwatch {
+namespace {
+
+struct TroubleRule {
+  BoxTrouble trouble;
+  std::string_view cause;  // Its message is "alerts.system.<cause>".
+  Level level;
+};
+
+constexpr auto trouble_rules = std::to_array<TroubleRule>({
+    {BoxTrouble::broker, "broker", Level::medium},
+    {BoxTrouble::storage, "storage", Level::medium},
+    {BoxTrouble::size, "size", Level::light},
+    {BoxTrouble::damaged, "damaged", Level::medium},
+    {BoxTrouble::meal_log_lost, "meal_log_lost", Level::severe},
+    {BoxTrouble::config, "config", Level::medium},
+    {BoxTrouble::dashboard, "dashboard", Level::light},
+    {BoxTrouble::bloom_model, "bloom_model", Level::light},
+});
+
+const TroubleRule& rule_for(BoxTrouble trouble) {
+  return *std::ranges::find(trouble_rules, trouble, &TroubleRule::trouble);
+}
+
+Subject subject_of(BoxTrouble trouble) {
+  return {AlertKind::system, std::nullopt, std::string(rule_for(trouble).cause)};
+}
+
+}  // namespace
+
+void SystemAlerts::set(BoxTrouble trouble, const std::optional<std::string>& reason, Now now) {
+  Condition condition{subject_of(trouble)};
+  if (reason) {
+    condition.level = rule_for(trouble).level;
+    condition.message =
+        farm_.texts()("alerts.system." + condition.subject.cause, {{"reason", printable(*reason, 400)}});
+  }
+  farm_.report(nullptr, condition, now);
+}
+
+const Alert* SystemAlerts::find(BoxTrouble trouble) const { return farm_.book().find(subject_of(trouble)); }
+
+void SystemAlerts::end_acknowledged_damage(Now now) {
+  for (const auto trouble : {BoxTrouble::damaged, BoxTrouble::meal_log_lost}) {
+    const auto* alert = find(trouble);
+    if (alert != nullptr && alert->acknowledged_by && !alert->shelved_until) set(trouble, std::nullopt, now);
+  }
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "service/farm/alerts/system_alerts.hpp"
+#include "service/farm/intake/intake.hpp"
+
+namespace pondwatch {
+
+// What the daemon can tell about its own connections. Alarms depend on none of it; meals on all.
+struct BoxStatus {
+  bool broker_connected = true;
+  // The broker sends what it has queued for us first. Until that is in, a hold or a bad reading may be among it.
+  bool broker_caught_up = true;
+  bool storage_works = true;
+};
+
+// Every decision that pondwatch makes: messages and the time go in, effects come out. It does no I/O and reads no
+// clock, so `serve`, `replay`, the demo and the fault simulation all run this same code. For one thread.
+class FarmCore {
+ public:
+  struct Setup {
+    // These four have to outlive the core.
+    const FarmSettings& farm;
+    const FeedingSettings& feeding;
+    const NotifySettings& notify;
+    Archive& archive;
+    Models models;
+    Farm::Start start;
+    notify::Pager pager;  // With what was said before the restart or reload.
+  };
+  // Gives a new Farm its past, and resumes each pond.
+  using Restore = std::function<Result<>(Farm&)>;
+
+  // Fails only if `restore` does. What follows from the restored past comes out with the first call.
+  static Result<std::unique_ptr<FarmCore>> start(Setup setup, const Restore& restore);
+
+  [[nodiscard]] Effects take(Message message, Now now);
+  // Does what time alone calls for, and what the messages since the last tick mean for meals, people and the siren.
+  // Call it after each batch of messages, and at deadline().
+  [[nodiscard]] Effects tick(Now now, const BoxStatus& box);
+  [[nodiscard]] Time deadline(Now now) const;
+
+  // How the effects went.
+  [[nodiscard]] Effects committed(const Meal& order, Now now);
+  void notified(const notify::Notification& sent, const Result<>& outcome, Now now);
+
+  // Without a reason, the trouble is over.
+  [[nodiscard]] Effects report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);
+  // A farm-wide alert that was worded elsewhere: those about models that do not load or train.
+  [[nodiscard]] Effects report(const Condition& condition, Now now);
+  void set_models(Models models) { farm_.set_models(std::move(models)); }
+  // The broker may have lost the retained states.
+  void announce_again() { farm_.announce_again(); }
+
+  [[nodiscard]] const Farm& farm() const { return farm_; }
+  [[nodiscard]] const notify::Pager& pager() const { return pager_; }
+  [[nodiscard]] const Alert* alert_about(BoxTrouble trouble) const { return system_alerts_.find(trouble); }
+  // What has changed since the last call, for the dashboard and for the database.
+  std::vector<const Pond*> take_touched() { return farm_.take_touched(); }
+  std::vector<ProbeMemory> take_probe_changes() { return farm_.take_probe_changes(); }
+
+ private:
+  explicit FarmCore(Setup& setup);
+
+  Effects take_effects(Now now);
+  [[nodiscard]] std::optional<std::string_view> why_meals_wait(const BoxStatus& box) const;
+
+  Farm farm_;
+  SystemAlerts system_alerts_{farm_};
+  notify::Pager pager_;
+  std::optional<MessageIntake> intake_;  // Set once the farm has been restored.
+};
+
+}  // namespace pondwatch

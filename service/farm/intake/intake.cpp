@@ -1,0 +1,124 @@
+#include "service/farm/intake/intake.hpp"
+
+#include "proto/base/strings.hpp"
+
+namespace pondwatch {
+namespace {
+
+constexpr Millis flood_ends_after = 15min;
+
+Subject flood_subject() { return {AlertKind::system, std::nullopt, "flood"}; }
+
+}  // namespace
+
+MessageIntake::MessageIntake(Farm& farm, Archive& archive, Now now) : farm_(farm), archive_(archive) {
+  for (const auto& pond : farm.ponds()) {
+    if (pond.book().find(flood_subject()) != nullptr) flooded_at_[&pond.settings()] = now.steady;
+  }
+}
+
+void MessageIntake::take(Message message, Now now) {
+  auto& receipt = farm_.effects().receipt;
+  if (auto* telemetry = std::get_if<Telemetry>(&message.body)) {
+    receipt = take_telemetry(message, std::move(*telemetry), now);
+  } else if (auto* record = std::get_if<Record>(&message.body)) {
+    receipt = take_record(message.pond, std::move(*record), now);
+  } else if (const auto* ack = std::get_if<AlertAck>(&message.body)) {
+    receipt = take_acknowledgement(*ack, message.retained, now);
+  } else if (const auto* result = std::get_if<FeedResult>(&message.body)) {
+    farm_.take(*message.pond, *result, now);
+  } else {
+    receipt = take_unreadable(message, std::get<Unreadable>(message.body), now);
+  }
+}
+
+Receipt MessageIntake::take_telemetry(const Message& message, Telemetry telemetry, Now now) {
+  auto& reading = telemetry.reading;
+  if (!telemetry.remark.empty()) note_refusal(telemetry.remark);
+  auto fault = reading.faults.empty() ? "" : reading.faults.front().reason;
+  const bool usable = any_known(reading.values);
+  const auto verdict = take_reading(message, std::move(reading), now);
+  return {"", usable ? verdict : Verdict::refused, std::move(fault)};
+}
+
+Verdict MessageIntake::take_reading(const Message& message, Reading reading, Now now) {
+  const auto& pond = *message.pond;
+  LoggedReading logged{.pond = pond.id, .reading = std::move(reading), .received = message.received};
+  const bool within_limit = gate_.pass(logged, now.steady);
+  if (message.retained && logged.reading.time != logged.time) {
+    note_refusal("retained reading of unknown age");
+    return Verdict::refused;
+  }
+  if (!within_limit) {
+    // A flood must not hide bad water. The archive is spared it, as even a look-up remembers the sensor's name.
+    farm_.take(pond, logged, now);
+    note_flood(pond, logged.reading.sensor, now);
+    note_refusal("over the flood limit", logged.reading.sensor);
+    return Verdict::refused;
+  }
+  const auto novelty = archive_.screen_repeats(logged, now);
+  // An echo may be a live reading, so the alarms see it.
+  if (novelty != Novelty::repeat) farm_.take(pond, logged, now);
+  if (novelty != Novelty::fresh) {
+    farm_.effects().repeated_reading = true;
+    return Verdict::duplicate;
+  }
+  if (!logged.reading.faults.empty()) note_refusal("impossible or missing value", logged.reading.faults.front().reason);
+  farm_.effects().reading = std::move(logged);
+  return Verdict::accepted;
+}
+
+Receipt MessageIntake::take_record(const PondSettings* pond, Record record, Now now) {
+  if (archive_.has_record(pond != nullptr ? pond->id : whole_farm, record.id)) {
+    return {record.id, Verdict::duplicate, farm_.texts()("alerts.duplicate_record")};
+  }
+  auto receipt = farm_.take(pond, std::move(record), now, [&] { return archive_.history(pond->id); });
+  if (receipt.verdict == Verdict::refused) note_refusal("invalid record", receipt.message);
+  return receipt;
+}
+
+Receipt MessageIntake::take_acknowledgement(const AlertAck& ack, bool retained, Now now) {
+  // It would acknowledge the incident again at every reconnection, however much worse it has become.
+  if (retained) return refuse(ack.id, "retained acknowledgement", "");
+  if (farm_.acknowledge(ack, now)) return {ack.id};
+  auto ended = archive_.incident(ack.id);
+  if (!ended) return refuse(ack.id, "unknown alert", farm_.texts()("alerts.no_such_alert"));
+  farm_.acknowledge_ended(std::move(*ended), ack.by, now);
+  return {ack.id};
+}
+
+Receipt MessageIntake::take_unreadable(const Message& message, const Unreadable& unreadable, Now now) {
+  const auto& [reason, detail] = unreadable.refusal;
+  if (unreadable.from_probe && !message.retained) farm_.take_unreadable(*message.pond, reason, now);
+  note_refusal(reason, detail);
+  return {unreadable.id, Verdict::refused, detail.empty() ? reason : detail};
+}
+
+void MessageIntake::note_flood(const PondSettings& pond, std::string_view sensor, Now now) {
+  const bool has_just_begun = flooded_at_.insert_or_assign(&pond, now.steady).second;
+  if (!has_just_begun) return;
+  const auto rate = fmt::format("{}", SensorGate::messages_per_second);
+  const auto message =
+      farm_.texts()("alerts.system.flood", {{"pond", pond.name}, {"sensor", printable(sensor)}, {"rate", rate}});
+  farm_.report(&pond, {flood_subject(), Level::medium, message}, now);
+}
+
+void MessageIntake::review_floods(Now now) {
+  std::erase_if(flooded_at_, [&](const auto& entry) {
+    const auto& [pond, flooded_at] = entry;
+    const bool over = now.steady - flooded_at > flood_ends_after;
+    if (over) farm_.report(pond, {flood_subject()}, now);
+    return over;
+  });
+}
+
+void MessageIntake::note_refusal(std::string_view reason, std::string_view detail) {
+  farm_.effects().refusals.push_back({std::string(reason), std::string(detail)});
+}
+
+Receipt MessageIntake::refuse(std::string id, std::string_view reason, std::string detail) {
+  note_refusal(reason, detail);
+  return {std::move(id), Verdict::refused, std::move(detail)};
+}
+
+}  // namespace pondwatch

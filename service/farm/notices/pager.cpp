@@ -1,0 +1,76 @@
+#include "service/farm/notices/pager.hpp"
+
+#include <algorithm>
+
+namespace pondwatch::notify {
+namespace {
+
+// Paging looks at every incident, so a large farm's storm of changes is taken in batches.
+Millis rest_after_paging(std::size_t incidents) {
+  constexpr std::size_t incidents_per_rest = 200;
+  return 10ms * static_cast<int>(incidents / incidents_per_rest);
+}
+
+}  // namespace
+
+void Pager::configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now) {
+  policy_.configure(settings, open, now);
+  due_ = now.steady;
+}
+
+void Pager::update(const Alert& alert, Now now) {
+  policy_.update(alert, now);
+  due_ = now.steady;
+}
+
+void Pager::conclude(const Notification& sent, const Result<>& outcome, Now now) {
+  under_way_.erase(sent.contact.name);
+  if (outcome) {
+    policy_.delivered(sent.contact, sent.batch, now);
+  } else {
+    policy_.failed(sent.contact, outcome.error().message, now);
+  }
+  due_ = now.steady;
+}
+
+std::optional<Paging> Pager::page(Now now, bool alarms_work) {
+  // A live daemon looks every second whatever the deadline says, so that a mistake in that cannot silence an alarm.
+  if (now.steady < deadline() && now.steady - paged_at_ < 1s) return std::nullopt;
+  policy_.tick(now);
+  Paging paging{.siren_ponds = policy_.siren_ponds(), .heartbeat = take_heartbeat(now, alarms_work)};
+  for (const auto& contact : policy_.settings().contacts) {
+    if (under_way_.contains(contact.name)) continue;
+    if (auto batch = policy_.next(contact, now)) {
+      under_way_.insert(contact.name);
+      paging.notifications.push_back({contact, std::move(*batch)});
+    }
+  }
+  paged_at_ = now.steady;
+  rests_until_ = now.steady + rest_after_paging(memory().incidents.size());
+  due_ = policy_.next_tick(now);
+  if (heartbeat_at_ > now.steady) due_ = std::min(due_, heartbeat_at_);
+  return paging;
+}
+
+// If alarms can reach nobody, falling silent makes the watchdog say so by its own route.
+bool Pager::take_heartbeat(Now now, bool alarms_work) {
+  const auto& settings = policy_.settings();
+  if (alarms_work) alarms_work_until_ = now.steady + 1min;
+  if (!settings.heartbeat || now.steady < heartbeat_at_ || now.steady >= alarms_work_until_) return false;
+  const bool cut_off = !settings.contacts.empty() && policy_.unreachable(now).size() == settings.contacts.size();
+  if (cut_off) return false;
+  heartbeat_at_ = now.steady + settings.heartbeat_interval;
+  return true;
+}
+
+Condition Pager::reachability(const Texts& texts, Now now) const {
+  std::string contacts;
+  for (const auto& [contact, error] : policy_.unreachable(now)) {
+    contacts += fmt::format("{}{} ({})", contacts.empty() ? "" : ", ", contact, error);
+  }
+  const Subject subject{AlertKind::system, std::nullopt, "notify"};
+  if (contacts.empty()) return {subject, Level::none, texts("notify.reachable")};
+  return {subject, Level::medium, texts("notify.unreachable", {{"contacts", contacts}})};
+}
+
+}  // namespace pondwatch::notify

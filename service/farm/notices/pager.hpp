@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "proto/base/result.hpp"
+#include "service/farm/notices/policy.hpp"
+#include "service/text/texts.hpp"
+
+namespace pondwatch::notify {
+
+struct Notification {
+  Contact contact;
+  Batch batch;
+};
+
+// What is to be done now about people, the siren and the outside watchdog.
+struct Paging {
+  std::vector<Notification> notifications;  // Report how each went with Pager::conclude.
+  std::vector<std::string> siren_ponds;     // It sounds unless this is empty.
+  bool heartbeat = false;
+};
+
+// Runs the policy whenever there is something to do, with one message at a time under way to each contact.
+class Pager {
+ public:
+  explicit Pager(Memory memory = {}) : policy_(std::move(memory)) {}
+
+  // At the start and after a reload. `open` is every open alert.
+  void configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now);
+  // Each change of an alert, in order.
+  void update(const Alert& alert, Now now);
+  void conclude(const Notification& sent, const Result<>& outcome, Now now);
+
+  // nullopt if nothing can have changed since the last call. The heartbeat stops while `alarms_work` is false.
+  std::optional<Paging> page(Now now, bool alarms_work);
+  // On the steady clock: when to call page() at the latest.
+  [[nodiscard]] Millis deadline() const { return std::max(due_, rests_until_); }
+
+  // The farm-wide alert about contacts who cannot be reached; its level is `none` while all is well.
+  [[nodiscard]] Condition reachability(const Texts& texts, Now now) const;
+  [[nodiscard]] const Memory& memory() const { return policy_.memory(); }
+
+ private:
+  bool take_heartbeat(Now now, bool alarms_work);
+
+  Policy policy_;
+  std::set<std::string> under_way_;  // Contacts.
+  Millis due_{};
+  Millis paged_at_{};
+  Millis rests_until_{};
+  Millis heartbeat_at_{};
+  Millis alarms_work_until_ = Millis::min();
+};
+
+}  // namespace pondwatch::notify
