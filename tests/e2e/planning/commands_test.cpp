@@ -220,6 +220,7 @@ TEST(BloomCommands, GradesMayBeWordsAndStayTextInAReport) {
       figures_of(run_on("evaluate bloom", folder.write("words.csv", text),
                         "--target risk --features <b>cells</b> --json", {"--report", folder / "r.html"}));
   EXPECT_EQ(figures["grades"].dump(), R"(["none","low","High"])");
+  EXPECT_EQ(figures["baselines"]["commonest_grade"]["micro_auc"], 0.5);
   EXPECT_EQ(contents(folder / "r.html").find("<b>cells"), std::string::npos);
 }
 
