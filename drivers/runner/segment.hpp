@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "drivers/runner/seq_set.hpp"
+#include "proto/types/seq_set.hpp"
 
 // The text of a spool file, which is only ever appended to. Each line is sealed and has fields between tabs:
 //

@@ -4,9 +4,19 @@
 
 namespace pondwatch::store {
 namespace {
+
 constexpr std::size_t ranges_kept = 64;
 constexpr std::size_t ranges_per_ack = 1000;  // At most 42 kB, under the limit of a payload.
 constexpr Millis stream_idle_limit = 10min;
+
+// Forgets the lowest ranges beyond `ranges_kept`, of those that can be looked up again.
+void forget_old_ranges(Streams::Stream& stream) {
+  if (stream.seqs.range_count() <= ranges_kept) return;
+  for (const auto range : stream.seqs.ranges()) {
+    if (stream.seqs.range_count() > ranges_kept && !stream.unsaved_seqs.overlaps(range)) stream.seqs.erase(range);
+  }
+}
+
 }  // namespace
 
 Streams::Stream& Streams::find(sqlite::Database& database, const LoggedReading& logged, Millis steady) {
@@ -23,7 +33,7 @@ Streams::Stream& Streams::find(sqlite::Database& database, const LoggedReading& 
       auto latest = database.query("SELECT first, last FROM seq_ranges WHERE stream = ? ORDER BY first DESC LIMIT ?",
                                    *id, ranges_kept);
       while (latest.next()) {
-        stream.seqs.insert({latest.integer(0), latest.integer(1)}, true);
+        stream.seqs.insert({latest.integer(0), latest.integer(1)});
         stream.highest = std::max(stream.highest, latest.integer(1));
       }
     } else {
@@ -46,14 +56,15 @@ bool Streams::has(sqlite::Database& database, Stream& stream, std::int64_t seq) 
         database.query("SELECT first, last FROM seq_ranges WHERE stream = ? AND first <= ? ORDER BY first DESC LIMIT 1",
                        stream.id, seq);
     if (!before.next() || before.integer(1) < seq) return false;
-    stream.seqs.insert({before.integer(0), before.integer(1)}, true);
+    stream.seqs.insert({before.integer(0), before.integer(1)});
   }
   owed_.insert(&stream);
   return true;
 }
 
 void Streams::add(Stream& stream, std::int64_t seq) {
-  stream.seqs.insert({seq, seq});
+  stream.seqs.insert(seq);
+  stream.unsaved_seqs.insert(seq);
   stream.highest = std::max(stream.highest, seq);
   changed_.insert(&stream);
   owed_.insert(&stream);
@@ -66,7 +77,8 @@ void Streams::write(sqlite::Database& database, Time now) const {
                    stream->boot);
     }
     // A range in memory is made of whole rows and new numbers, so it replaces the rows that start inside it.
-    for (const auto& [first, last] : stream->seqs.unsaved()) {
+    for (const auto& [first, last] : stream->seqs.ranges()) {
+      if (!stream->unsaved_seqs.overlaps({first, last})) continue;
       database.run("DELETE FROM seq_ranges WHERE stream = ? AND first > ? AND first <= ?", stream->id, first, last);
       database.run("INSERT OR REPLACE INTO seq_ranges VALUES (?, ?, ?, ?)", stream->id, first, last, now);
     }
@@ -76,8 +88,8 @@ void Streams::write(sqlite::Database& database, Time now) const {
 void Streams::written(Millis steady) {
   for (auto* stream : std::exchange(changed_, {})) {
     stream->saved = true;
-    stream->seqs.mark_saved();
-    if (!owed_.contains(stream)) stream->seqs.trim(ranges_kept);
+    stream->unsaved_seqs = {};
+    if (!owed_.contains(stream)) forget_old_ranges(*stream);
   }
   any_new_ = false;
   if (steady - swept_ < stream_idle_limit) return;
@@ -95,7 +107,7 @@ std::vector<PondAck> Streams::take_acks() {
       const auto part = std::span(ranges).subspan(start, std::min(ranges_per_ack, ranges.size() - start));
       acks.push_back({stream->pond, {stream->sensor, stream->boot, {part.begin(), part.end()}}});
     }
-    stream->seqs.trim(ranges_kept);
+    forget_old_ranges(*stream);
   }
   return acks;
 }
@@ -103,7 +115,7 @@ std::vector<PondAck> Streams::take_acks() {
 void Streams::write_all_again() {
   for (auto& [key, stream] : streams_) {
     stream.saved = false;
-    for (const auto range : stream.seqs.ranges()) stream.seqs.insert(range);
+    stream.unsaved_seqs = stream.seqs;
     changed_.insert(&stream);
     last_id_ = std::max(last_id_, stream.id);
     any_new_ = true;

@@ -7,7 +7,7 @@
 
 #include "proto/sqlite/sqlite.hpp"
 #include "proto/types/logged.hpp"
-#include "service/store/seq_set.hpp"
+#include "proto/types/seq_set.hpp"
 
 namespace pondwatch::store {
 
@@ -26,6 +26,7 @@ class Streams {
     std::string sensor;
     std::string boot;
     SeqSet seqs;                // The latest ranges; older ones are looked up.
+    SeqSet unsaved_seqs;        // Those of `seqs` that are not in the database yet.
     std::int64_t highest = -1;  // A number above this is new without looking.
     bool saved = false;
     Millis used{};

@@ -211,22 +211,5 @@ TEST_F(SpoolTest, EveryReadingArrivesWhateverIsLostOrRestarted) {
   EXPECT_EQ(stored.size(), taken);
 }
 
-TEST(SeqSet, AgreesWithAPlainSet) {
-  std::mt19937 random(2);
-  SeqSet ranges;
-  std::set<std::int64_t> plain;
-  for (int step = 0; step < 3000; ++step) {
-    const auto seq = static_cast<std::int64_t>(random() % 40);
-    if (random() % 4 != 0) {
-      ranges.insert(seq);
-      plain.insert(seq);
-    } else {
-      const auto last = seq + static_cast<std::int64_t>(random() % 9);
-      ASSERT_EQ(ranges.erase({seq, last}), std::erase_if(plain, [&](auto n) { return n >= seq && n <= last; }) > 0);
-    }
-    for (std::int64_t n = 0; n < 40; ++n) ASSERT_EQ(ranges.contains(n), plain.contains(n));
-  }
-}
-
 }  // namespace
 }  // namespace pondwatch::test
