@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace pondwatch {
@@ -12,22 +13,41 @@ namespace pondwatch {
 enum class Quantity : std::uint8_t { temperature, oxygen, ph, salinity, total_ammonia, ammonia };
 
 // Everything that differs between quantities, apart from the species' bands and the words in service/text/strings.
+// Lists of words are in lower case, with commas between them.
 struct QuantityFacts {
   Quantity quantity;
   std::string_view name;  // The field in messages, files and the database.
   std::string_view unit;
-  int decimals = 2;  // In sentences.
+  int decimals = 2;            // In sentences.
+  int dashboard_decimals = 1;  // On tiles and charts.
+
   // Where the database keeps its quality flag. Released, so it never changes and is never used again. A quantity
   // without one is derived by the daemon: no sensor sends it, and it is not stored.
   std::optional<int> stored_position;
+  // The database format that adds its columns: for a new quantity, one more than the last released format.
+  std::size_t since_format = 1;
+
   double least = 0;  // With `most`, what pond water can have.
   double most = 0;
-  bool changes_slowly = false;     // People test for it only every few days.
+  bool changes_slowly = false;     // People test for it only every few days, so a lab's result counts as a reading.
+  bool lower_is_worse = false;     // Decides between probes where the pond has no band for it.
   double clearing_margin = 0;      // How far past a limit an alarm eases. 0: a tenth of the band's first limit.
   double largest_calibration = 0;  // A larger correction is taken for a typing mistake.
   double probes_may_differ = 0;    // In one pond.
   double largest_step = 0;         // Between two readings of sound water, plus `largest_step_per_hour` for their gap.
   double largest_step_per_hour = 0;
+
+  std::string_view aliases;  // What devices' fields and files' columns call it.
+  // Only for columns, where a person sees how each was read. From a device, "ldo" may be a voltage regulator.
+  std::string_view column_aliases;
+  std::string_view look_alikes;  // A column with one of these words holds something else.
+
+  // For a substance that is weighed in more than one way.
+  struct Basis {
+    std::string_view name;    // Ours, such as "N".
+    std::string_view words;   // A column with one of these is stated our way.
+    std::string_view others;  // Otherwise, one with any of these is not.
+  } basis;
 };
 
 // clang-format off
@@ -35,25 +55,33 @@ inline constexpr auto quantity_table = std::to_array<QuantityFacts>({
     {.quantity = Quantity::temperature, .name = "temperature_c", .unit = "°C", .stored_position = 0,
      .least = -2.5, .most = 50,  // Sea water freezes near -2.
      .clearing_margin = 0.5, .largest_calibration = 5, .probes_may_differ = 2,
-     .largest_step = 2, .largest_step_per_hour = 3},
+     .largest_step = 2, .largest_step_per_hour = 3,
+     .aliases = "temperature,temp,temperatura,temperatur,suhu,水温,水溫,温度,溫度",
+     .column_aliases = "tem,tmp,tempc,tempf,wtemp,wtmp,watertemp,watertemperature"},
     {.quantity = Quantity::oxygen, .name = "do_mg_l", .unit = "mg/L", .stored_position = 1,
-     .least = 0, .most = 45,
+     .least = 0, .most = 45, .lower_is_worse = true,
      .clearing_margin = 0.3, .largest_calibration = 3, .probes_may_differ = 1.5,
-     .largest_step = 2.5, .largest_step_per_hour = 6},
-    {.quantity = Quantity::ph, .name = "ph", .unit = "", .stored_position = 2,
+     .largest_step = 2.5, .largest_step_per_hour = 6,
+     .aliases = "oxygen,do,o2,o₂,oxigeno,oxígeno,oxigênio,sauerstoff,溶氧,溶解氧",
+     .column_aliases = "odo,rdo,ldo,hdo,domg,domgl,doxy,oxy,dissolvedoxygen,d.o,含氧", .look_alikes = "demand"},
+    {.quantity = Quantity::ph, .name = "ph", .unit = "", .dashboard_decimals = 2, .stored_position = 2,
      .least = 0, .most = 14,
      .clearing_margin = 0.1, .largest_calibration = 1.5, .probes_may_differ = 0.5,
-     .largest_step = 0.5, .largest_step_per_hour = 1},
+     .largest_step = 0.5, .largest_step_per_hour = 1,
+     .aliases = "ph", .column_aliases = "phvalue,waterph,酸碱,酸鹼"},
     {.quantity = Quantity::salinity, .name = "salinity_ppt", .unit = "ppt", .stored_position = 3,
      .least = 0, .most = 100, .changes_slowly = true,
      .clearing_margin = 1, .largest_calibration = 10, .probes_may_differ = 3,
-     .largest_step = 3, .largest_step_per_hour = 5},
-    {.quantity = Quantity::total_ammonia, .name = "tan_mg_l", .unit = "mg/L", .stored_position = 4,
-     .least = 0, .most = 100, .changes_slowly = true,
+     .largest_step = 3, .largest_step_per_hour = 5,
+     .aliases = "salinity,salinidad,盐度,鹽度", .column_aliases = "sal", .look_alikes = "cm"},
+    // Plain "ammonia" is no alias: it may be the un-ionised part, or the gas.
+    {.quantity = Quantity::total_ammonia, .name = "tan_mg_l", .unit = "mg/L", .dashboard_decimals = 2,
+     .stored_position = 4, .least = 0, .most = 100, .changes_slowly = true,
      .largest_calibration = 2, .probes_may_differ = 1,
-     .largest_step = 1, .largest_step_per_hour = 1},
+     .largest_step = 1, .largest_step_per_hour = 1,
+     .aliases = "tan,total ammonia,氨氮", .basis = {.name = "N", .words = "n,tan,nitrogen,氮"}},
     // The un-ionised part, from total ammonia, pH and temperature. Its limits differ tenfold between species.
-    {.quantity = Quantity::ammonia, .name = "nh3_mg_l", .unit = "mg/L", .decimals = 4,
+    {.quantity = Quantity::ammonia, .name = "nh3_mg_l", .unit = "mg/L", .decimals = 4, .dashboard_decimals = 3,
      .least = 0, .most = 100},
 });
 // clang-format on
@@ -79,9 +107,16 @@ static_assert(std::ranges::all_of(all_quantities,
                                   [](Quantity quantity) { return facts(quantity).quantity == quantity; }),
               "the table's rows have to be in the order of the enum");
 
+// No quantity's range goes beyond this, so it bounds calibration points and fits the database's integers.
+inline constexpr double largest_value = 10000;
+static_assert(std::ranges::max(quantity_table, {}, &QuantityFacts::most).most <= largest_value);
+
 // The field name in messages and files, such as "do_mg_l".
 std::string_view name(Quantity quantity);
 std::optional<Quantity> parse_quantity(std::string_view text);
+std::optional<Quantity> parse_measured_quantity(std::string_view text);
+// For messages: "temperature_c, do_mg_l, … or tan_mg_l".
+std::string measured_quantity_names();
 
 template <class T>
 struct PerQuantity {

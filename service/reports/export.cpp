@@ -1,6 +1,9 @@
 #include "service/reports/export.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
+#include <vector>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
@@ -14,9 +17,25 @@ CsvWriter& add_names(CsvWriter& csv, std::string_view names) {
   return csv;
 }
 
-CsvWriter& add_quantity_names(CsvWriter& csv, std::string_view suffix) {
-  for (const auto quantity : measured_quantities) csv.text(fmt::format("{}{}", name(quantity), suffix));
-  return csv;
+using Quantities = std::span<const Quantity>;
+
+// Scripts may count columns, so each quantity added after the first release has its columns after all earlier ones.
+std::vector<Quantities> column_groups() {
+  const auto is_original = [](Quantity quantity) { return facts(quantity).since_format == 1; };
+  const auto* later = std::ranges::find_if_not(measured_quantities, is_original);
+  std::vector<Quantities> groups{{measured_quantities.begin(), later}};
+  for (; later != measured_quantities.end(); ++later) groups.emplace_back(later, 1);
+  return groups;
+}
+
+void add_quantity_names(CsvWriter& csv, Quantities quantities, std::string_view suffix) {
+  for (const auto quantity : quantities) csv.text(fmt::format("{}{}", name(quantity), suffix));
+}
+
+void add_reading_details(CsvWriter& csv, const LoggedReading& logged) {
+  const auto& reading = logged.reading;
+  csv.text(reading.sensor).text(reading.boot.value_or("")).text(reading.seq ? std::to_string(*reading.seq) : "");
+  csv.text(rfc3339(logged.received)).text(logged.maintenance ? "maintenance" : logged.undated ? "undated" : "");
 }
 
 bool in_scope(const ExportScope& scope, Time time) { return time >= scope.period.from && time <= scope.period.to; }
@@ -29,32 +48,43 @@ std::string_view meal_status(const Meal& meal) {
 }  // namespace
 
 Result<> export_readings(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  const auto groups = column_groups();
   CsvWriter csv(out);
-  add_quantity_names(add_names(csv, "time,pond"), "");
-  add_quantity_names(add_names(csv, "sensor,boot,seq,received,excluded"), "_flag").end_row();
+  add_names(csv, "time,pond");
+  for (const auto& group : groups) {
+    add_quantity_names(csv, group, "");
+    if (&group == &groups.front()) add_names(csv, "sensor,boot,seq,received,excluded");
+    add_quantity_names(csv, group, "_flag");
+  }
+  csv.end_row();
   return reader.each_reading(scope.pond, [&](const LoggedReading& logged) {
     if (!in_scope(scope, logged.time)) return;
-    const auto& reading = logged.reading;
     csv.text(rfc3339(logged.time)).text(logged.pond);
-    for (const auto quantity : measured_quantities) csv.number(reading.values[quantity]);
-    csv.text(reading.sensor).text(reading.boot.value_or("")).text(reading.seq ? std::to_string(*reading.seq) : "");
-    csv.text(rfc3339(logged.received)).text(logged.maintenance ? "maintenance" : logged.undated ? "undated" : "");
-    for (const auto quantity : measured_quantities) csv.number(qartod_flag(logged.flags[quantity]));
+    for (const auto& group : groups) {
+      for (const auto quantity : group) csv.number(logged.reading.values[quantity]);
+      if (&group == &groups.front()) add_reading_details(csv, logged);
+      for (const auto quantity : group) csv.number(qartod_flag(logged.flags[quantity]));
+    }
     csv.end_row();
   });
 }
 
 Result<> export_samples(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
+  const auto groups = column_groups();
   CsvWriter csv(out);
   add_names(csv, "time,pond");
-  for (const auto* suffix : {"", "_min", "_max", "_count"}) add_quantity_names(csv, suffix);
+  for (const auto& group : groups) {
+    for (const auto* suffix : {"", "_min", "_max", "_count"}) add_quantity_names(csv, group, suffix);
+  }
   csv.end_row();
   return reader.each_sample(scope.pond, scope.period, [&](std::string_view pond, const store::Sample& sample) {
     csv.text(rfc3339(sample.time)).text(pond);
-    for (const auto figure : {&store::Summary::mean, &store::Summary::min, &store::Summary::max}) {
-      for (const auto quantity : measured_quantities) csv.number((sample.of[quantity].*figure)());
+    for (const auto& group : groups) {
+      for (const auto figure : {&store::Summary::mean, &store::Summary::min, &store::Summary::max}) {
+        for (const auto quantity : group) csv.number((sample.of[quantity].*figure)());
+      }
+      for (const auto quantity : group) csv.number(static_cast<double>(sample.of[quantity].count));
     }
-    for (const auto quantity : measured_quantities) csv.number(static_cast<double>(sample.of[quantity].count));
     csv.end_row();
   });
 }

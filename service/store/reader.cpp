@@ -100,7 +100,7 @@ Result<std::vector<StoredRecord>> Reader::records(PondFilter pond) const {
 }
 
 Result<std::vector<Outgoing>> Reader::outbox() const {
-  return collect_rows(*database_, outgoing_in, "SELECT * FROM outbox ORDER BY id");
+  return collect_rows(*database_, outgoing_in, "SELECT id, topic, payload, expires FROM outbox ORDER BY id");
 }
 
 Result<std::optional<std::string>> Reader::note(std::string_view key) const {

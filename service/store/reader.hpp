@@ -40,8 +40,7 @@ class Reader {
   // These stream their rows, oldest first.
   Result<> each_reading(PondFilter pond, const std::function<void(const LoggedReading&)>& visit) const;
   // Includes the sample still being filled. Readings taken during probe maintenance are in no sample.
-  Result<> each_sample(PondFilter pond, Period period,
-                       const std::function<void(std::string_view pond, const Sample&)>& visit) const;
+  Result<> each_sample(PondFilter pond, Period period, const SampleVisitor& visit) const;
   Result<> each_alert_event(PondFilter pond, const std::function<void(const Alert&)>& visit) const;
 
   // Samples merged into spans of `bucket`, empty ones left out. An hour or more is rounded up to whole hours and

@@ -5,18 +5,15 @@
 namespace pondwatch::store {
 namespace {
 
-using SampleVisitor = std::function<void(std::string_view, const Sample&)>;
-
 // The tables are keyed by time first, so one pond's rows are looked up step by step rather than sifted from all.
 void visit_table(sqlite::Database& database, std::string_view table, Millis step, PondFilter pond, Period period,
                  const SampleVisitor& visit) {
   if (!pond) {
-    auto row = database.query(fmt::format("SELECT * FROM {} WHERE time BETWEEN ? AND ? ORDER BY time, pond", table),
-                              period.from, period.to);
+    auto row = database.query(select_samples(table, "time BETWEEN ? AND ?"), period.from, period.to);
     while (row.next()) visit(row.text(1), sample_in(row));
     return;
   }
-  const auto one = fmt::format("SELECT * FROM {} WHERE time = ? AND pond = ?", table);
+  const auto one = select_samples(table, "time = ? AND pond = ?");
   const auto following = fmt::format("SELECT min(time) FROM {} WHERE time > ?", table);
   for (auto time = period.from; time <= period.to;) {
     if (auto row = database.query(one, time, *pond); row.next()) {
@@ -41,16 +38,9 @@ void visit_samples(sqlite::Database& database, PondFilter pond, Period period, c
       add_to(tail, logged.time, logged.pond, logged.reading.values);
     });
   }
-  auto fresh = tail.begin();
-  visit_table(database, "samples", sample_period, pond, period, [&](std::string_view id, Sample sample) {
-    const auto order = [&] {
-      return std::pair{fresh->first.first, std::string_view(fresh->first.second)} <=> std::pair{sample.time, id};
-    };
-    for (; fresh != tail.end() && std::is_lt(order()); ++fresh) visit(fresh->first.second, fresh->second);
-    if (fresh != tail.end() && std::is_eq(order())) sample.add((fresh++)->second);
-    visit(id, sample);
-  });
-  for (; fresh != tail.end(); ++fresh) visit(fresh->first.second, fresh->second);
+  SampleMerger merger(std::move(tail), visit);
+  visit_table(database, "samples", sample_period, pond, period, std::ref(merger));
+  merger.finish();
 }
 
 ProbeMemory probe_in(const sqlite::Query& row) {
@@ -103,7 +93,10 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
   return sqlite::guard([&] {
     const sqlite::Transaction snapshot(*database_, sqlite::Database::Mode::read);
     Changes found;
-    for (auto row = database_->query("SELECT * FROM probes"); row.next();) found.remember(probe_in(row));
+    for (auto row =
+             database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine FROM probes");
+         row.next();)
+      found.remember(probe_in(row));
     visit_tail(*database_, [&](const LoggedReading& logged, std::int64_t /*ticket*/) {
       for (const auto quantity : measured_quantities) {
         const auto value = logged.reading.values[quantity];

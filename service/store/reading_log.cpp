@@ -96,9 +96,9 @@ void ReadingLog::fold(const LoggedReading& logged, Streams::Stream& stream) {
 ReadingLog::Held ReadingLog::stored_at(sqlite::Database& database, Time time, std::int64_t stream) const {
   const auto waiting = waiting_by_time_.find({time, stream});
   auto held = waiting == waiting_by_time_.end() ? Held{} : waiting->second;
-  auto row = database.query(
-      "SELECT temperature_c, do_mg_l, ph, salinity_ppt, tan_mg_l FROM readings WHERE time = ? AND stream = ?", time,
-      stream);
+  static const auto sql =
+      fmt::format("SELECT {} FROM readings WHERE time = ? AND stream = ?", for_each_quantity(", {}").substr(2));
+  auto row = database.query(sql, time, stream);
   while (row.next()) {
     for (std::size_t i = 0; i < held.size(); ++i) held[i] = held[i] || !row.is_null(static_cast<int>(i));
   }

@@ -1,15 +1,31 @@
 #include "service/store/reading_row.hpp"
 
+#include <algorithm>
+
 namespace pondwatch::store {
 namespace {
 
-constexpr std::size_t flag_bits = 3;
-constexpr std::uint32_t maintenance_bit = 1U << (flag_bits * measured_quantities.size());
-constexpr std::uint32_t undated_bit = maintenance_bit << 1U;
+// The `flags` column: three bits for each of the first five quantities, these two, then three for each later quantity.
+constexpr int bits_per_flag = 3;
+constexpr std::int64_t maintenance_bit = 1 << 15;
+constexpr std::int64_t undated_bit = 1 << 16;
 
-constexpr std::string_view select_readings =
-    "SELECT time, pond, sensor, boot, seq, ticket, delay, flags, temperature_c, do_mg_l, ph, salinity_ppt, tan_mg_l "
-    "FROM readings CROSS JOIN streams ON streams.id = stream";
+constexpr int flag_shift(Quantity quantity) {
+  const int position = *facts(quantity).stored_position;
+  return bits_per_flag * position + (position < 5 ? 0 : 2);
+}
+
+static_assert(std::ranges::adjacent_find(measured_quantities, std::greater_equal(), flag_shift) ==
+                  measured_quantities.end(),
+              "each stored position has to be above those of the rows before it");
+static_assert(flag_shift(measured_quantities.back()) + bits_per_flag < 64, "the flags no longer fit their column");
+
+std::string select_readings(std::string_view condition) {
+  return fmt::format(
+      "SELECT time, pond, sensor, boot, seq, ticket, delay, flags{} "
+      "FROM readings CROSS JOIN streams ON streams.id = stream WHERE {} ORDER BY time",
+      for_each_quantity(", {}"), condition);
+}
 
 void visit_rows(sqlite::Query row, const ReadingVisitor& visit) {
   while (row.next()) {
@@ -20,14 +36,13 @@ void visit_rows(sqlite::Query row, const ReadingVisitor& visit) {
       logged.reading.seq = row.integer(4);
     }
     logged.received = logged.time + Millis{row.integer(6)};
-    auto flags = static_cast<std::uint32_t>(row.integer(7));
+    const auto flags = row.integer(7);
     logged.maintenance = (flags & maintenance_bit) != 0;
     logged.undated = (flags & undated_bit) != 0;
     int column = 8;
     for (const auto quantity : measured_quantities) {
       if (!row.is_null(column)) logged.reading.values[quantity] = from_ticks(row.integer(column));
-      logged.flags[quantity] = static_cast<Quality>(flags % (1U << flag_bits));
-      flags >>= flag_bits;
+      logged.flags[quantity] = static_cast<Quality>((flags >> flag_shift(quantity)) % (1 << bits_per_flag));
       ++column;
     }
     visit(logged, row.integer(5));
@@ -35,16 +50,11 @@ void visit_rows(sqlite::Query row, const ReadingVisitor& visit) {
 }
 
 std::string reading_upsert() {
-  std::string updates;
-  std::string fills_a_blank;
-  for (const auto quantity : measured_quantities) {
-    updates += fmt::format(", {0} = coalesce({0}, excluded.{0})", name(quantity));
-    fills_a_blank += fmt::format(" OR ({0} IS NULL AND excluded.{0} IS NOT NULL)", name(quantity));
-  }
   return fmt::format(
-      "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+      "INSERT INTO readings (time, stream, ticket, delay, seq, echo, flags{}) VALUES (?, ?, ?, ?, ?, ?, ?{}) "
       "ON CONFLICT DO UPDATE SET flags = flags | excluded.flags{} WHERE false{}",
-      updates, fills_a_blank);
+      for_each_quantity(", {}"), for_each_quantity(", ?"), for_each_quantity(", {0} = coalesce({0}, excluded.{0})"),
+      for_each_quantity(" OR ({0} IS NULL AND excluded.{0} IS NOT NULL)"));
 }
 
 }  // namespace
@@ -59,27 +69,29 @@ ReadingRow::ReadingRow(const LoggedReading& logged, std::int64_t stream, std::in
       echo(echo),
       flags((logged.maintenance ? maintenance_bit : 0) | (logged.undated ? undated_bit : 0)) {
   for (std::size_t i = 0; i < measured_quantities.size(); ++i) {
-    if (const auto value = logged.reading.values[measured_quantities[i]]) ticks[i] = to_ticks(*value);
-    flags |= static_cast<std::uint32_t>(logged.flags[measured_quantities[i]]) << (flag_bits * i);
+    const auto quantity = measured_quantities[i];
+    if (const auto value = logged.reading.values[quantity]) ticks[i] = to_ticks(*value);
+    flags |= static_cast<std::int64_t>(logged.flags[quantity]) << flag_shift(quantity);
   }
 }
 
 bool ReadingRow::insert(sqlite::Database& database) const {
   static const auto sql = reading_upsert();
-  return database.run(sql, time, stream, ticket, delay.count(), seq, echo, flags, ticks[0], ticks[1], ticks[2],
-                      ticks[3], ticks[4]) > 0;
+  auto query = database.query(sql, time, stream, ticket, delay.count(), seq, echo, flags);
+  for (const auto& value : ticks) query.bind(value);
+  query.next();
+  return database.changes() > 0;
 }
 
 void visit_readings(sqlite::Database& database, std::optional<std::string_view> pond, const ReadingVisitor& visit) {
-  visit_rows(database.query(fmt::format("{} WHERE ?1 IS NULL OR pond = ?1 ORDER BY time", select_readings), pond),
-             visit);
+  static const auto sql = select_readings("?1 IS NULL OR pond = ?1");
+  visit_rows(database.query(sql, pond), visit);
 }
 
 void visit_tail(sqlite::Database& database, const ReadingVisitor& visit) {
-  visit_rows(database.query(fmt::format("{} WHERE time >= (SELECT tail_from FROM checkpoint) "
-                                        "AND ticket > (SELECT ticket FROM checkpoint) ORDER BY time",
-                                        select_readings)),
-             visit);
+  static const auto sql =
+      select_readings("time >= (SELECT tail_from FROM checkpoint) AND ticket > (SELECT ticket FROM checkpoint)");
+  visit_rows(database.query(sql), visit);
 }
 
 }  // namespace pondwatch::store

@@ -20,8 +20,8 @@ struct ReadingRow {
   Millis delay;
   std::optional<std::int64_t> seq;
   std::optional<std::int64_t> echo;
-  std::uint32_t flags = 0;
-  std::array<std::optional<std::int32_t>, measured_quantities.size()> ticks;
+  std::int64_t flags = 0;
+  std::array<std::optional<std::int32_t>, measured_quantities.size()> ticks;  // In the order of `measured_quantities`.
 };
 
 using ReadingVisitor = std::function<void(const LoggedReading& logged, std::int64_t ticket)>;

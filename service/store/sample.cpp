@@ -1,20 +1,22 @@
 #include "service/store/sample.hpp"
 
+#include <utility>
+
 namespace pondwatch::store {
 namespace {
 
+const std::string& sample_columns() {
+  static const auto columns = "time, pond" + for_each_quantity(", {0}_count, {0}_sum, {0}_min, {0}_max");
+  return columns;
+}
+
 std::string sample_upsert(std::string_view table) {
-  std::string values;
-  std::string updates;
-  for (const auto quantity : measured_quantities) {
-    values += ", ?, ?, ?, ?";
-    updates += fmt::format(
-        ", {0}_count = {0}_count + excluded.{0}_count, {0}_sum = {0}_sum + excluded.{0}_sum"
-        ", {0}_min = coalesce(min({0}_min, excluded.{0}_min), {0}_min, excluded.{0}_min)"
-        ", {0}_max = coalesce(max({0}_max, excluded.{0}_max), {0}_max, excluded.{0}_max)",
-        name(quantity));
-  }
-  return fmt::format("INSERT INTO {} VALUES (?, ?{}) ON CONFLICT DO UPDATE SET {}", table, values, updates.substr(2));
+  const auto updates = for_each_quantity(
+      ", {0}_count = {0}_count + excluded.{0}_count, {0}_sum = {0}_sum + excluded.{0}_sum"
+      ", {0}_min = coalesce(min({0}_min, excluded.{0}_min), {0}_min, excluded.{0}_min)"
+      ", {0}_max = coalesce(max({0}_max, excluded.{0}_max), {0}_max, excluded.{0}_max)");
+  return fmt::format("INSERT INTO {} ({}) VALUES (?, ?{}) ON CONFLICT DO UPDATE SET {}", table, sample_columns(),
+                     for_each_quantity(", ?, ?, ?, ?"), updates.substr(2));
 }
 
 void upsert_sample(sqlite::Database& database, std::string_view sql, std::string_view pond, const Sample& sample) {
@@ -28,7 +30,8 @@ void upsert_sample(sqlite::Database& database, std::string_view sql, std::string
 }
 
 Sample without_stored(sqlite::Database& database, std::string_view pond, Sample sample) {
-  auto row = database.query("SELECT * FROM samples WHERE time = ? AND pond = ?", sample.time, pond);
+  static const auto sql = select_samples("samples", "time = ? AND pond = ?");
+  auto row = database.query(sql, sample.time, pond);
   if (!row.next()) return sample;
   const auto stored = sample_in(row);
   for (const auto quantity : measured_quantities) {
@@ -60,6 +63,27 @@ Values Sample::means() const {
 void add_to(SampleMap& samples, Time reading_time, std::string_view pond, const Values& values) {
   const auto end = sample_end(reading_time);
   samples.try_emplace({end, std::string(pond)}, Sample{end}).first->second.add(values);
+}
+
+void SampleMerger::operator()(std::string_view pond, Sample sample) {
+  while (!further_.empty() && further_.begin()->first <= std::pair(sample.time, std::string(pond))) {
+    const auto next = further_.extract(further_.begin());
+    const auto& [next_time, next_pond] = next.key();
+    if (next_time == sample.time && next_pond == pond) {
+      sample.add(next.mapped());
+    } else {
+      visit_(next_pond, next.mapped());
+    }
+  }
+  visit_(pond, sample);
+}
+
+void SampleMerger::finish() {
+  for (const auto& [key, sample] : std::exchange(further_, {})) visit_(key.second, sample);
+}
+
+std::string select_samples(std::string_view table, std::string_view condition) {
+  return fmt::format("SELECT {} FROM {} WHERE {} ORDER BY time, pond", sample_columns(), table, condition);
 }
 
 Sample sample_in(const sqlite::Query& row) {

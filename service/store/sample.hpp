@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 #include <string>
@@ -48,7 +49,24 @@ using SampleMap = std::map<std::pair<Time, std::string>, Sample>;
 
 void add_to(SampleMap& samples, Time reading_time, std::string_view pond, const Values& values);
 
-// From a `SELECT *` of `samples` or `hours`.
+using SampleVisitor = std::function<void(std::string_view pond, const Sample&)>;
+
+// Passes on samples that come in the order of the tables, with further ones added to them or put between them.
+class SampleMerger {
+ public:
+  SampleMerger(SampleMap further, SampleVisitor visit) : further_(std::move(further)), visit_(std::move(visit)) {}
+
+  void operator()(std::string_view pond, Sample sample);
+  // Passes on the further samples that are left.
+  void finish();
+
+ private:
+  SampleMap further_;
+  SampleVisitor visit_;
+};
+
+// A query of `samples` or `hours`, for sample_in() to read. The pond is its column 1.
+std::string select_samples(std::string_view table, std::string_view condition);
 Sample sample_in(const sqlite::Query& row);
 
 // Adds to the stored samples and hours. With `first_wins`, a quantity that a sample has already is left alone.

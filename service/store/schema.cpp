@@ -1,8 +1,11 @@
 #include "service/store/schema.hpp"
 
+#include <algorithm>
+#include <map>
 #include <vector>
 
 #include "proto/base/embedded.hpp"
+#include "proto/types/quantity.hpp"
 
 namespace pondwatch {
 std::span<const EmbeddedFile> migration_files();
@@ -13,13 +16,65 @@ namespace {
 
 constexpr std::int32_t database_application_id = 0x506F6E64;  // "Pond"
 
+// The columns that each quantity has.
+struct QuantityColumn {
+  std::string_view table;
+  std::string_view suffix;
+  std::string_view when_unmeasured;  // Both 0 and NULL take one byte of a row.
+};
+constexpr auto quantity_columns = std::to_array<QuantityColumn>({{"readings", "", "NULL"},
+                                                                 {"samples", "_count", "0"},
+                                                                 {"samples", "_sum", "0"},
+                                                                 {"samples", "_min", "NULL"},
+                                                                 {"samples", "_max", "NULL"},
+                                                                 {"hours", "_count", "0"},
+                                                                 {"hours", "_sum", "0"},
+                                                                 {"hours", "_min", "NULL"},
+                                                                 {"hours", "_max", "NULL"}});
+
+// A file such as 001_initial.sql makes the format in its name.
+std::size_t format_made_by(const EmbeddedFile& file) { return std::stoul(std::string(file.name)); }
+
+// The script that makes each format from the one before: its file, if it has one, and the columns of its quantities.
+// Adding a column rewrites no row, so it takes the same moment on a database of any size.
+std::vector<std::string> upgrade_scripts() {
+  std::vector<std::string> scripts;
+  const auto add = [&](std::size_t format, std::string_view sql) {
+    scripts.resize(std::max(scripts.size(), format));
+    scripts[format - 1] += sql;
+  };
+  for (const auto& file : migration_files()) add(format_made_by(file), file.content);
+  for (const auto& quantity : quantity_table) {
+    if (quantity.since_format == 1) continue;
+    for (const auto& [table, suffix, when_unmeasured] : quantity_columns) {
+      add(quantity.since_format, fmt::format("ALTER TABLE {} ADD COLUMN {}{} INTEGER DEFAULT {};", table, quantity.name,
+                                             suffix, when_unmeasured));
+    }
+  }
+  return scripts;
+}
+
+// Temporary views live in this connection's memory, and hide the tables of the same names.
+void stand_in_for_missing_columns(sqlite::Database& database, std::size_t format) {
+  std::map<std::string_view, std::string> missing;
+  for (const auto& quantity : quantity_table) {
+    if (quantity.since_format <= format) continue;
+    for (const auto& [table, suffix, when_unmeasured] : quantity_columns) {
+      missing[table] += fmt::format(", {} AS {}{}", when_unmeasured, quantity.name, suffix);
+    }
+  }
+  for (const auto& [table, columns] : missing) {
+    database.execute(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, columns));
+  }
+}
+
 }  // namespace
 
 Path database_path(const Path& data_dir) { return data_dir / "pondwatch.db"; }
 
 std::shared_ptr<sqlite::Database> open_for_writing(const Path& file) {
-  std::vector<std::string_view> migrations;
-  for (const auto& migration : migration_files()) migrations.push_back(migration.content);
+  const auto scripts = upgrade_scripts();
+  const std::vector<std::string_view> migrations(scripts.begin(), scripts.end());
   auto database = std::make_shared<sqlite::Database>(file, sqlite::Database::Mode::write, 30s);
   try {
     // Most commits add a few hundred bytes, and each page touched is written whole: small pages spare the flash.
@@ -37,15 +92,22 @@ std::shared_ptr<sqlite::Database> open_for_reading(const Path& file) {
   std::error_code error;
   if (!std::filesystem::exists(file, error) && !error) return open_for_writing(":memory:");
   auto database = std::make_shared<sqlite::Database>(file, sqlite::Database::Mode::read);
-  const auto newest = migration_files().size();
+  static const auto newest = upgrade_scripts().size();
   const auto found = database->version(database_application_id, newest);
   if (found == 0) return open_for_writing(":memory:");
-  if (found < newest) {
+  if (found < format_made_by(migration_files().back())) {
     throw sqlite::Exception(sqlite::Exception::Kind::other,
                             fmt::format("{} has an older format; start the daemon once to upgrade it", file.string()));
   }
+  stand_in_for_missing_columns(*database, found);
   database->execute("PRAGMA cache_size = -256");
   return database;
+}
+
+std::string for_each_quantity(std::string_view pattern) {
+  std::string sql;
+  for (const auto quantity : measured_quantities) sql += fmt::format(fmt::runtime(pattern), name(quantity));
+  return sql;
 }
 
 void check_integrity(sqlite::Database& database) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <string>
 
 #include "proto/sqlite/sqlite.hpp"
 
@@ -11,11 +12,15 @@ Path database_path(const Path& data_dir);
 
 // Creates or upgrades the file. One from a newer version is refused untouched.
 std::shared_ptr<sqlite::Database> open_for_writing(const Path& file);
-// A file that is missing, or not set up yet, reads as an empty database.
+// A file that is missing, or not set up yet, reads as an empty database. One from before a quantity was added is left
+// as it is, and reads as if that quantity had never been measured.
 std::shared_ptr<sqlite::Database> open_for_reading(const Path& file);
 
 // Throws `damaged` unless every page is sound. Reads the whole file.
 void check_integrity(sqlite::Database& database);
+
+// The pattern once for each stored quantity, with its name for {0}: ", {0}_min" gives ", temperature_c_min, …".
+std::string for_each_quantity(std::string_view pattern);
 
 // Values are stored as whole ten-thousandths: half the size of a double, and sums are exact.
 inline constexpr double ticks_per_unit = 10000;

@@ -1,4 +1,5 @@
 -- Times are Unix milliseconds. Measured values are integers in ten-thousandths.
+-- Quantities added since get their columns from the table of quantities; see schema.cpp.
 -- Tables that grow all day have time first in their key, so that a commit rewrites one page, not one per pond.
 
 -- One run of one sensor. `boot` is empty for readings without a sequence number. Imports have negative ids.
