@@ -39,10 +39,10 @@ Reading reading_from_measures(const std::map<Measure, Result<double>>& measures,
     }
   };
   for (const auto& [measure, value] : measures) {
-    if (measure == Measure::conductivity) {
-      if (find(Measure::salinity) == nullptr) put(Quantity::salinity, value.map(salinity_from_conductivity));
-    } else if (quantity_of(measure) != Quantity::oxygen) {
-      put(quantity_of(measure), value);
+    if (measure == conductivity_measure) {
+      if (find({Quantity::salinity}) == nullptr) put(Quantity::salinity, value.map(salinity_from_conductivity));
+    } else if (measure.quantity != Quantity::oxygen) {
+      put(measure.quantity, value);
     }
   }
   const auto take_own = [&](Quantity quantity, std::optional<double>& known) {
@@ -50,8 +50,8 @@ Reading reading_from_measures(const std::map<Measure, Result<double>>& measures,
   };
   take_own(Quantity::temperature, water.temperature_c);
   take_own(Quantity::salinity, water.salinity_ppt);
-  if (find(Measure::oxygen) != nullptr || find(Measure::saturation) != nullptr) {
-    put(Quantity::oxygen, oxygen_for_pond(find(Measure::oxygen), find(Measure::saturation), water, correct));
+  if (find({Quantity::oxygen}) != nullptr || find(saturation_measure) != nullptr) {
+    put(Quantity::oxygen, oxygen_for_pond(find({Quantity::oxygen}), find(saturation_measure), water, correct));
   }
   return reading;
 }
@@ -65,7 +65,7 @@ Result<Reading> ModbusProbe::read(const Surroundings& water, Millis steady) {
   const bool correct = !compensated_ && (water.salinity_ppt.value_or(0) > 0 || water.altitude_m != 0 ||
                                          profile_->gives(Quantity::salinity));
   const auto measures =
-      start_measuring().and_then([&] { return read_blocks(correct || !profile_->has(Measure::oxygen)); });
+      start_measuring().and_then([&] { return read_blocks(correct || !profile_->has({Quantity::oxygen})); });
   if (!measures) {
     failures_ = std::min(failures_ + 1, failures_of_a_power_cut);
     awake_ = false;
@@ -98,7 +98,7 @@ Result<ModbusProbe::Measures> ModbusProbe::read_blocks(bool with_saturation) {
   std::optional<Error> failure;
   bool any_answer = false;
   for (const auto& block : profile_->blocks) {
-    if (!with_saturation && block.values.size() == 1 && block.values.front().measure == Measure::saturation) continue;
+    if (!with_saturation && block.values.size() == 1 && block.values.front().measure == saturation_measure) continue;
     // RTU replies do not say what they answer, so after a timeout a late one could pass for the next block.
     const bool unsafe = failure && !failure->bad_input;
     const auto registers = unsafe ? Result<Registers>(fail(*failure)) : link_.read(device_, block.span);

@@ -14,8 +14,6 @@ std::span<const EmbeddedFile> probe_profile_files();
 
 namespace {
 
-constexpr std::array<std::string_view, 7> measure_names{
-    "temperature_c", "do_mg_l", "ph", "salinity_ppt", "tan_mg_l", "do_saturation_pct", "conductivity_ms_cm"};
 constexpr std::array<std::string_view, 6> register_type_names{"u16",      "i16",      "f32_abcd",
                                                               "f32_dcba", "f32_cdab", "f32_badc"};
 constexpr int last_register = 0xFFFF;
@@ -39,10 +37,20 @@ Scaling read_scaling(const Section& section) {
   return scaling;
 }
 
+Measure read_measure(const Section& section) {
+  std::vector<std::string_view> names{"do_saturation_pct", "conductivity_ms_cm"};
+  std::vector<Measure> measures{saturation_measure, conductivity_measure};
+  for (const auto quantity : measured_quantities) {
+    names.push_back(name(quantity));
+    measures.push_back({quantity});
+  }
+  return measures.at(profile_requires(section, "measure", section.choice("measure", names)));
+}
+
 ProfileValue read_profile_value(const Section& section, RegisterSpan span) {
   ProfileValue value;
   const int last = span.first + span.count - 1;
-  value.measure = static_cast<Measure>(profile_requires(section, "measure", section.choice("measure", measure_names)));
+  value.measure = read_measure(section);
   value.type =
       static_cast<RegisterType>(profile_requires(section, "type", section.choice("type", register_type_names)));
   value.first = required_register(section, "register");
@@ -92,29 +100,18 @@ double raw_register_value(RegisterType type, std::span<const std::uint16_t> word
   return std::bit_cast<float>(static_cast<std::uint32_t>(high) << 16 | low);
 }
 
-template <class Predicate>
-std::ptrdiff_t count_profile_values(const Profile& profile, Predicate matches) {
+std::ptrdiff_t count_profile_values(const Profile& profile, Measure measure) {
   std::ptrdiff_t count = 0;
-  for (const auto& block : profile.blocks) {
-    count += std::ranges::count_if(block.values, matches, &ProfileValue::measure);
-  }
+  for (const auto& block : profile.blocks) count += std::ranges::count(block.values, measure, &ProfileValue::measure);
   return count;
 }
 
 }  // namespace
 
-Quantity quantity_of(Measure measure) {
-  constexpr std::array quantities{Quantity::temperature,   Quantity::oxygen, Quantity::ph,      Quantity::salinity,
-                                  Quantity::total_ammonia, Quantity::oxygen, Quantity::salinity};
-  return quantities.at(static_cast<std::size_t>(measure));
-}
-
-bool Profile::has(Measure measure) const {
-  return count_profile_values(*this, [&](Measure other) { return other == measure; }) > 0;
-}
+bool Profile::has(Measure measure) const { return count_profile_values(*this, measure) > 0; }
 
 bool Profile::gives(Quantity quantity) const {
-  return count_profile_values(*this, [&](Measure other) { return quantity_of(other) == quantity; }) > 0;
+  return has({quantity}) || has({.quantity = quantity, .indirect = true});
 }
 
 Result<Profile> parse_profile(std::string_view toml, const Path& file) {
@@ -131,9 +128,10 @@ Result<Profile> parse_profile(std::string_view toml, const Path& file) {
   if (root.has("trigger")) profile.trigger = read_profile_trigger(root.table("trigger"));
   for (const auto& entry : root.tables("reads")) profile.blocks.push_back(read_profile_block(entry));
   if (profile.blocks.empty()) root.reject("reads", "is required");
-  for (std::size_t i = 0; i < measure_names.size(); ++i) {
-    if (count_profile_values(profile, [&](Measure other) { return other == static_cast<Measure>(i); }) > 1) {
-      root.reject("reads", fmt::format("has {} twice", measure_names.at(i)));
+  for (const auto quantity : measured_quantities) {
+    if (count_profile_values(profile, {quantity}) > 1 ||
+        count_profile_values(profile, {.quantity = quantity, .indirect = true}) > 1) {
+      root.reject("reads", fmt::format("has {} twice", name(quantity)));
     }
   }
   PONDWATCH_TRY(root.finish());

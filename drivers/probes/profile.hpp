@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <map>
 #include <string>
 #include <vector>
@@ -9,9 +10,14 @@
 
 namespace pondwatch {
 
-// What a register can hold: the measured quantities, and two things that have to be converted into one.
-enum class Measure : std::uint8_t { temperature, oxygen, ph, salinity, total_ammonia, saturation, conductivity };
-Quantity quantity_of(Measure measure);
+// What a register holds: a quantity, or something that has to be converted into it.
+struct Measure {
+  Quantity quantity = Quantity::temperature;
+  bool indirect = false;
+  auto operator<=>(const Measure&) const = default;
+};
+inline constexpr Measure saturation_measure{Quantity::oxygen, true};
+inline constexpr Measure conductivity_measure{Quantity::salinity, true};
 
 // Letters give the order of bytes on the wire, from A for the most significant.
 enum class RegisterType : std::uint8_t { u16, i16, f32_abcd, f32_dcba, f32_cdab, f32_badc };
@@ -23,7 +29,7 @@ struct Scaling {
 
 // One number in a reply. Registers are wire addresses within its block.
 struct ProfileValue {
-  Measure measure = Measure::temperature;
+  Measure measure;
   int first = 0;
   RegisterType type = RegisterType::u16;
   Scaling scaling;

@@ -81,12 +81,11 @@ Json write_body(const record::Maintenance& body) {
 }
 
 void read_body(const Fields& fields, record::Calibration& body) {
-  constexpr std::string_view choices = "temperature_c, do_mg_l, ph, salinity_ppt or tan_mg_l";
   body.sensor = fields.required_name("sensor");
-  body.quantity = fields.require("quantity", fields.choice("quantity", parse_quantity, choices));
-  if (body.quantity == Quantity::ammonia) fields.reject("quantity", fmt::format("must be {}", choices));
+  body.quantity =
+      fields.require("quantity", fields.choice("quantity", parse_measured_quantity, measured_quantity_names()));
   for (const auto& point : fields.objects("points")) {
-    constexpr Range point_range{-1000, 1000};
+    constexpr Range point_range{-largest_value, largest_value};
     body.points.push_back(
         {point.required_number("measured", point_range), point.required_number("actual", point_range)});
   }
@@ -117,7 +116,13 @@ Json write_body(const record::ClockIsRight& /*body*/) { return Json::object(); }
 template <class... Bodies>
 void read_typed_body(const Fields& fields, std::variant<Bodies...>& body) {
   const auto type = fields.required_name("type");
-  const bool known = ((type == Bodies::type && (read_body(fields, body.template emplace<Bodies>()), true)) || ...);
+  const auto read_if_named = [&]<class Body>(Body candidate) {
+    if (type != Body::type) return false;
+    read_body(fields, candidate);
+    body = std::move(candidate);
+    return true;
+  };
+  const bool known = (read_if_named(Bodies{}) || ...);
   if (!known) fields.reject("type", fmt::format("must be one of: {}", fmt::join(std::array{Bodies::type...}, ", ")));
 }
 

@@ -91,8 +91,8 @@ class TelemetryEvents {
     if (name == "sensor") return &sensor;
     if (name == "boot") return &boot;
     if (name == "seq") return &seq;
-    const auto quantity = parse_quantity(name);
-    return quantity && *quantity != Quantity::ammonia ? &values[*quantity] : nullptr;
+    const auto quantity = parse_measured_quantity(name);
+    return quantity ? &values[*quantity] : nullptr;
   }
   bool put(Scalar value) {
     if (target_ != nullptr) *std::exchange(target_, nullptr) = std::move(value);
@@ -228,9 +228,9 @@ std::string encode(const Reading& reading) {
   if (reading.seq) fmt::format_to(out, R"(,"seq":{})", *reading.seq);
   for (const auto quantity : measured_quantities) {
     const auto value = reading.values[quantity];
-    if (value)
-      fmt::format_to(out, fmt::runtime(std::isfinite(*value) ? R"(,"{}":{})" : R"(,"{}":"{}")"), name(quantity),
-                     *value);
+    if (!value) continue;
+    const std::string_view quote = std::isfinite(*value) ? "" : "\"";  // JSON has no number for NaN or infinity.
+    fmt::format_to(out, R"(,"{}":{}{}{})", name(quantity), quote, *value, quote);
   }
   if (!reading.faults.empty() || !any_known(reading.values)) {
     auto faults = codec::Json::array();

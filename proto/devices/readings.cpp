@@ -129,13 +129,15 @@ Interpretation interpret(const std::vector<Field>& fields, const PerQuantity<Sou
                          const Circumstances& when) {
   ReadingSheet sheet(when);
   bool recognised = false;
-  // Oxygen comes last, as it may need the others.
-  for (const auto quantity :
-       {Quantity::temperature, Quantity::salinity, Quantity::ph, Quantity::total_ammonia, Quantity::oxygen}) {
+  const auto add = [&](Quantity quantity) {
     auto chosen = choose_fields(fields, quantity, mappings[quantity]);
     recognised = recognised || !chosen.empty();
     sheet.add(std::move(chosen), quantity, mappings[quantity]);
+  };
+  for (const auto quantity : measured_quantities) {
+    if (quantity != Quantity::oxygen) add(quantity);
   }
+  add(Quantity::oxygen);  // Last, as it may need the others.
   return sheet.finish(recognised);
 }
 

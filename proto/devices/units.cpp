@@ -1,63 +1,25 @@
 #include "proto/devices/units.hpp"
 
-#include <algorithm>
+#include <map>
 #include <set>
+#include <string>
 
 #include "proto/base/strings.hpp"
 
 namespace pondwatch::sources {
 namespace {
 
-constexpr auto unit_spellings = std::to_array<std::pair<std::string_view, Unit>>({{"c", Unit::celsius},
-                                                                                  {"°c", Unit::celsius},
-                                                                                  {"℃", Unit::celsius},
-                                                                                  {"cel", Unit::celsius},
-                                                                                  {"degc", Unit::celsius},
-                                                                                  {"celsius", Unit::celsius},
-                                                                                  {"f", Unit::fahrenheit},
-                                                                                  {"°f", Unit::fahrenheit},
-                                                                                  {"degf", Unit::fahrenheit},
-                                                                                  {"fahrenheit", Unit::fahrenheit},
-                                                                                  {"k", Unit::kelvin},
-                                                                                  {"kelvin", Unit::kelvin},
-                                                                                  {"mg/l", Unit::mg_l},
-                                                                                  {"mgl", Unit::mg_l},
-                                                                                  {"mg", Unit::mg_l},
-                                                                                  {"ppm", Unit::mg_l},
-                                                                                  {"g/m3", Unit::mg_l},
-                                                                                  {"ug/l", Unit::ug_l},
-                                                                                  {"µg/l", Unit::ug_l},
-                                                                                  {"ugl", Unit::ug_l},
-                                                                                  {"ppb", Unit::ug_l},
-                                                                                  {"g/l", Unit::g_l},
-                                                                                  {"ppt", Unit::g_l},
-                                                                                  {"psu", Unit::g_l},
-                                                                                  {"‰", Unit::g_l},
-                                                                                  {"/1000", Unit::g_l},
-                                                                                  {"kg/m3", Unit::g_l},
-                                                                                  {"%", Unit::percent},
-                                                                                  {"%sat", Unit::percent},
-                                                                                  {"/100", Unit::percent},
-                                                                                  {"pct", Unit::percent},
-                                                                                  {"percent", Unit::percent},
-                                                                                  {"percentage", Unit::percent},
-                                                                                  {"sat", Unit::percent},
-                                                                                  {"saturation", Unit::percent},
-                                                                                  {"/", Unit::fraction},
-                                                                                  {"fraction", Unit::fraction},
-                                                                                  {"ph", Unit::ph}});
-
-// Plain "ammonia" is missing on purpose: it may be the un-ionised part, or the gas.
-constexpr auto quantity_words =
-    std::to_array<std::pair<std::string_view, Quantity>>({{"temperature", Quantity::temperature},
-                                                          {"temp", Quantity::temperature},
-                                                          {"oxygen", Quantity::oxygen},
-                                                          {"do", Quantity::oxygen},
-                                                          {"o2", Quantity::oxygen},
-                                                          {"ph", Quantity::ph},
-                                                          {"salinity", Quantity::salinity},
-                                                          {"tan", Quantity::total_ammonia},
-                                                          {"totalammonia", Quantity::total_ammonia}});
+const std::map<Unit, std::string_view> unit_spellings{
+    {Unit::celsius, "c,°c,℃,cel,degc,celsius"},
+    {Unit::fahrenheit, "f,°f,degf,fahrenheit,华氏,華氏"},
+    {Unit::kelvin, "k,kelvin"},
+    {Unit::mg_l, "mg/l,mgl,mg,ppm,g/m3,毫克"},
+    {Unit::ug_l, "ug/l,µg/l,μg/l,ugl,ug,µg,μg,ppb"},
+    {Unit::g_l, "g/l,ppt,psu,‰,/1000,kg/m3"},
+    {Unit::percent, "%,%sat,/100,pct,perc,percent,percentage,sat,satur,saturation,饱和,飽和"},
+    {Unit::fraction, "/,fraction"},
+    {Unit::ph, "ph"},
+    {Unit::other, "mol,umol,mmol,µm,μm,meq,dkh,ml/l,partial,torr,hpa,kpa,mbar"}};
 
 // "disolved" is how Tasmota spells it.
 constexpr auto neutral_words = std::to_array<std::string_view>(
@@ -66,15 +28,14 @@ constexpr auto neutral_words = std::to_array<std::string_view>(
      "dissolved", "disolved", "concentration", "ezo",  "atlas",    "rtd",      "ds18b20",     "ds18x20"});
 
 bool unit_suits(Quantity quantity, Unit unit) {
-  switch (quantity) {
-    case Quantity::temperature:
-      return unit <= Unit::kelvin;
-    case Quantity::oxygen:
-      return unit >= Unit::mg_l && unit <= Unit::fraction;
-    case Quantity::ph:
+  switch (standard_unit(quantity)) {
+    case Unit::celsius:
+      return unit == Unit::celsius || unit == Unit::fahrenheit || unit == Unit::kelvin;
+    case Unit::ph:
       return unit == Unit::ph;
     default:
-      return unit >= Unit::mg_l && unit <= Unit::g_l;
+      return unit == Unit::mg_l || unit == Unit::ug_l || unit == Unit::g_l ||
+             (quantity == Quantity::oxygen && is_saturation(unit));
   }
 }
 
@@ -89,36 +50,71 @@ std::string squeeze_name(std::string_view name) {
   return text;
 }
 
-// The longest known word that `text` starts with; empty if there is none.
-std::string_view leading_word(std::string_view text) {
-  std::string_view longest;
-  const auto consider = [&](std::string_view word) {
-    if (word.size() > longest.size() && text.starts_with(word)) longest = word;
-  };
-  for (const auto& entry : quantity_words) consider(entry.first);
-  for (const auto& entry : unit_spellings) consider(entry.first);
-  for (const auto word : neutral_words) consider(word);
-  return longest;
+// What a word of a field's name stands for. A neutral word has neither, and "ph" has both.
+struct WordSense {
+  std::optional<Quantity> quantity;
+  std::optional<Unit> unit;
+};
+using Vocabulary = std::map<std::string, WordSense, std::less<>>;
+
+const Vocabulary& vocabulary() {
+  static const auto known = [] {
+    Vocabulary words;
+    for (const auto word : neutral_words) words.emplace(word, WordSense{});
+    for (const auto& [unit, list] : unit_spellings) {
+      for (const auto spelling : split(list, ',')) words[std::string(spelling)].unit = unit;
+    }
+    for (const auto quantity : measured_quantities) {
+      for (const auto alias : split(facts(quantity).aliases, ',')) words[squeeze_name(alias)].quantity = quantity;
+    }
+    return words;
+  }();
+  return known;
+}
+
+std::optional<Unit> find_unit(std::string_view text) {
+  auto spelling = lower(text);
+  std::erase(spelling, ' ');
+  const auto found = vocabulary().find(spelling);
+  return found == vocabulary().end() ? std::nullopt : found->second.unit;
+}
+
+// The longest known word that `text` starts with, if there is one.
+const Vocabulary::value_type* leading_word(std::string_view text) {
+  for (; !text.empty(); text.remove_suffix(1)) {
+    if (const auto found = vocabulary().find(text); found != vocabulary().end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
+std::string_view spellings(Unit unit) { return unit_spellings.at(unit); }
+
+Unit standard_unit(Quantity quantity) {
+  return quantity == Quantity::ph ? Unit::ph : find_unit(facts(quantity).unit).value();
+}
+
 std::optional<Unit> parse_unit(Quantity quantity, std::string_view text) {
-  auto spelling = lower(text);
-  std::erase(spelling, ' ');
-  const auto* found = std::ranges::find(unit_spellings, spelling, &std::pair<std::string_view, Unit>::first);
-  if (found == unit_spellings.end() || !unit_suits(quantity, found->second)) return std::nullopt;
-  return found->second;
+  const auto unit = find_unit(text);
+  return unit && unit_suits(quantity, *unit) ? unit : std::nullopt;
 }
 
 std::string_view unit_choices(Quantity quantity) {
-  constexpr std::array<std::string_view, all_quantities.size()> choices{
-      "C, F or K", "mg/L, ug/L, % or fraction", "pH", "ppt or ppm", "mg/L or ug/L", "mg/L or ug/L"};
-  return choices.at(static_cast<std::size_t>(quantity));
+  switch (standard_unit(quantity)) {
+    case Unit::celsius:
+      return "C, F or K";
+    case Unit::ph:
+      return "pH";
+    case Unit::g_l:
+      return "ppt or ppm";
+    default:
+      return quantity == Quantity::oxygen ? "mg/L, ug/L, % or fraction" : "mg/L or ug/L";
+  }
 }
 
 double to_standard(Quantity quantity, Unit unit, double value) {
-  const double mg_l_per_standard = quantity == Quantity::salinity ? 1000 : 1;
+  const double mg_l_per_standard = standard_unit(quantity) == Unit::g_l ? 1000 : 1;
   switch (unit) {
     case Unit::fahrenheit:
       return (value - 32) / 1.8;
@@ -142,28 +138,30 @@ std::optional<Meaning> recognise(std::string_view field_name) {
   if (field_name.size() > longest_name) return std::nullopt;
   const auto squeezed = squeeze_name(field_name);
   std::set<Quantity> named;
-  std::vector<std::string_view> unit_words;
+  std::set<Unit> units;
   for (std::string_view rest = squeezed; !rest.empty();) {
-    const auto word = leading_word(rest);
-    if (word.empty() && is_name_letter(rest.front())) return std::nullopt;
-    rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    const auto* known = leading_word(rest);
+    if (known == nullptr) {
+      if (is_name_letter(rest.front())) return std::nullopt;
+      rest.remove_prefix(1);  // A digit.
+      continue;
+    }
+    const auto& [word, sense] = *known;
+    rest.remove_prefix(word.size());
     // DO1 and DO2 are a controller's digital outputs.
     if (word == "do" && !rest.empty() && !is_name_letter(rest.front())) return std::nullopt;
-    const auto* quantity = std::ranges::find(quantity_words, word, &std::pair<std::string_view, Quantity>::first);
-    if (quantity != quantity_words.end()) {
-      named.insert(quantity->second);
-    } else if (!word.empty() && std::ranges::find(neutral_words, word) == neutral_words.end()) {
-      unit_words.push_back(word);
+    if (sense.quantity) {
+      named.insert(*sense.quantity);
+    } else if (sense.unit) {
+      units.insert(*sense.unit);
     }
   }
-  // Temperature sorts first, so "do_temp" is one; "do_ph" is nothing.
-  if (named.empty() || (named.size() > 1 && !named.contains(Quantity::temperature))) return std::nullopt;
-  Meaning meaning{*named.begin(), std::nullopt, named.size() > 1};
-  for (const auto word : unit_words) {
-    const auto unit = parse_unit(meaning.quantity, word);
-    if (!unit || (meaning.unit && meaning.unit != unit)) return std::nullopt;
-    meaning.unit = unit;
-  }
+  // "do_temp" is the oxygen probe's thermometer; "do_ph" is nothing.
+  const bool temperature = named.contains(Quantity::temperature);
+  if ((named.size() != 1 && !temperature) || units.size() > 1) return std::nullopt;
+  Meaning meaning{.quantity = temperature ? Quantity::temperature : *named.begin(), .auxiliary = named.size() > 1};
+  if (!units.empty()) meaning.unit = *units.begin();
+  if (meaning.unit && !unit_suits(meaning.quantity, *meaning.unit)) return std::nullopt;
   return meaning;
 }
 

@@ -8,7 +8,13 @@
 
 namespace pondwatch::sources {
 
-enum class Unit : std::uint8_t { celsius, fahrenheit, kelvin, mg_l, ug_l, g_l, percent, fraction, ph };
+// `other` stands for pressures, molar amounts and the like, which are never converted.
+enum class Unit : std::uint8_t { celsius, fahrenheit, kelvin, mg_l, ug_l, g_l, percent, fraction, ph, other };
+
+// How devices and files write the unit: in lower case, with commas between the spellings.
+std::string_view spellings(Unit unit);
+// The unit that the quantity is kept in.
+Unit standard_unit(Quantity quantity);
 
 // The usual spellings, in any letter case. In water, ppm is mg/L and ppt is g/L. nullopt unless it suits the quantity.
 std::optional<Unit> parse_unit(Quantity quantity, std::string_view text);

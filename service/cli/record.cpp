@@ -82,10 +82,8 @@ Result<> send_hand_reading(const Config& config, const std::string& pond, nlohma
     return bad_input("a reading takes --time and at least one --value, such as --value do_mg_l=5.2");
   }
   for (const auto& [key, value] : fields["values"].items()) {
-    const auto quantity = parse_quantity(key);
-    if (!quantity || quantity == Quantity::ammonia) {
-      return bad_input("\"{}\" is not one of temperature_c, do_mg_l, ph, salinity_ppt and tan_mg_l", printable(key));
-    }
+    const auto quantity = parse_measured_quantity(key);
+    if (!quantity) return bad_input("\"{}\" is not one of {}", printable(key), measured_quantity_names());
     if (!possible(*quantity, value)) return bad_input("{} cannot be {}", key, value.dump());
     reading.values[*quantity] = value.get<double>();
   }

@@ -53,10 +53,25 @@ Json bands_json(const Bands& bands) {
   auto json = Json::object();
   for (const auto quantity : all_quantities) {
     const auto& band = bands[quantity];
-    if (band.watched())
-      json[std::string(name(quantity))] = {{"under", limits(band.under)}, {"over", limits(band.over)}};
+    if (!band.watched()) continue;
+    json[std::string(name(quantity))] = {{"under", limits(band.under)}, {"over", limits(band.over)}};
   }
   return json;
+}
+
+// In the order that the dashboard shows them: oxygen first, as it kills soonest.
+Json quantities_json() {
+  auto list = Json::array();
+  for (const auto& row : quantity_table) {
+    const Json entry{{"name", row.name},
+                     {"unit", row.unit},
+                     {"basis", row.basis.name},
+                     {"digits", row.dashboard_decimals},
+                     {"measured", is_measured(row.quantity)},
+                     {"slow", row.changes_slowly}};
+    list.insert(row.quantity == Quantity::oxygen ? list.begin() : list.end(), entry);
+  }
+  return list;
 }
 
 }  // namespace
@@ -73,6 +88,7 @@ Response get_session(const Site& site, const Visitor* visitor) {
   const double clock_speed = std::chrono::duration<double>(24h) / site.clock.real(24h);
   return json_response({{"user", visitor->user ? Json(*visitor->user) : Json()},
                         {"role", role_name(visitor->role)},
+                        {"quantities", quantities_json()},
                         {"farm",
                          {{"id", site.farm.id},
                           {"timezone", site.farm.zone.name()},

@@ -3,11 +3,9 @@
 import { describe, pondPath, post } from "./api.js";
 import { h, toast } from "./dom.js";
 import { ask, choiceField, hint, numberField, timeField } from "./form.js";
-import { label, quantities, t, weight } from "./text.js";
+import { label, labelWithUnit, quantityNames, t, weight } from "./text.js";
 import { duration, MINUTE } from "./time.js";
 import { announceChange, preference } from "./visitor.js";
-
-const MEASURED = ["do_mg_l", "temperature_c", "ph", "salinity_ppt", "tan_mg_l"];
 
 /** Made once per dialog, so that sending again after a lost answer stores nothing twice. */
 export const newId = () => `web-${[...crypto.getRandomValues(new Uint32Array(3))].map((n) => n.toString(36)).join("")}`;
@@ -78,12 +76,11 @@ export function shelve(alert) {
 
 /** @param {Pond} pond */
 export function enterReading(pond) {
-  const fields = MEASURED.map((name) =>
-    numberField(name, `${label(name)} ${quantities[name].unit}`, { optional: true }),
-  );
+  const names = quantityNames("measured");
+  const fields = names.map((name) => numberField(name, labelWithUnit(name), { optional: true }));
   const content = [hint(t("hint.reading")), h("div", { class: "pairs" }, fields), timeField("time", t("field.time"))];
   ask(`${t("action.reading")} · ${pond.name}`, content, t("form.save"), async (answers) => {
-    const values = Object.fromEntries(MEASURED.map((name) => [name, answers.number(name)]));
+    const values = Object.fromEntries(names.map((name) => [name, answers.number(name)]));
     if (Object.values(values).every((value) => value === undefined)) throw new Error(t("form.one_value"));
     await send(pond.id, "readings", { ...values, time: answers.time("time") });
   });
@@ -125,7 +122,7 @@ export function calibrate(pond) {
     choiceField(
       "quantity",
       t("field.quantity"),
-      MEASURED.map((name) => [name, label(name)]),
+      quantityNames("measured").map((name) => [name, label(name)]),
     ),
     points.map((n) =>
       h(

@@ -7,7 +7,7 @@ import { form, textField } from "./form.js";
 import { drawMasthead } from "./masthead.js";
 import { overviewPage } from "./overview.js";
 import { pondPage } from "./pond.js";
-import { loadLanguage, lookup, t } from "./text.js";
+import { loadLanguage, lookup, t, useQuantities } from "./text.js";
 import { useFarmClock } from "./time.js";
 import { preference, session, setSession } from "./visitor.js";
 
@@ -72,6 +72,7 @@ async function startSession() {
   if (found.role === null) return showSignIn();
   await useLanguage(found.farm.language);
   useFarmClock(found.farm);
+  useQuantities(found.quantities);
   setSession(found);
   show(route());
 }

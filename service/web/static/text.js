@@ -53,17 +53,30 @@ export const weight = (grams) =>
   grams >= 1000 ? `${number(grams / 1000, grams < 1e4 ? 2 : grams < 1e5 ? 1 : 0)} kg` : `${number(grams)} g`;
 
 /**
- * In the order shown.
- * @type {Record<string, {unit: string, digits: number}>}
+ * The daemon's quantities by name, in the order shown.
+ * @type {Record<string, Quantity>}
  */
-export const quantities = {
-  do_mg_l: { unit: "mg/L", digits: 1 },
-  temperature_c: { unit: "°C", digits: 1 },
-  ph: { unit: "", digits: 2 },
-  salinity_ppt: { unit: "ppt", digits: 1 },
-  tan_mg_l: { unit: "mg/L", digits: 2 },
-  nh3_mg_l: { unit: "mg/L", digits: 3 },
-};
+export let quantities = {};
+
+/** @param {Quantity[]} list */
+export function useQuantities(list) {
+  quantities = Object.fromEntries(list.map((quantity) => [quantity.name, quantity]));
+}
+
+/**
+ * The names of those that have a property.
+ * @param {"measured" | "slow"} property
+ */
+export const quantityNames = (property) => Object.keys(quantities).filter((name) => quantities[name][property]);
+
+/**
+ * For a form's field, where it matters how a test kit states its result: "Total ammonia mg/L as N".
+ * @param {string} name
+ */
+export function labelWithUnit(name) {
+  const { unit, basis } = quantities[name];
+  return `${label(name)} ${basis ? t("unit.basis", { unit, basis }) : unit}`;
+}
 
 /**
  * Without its unit. Oxygen is rounded down, so that 2.96 never reads as a safe-looking 3.0.

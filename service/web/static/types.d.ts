@@ -7,6 +7,16 @@ interface Session {
   user: string | null;
   role: "viewer" | "operator";
   farm: { id: string; timezone: string; language: string; clock_speed: number };
+  quantities: Quantity[];
+}
+
+interface Quantity {
+  name: string;
+  unit: string;
+  basis: string;
+  digits: number;
+  measured: boolean;
+  slow: boolean;
 }
 
 interface Alert {

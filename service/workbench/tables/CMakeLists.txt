@@ -1,1 +1,2 @@
-pondwatch_library(USES proto/base proto/system proto/types service/reports service/text PRIVATE ${CSV_LIBRARY})
+pondwatch_library(USES proto/base proto/devices proto/system proto/types service/reports service/text
+                  PRIVATE ${CSV_LIBRARY})

@@ -13,10 +13,9 @@ namespace {
 
 std::string field_name(std::string_view typed) {
   auto field = lower(trim(typed));
-  if (is_one_of(field, {"temperature", "temp"})) return "temperature_c";
-  if (is_one_of(field, {"oxygen", "do"})) return "do_mg_l";
-  if (field == "salinity") return "salinity_ppt";
-  if (field == "tan") return "tan_mg_l";
+  for (const auto& row : quantity_table) {
+    if (!field.empty() && std::ranges::count(split(row.aliases, ','), field) > 0) return std::string(row.name);
+  }
   return field;
 }
 

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "proto/base/strings.hpp"
+#include "proto/devices/units.hpp"
 #include "service/workbench/tables/heading.hpp"
 #include "service/workbench/tables/log_columns.hpp"
 
@@ -10,18 +12,35 @@ namespace {
 
 using Numbers = std::vector<std::optional<double>>;
 
-bool names_temperature(const Heading& heading) {
-  if (heading.has({"temperature", "temp", "tem", "tmp", "tempc", "tempf", "wtemp", "wtmp", "watertemp",
-                   "watertemperature", "temperatura", "temperatur", "suhu", "水温", "水溫", "温度", "溫度"}))
-    return true;
-  // A unit can be the whole name, but "Conductivity at 25 °C" is no temperature.
-  const auto key = name_key(heading.text());
-  if (heading.text().starts_with("°") || key.starts_with("degc") || key.starts_with("degf"))
-    return heading.has({"c", "f", "degc", "degf"});
-  return is_one_of(key, {"t", "tw"}) ||
-         (heading.has({"t", "tw", "wt", "water"}) && heading.has({"c", "f"}) && heading.leading_words() <= 3 &&
-          !heading.has({"cm", "25"})) ||
-         (heading.has({"t"}) && heading.has({"water"}));
+using sources::Unit;
+
+// A formula has to start a word, or NO2 would be oxygen.
+bool has_term(const Heading& heading, std::string_view term) {
+  const bool formula = std::ranges::any_of(term, is_ascii_digit) || term.find("₂") != term.npos;
+  if (!formula) return heading.has({term});
+  const auto& text = heading.text();
+  for (auto at = text.find(term); at != text.npos; at = text.find(term, at + 1)) {
+    if (at == 0 || !is_ascii_letter(text[at - 1])) return true;
+  }
+  return false;
+}
+
+// The words of a phrase may come in any order, as in "Ammonia, total".
+bool has_phrase(const Heading& heading, std::string_view phrase) {
+  return !phrase.empty() && std::ranges::all_of(split(phrase, ' '), [&](auto term) { return has_term(heading, term); });
+}
+
+// `list` is one of those in the table of quantities.
+bool has_any_of(const Heading& heading, std::string_view list) {
+  return std::ranges::any_of(split(list, ','), [&](auto phrase) { return has_phrase(heading, phrase); });
+}
+
+// A lone letter says too little: the F of "F_Temp" is a flag.
+bool says_unit(const Heading& heading, Unit unit) {
+  return std::ranges::any_of(split(sources::spellings(unit), ','), [&](std::string_view spelling) {
+    const bool lone_letter = spelling.size() == 1 && is_ascii_letter(spelling.front());
+    return !lone_letter && has_term(heading, spelling);
+  });
 }
 
 // In "Nível do tanque", "do" is a Portuguese word.
@@ -35,24 +54,47 @@ bool has_do_as_preposition(const Heading& heading) {
   return false;
 }
 
-bool names_oxygen(const Heading& heading) {
-  return heading.has({"odo", "rdo", "ldo", "hdo", "domg", "domgl", "doxy", "oxygen", "oxy", "dissolvedoxygen", "d.o",
-                      "oxigeno", "oxígeno", "oxigênio", "sauerstoff", "溶氧", "溶解氧", "含氧"}) ||
-         (heading.has({"do"}) && !has_do_as_preposition(heading)) || (heading.has({"o"}) && heading.has({"o2", "o₂"}));
+bool has_alias(const Heading& heading, Quantity quantity) {
+  const auto& row = facts(quantity);
+  const auto matches = [&](std::string_view alias) {
+    return has_phrase(heading, alias) && (alias != "do" || !has_do_as_preposition(heading));
+  };
+  return std::ranges::any_of(split(row.aliases, ','), matches) || has_any_of(heading, row.column_aliases) ||
+         name_key(heading.text()) == name_key(row.name);
 }
 
-bool says_mg_l(const Heading& heading) { return heading.has({"mg", "mgl", "domg", "domgl", "ppm", "毫克"}); }
+bool names_temperature(const Heading& heading) {
+  if (has_alias(heading, Quantity::temperature)) return true;
+  // A unit can be the whole name, but "Conductivity at 25 °C" is no temperature.
+  const auto key = name_key(heading.text());
+  if (heading.text().starts_with("°") || key.starts_with("degc") || key.starts_with("degf"))
+    return heading.has({"c", "f", "degc", "degf"});
+  return is_one_of(key, {"t", "tw"}) ||
+         (heading.has({"t", "tw", "wt", "water"}) && heading.has({"c", "f"}) && heading.leading_words() <= 3 &&
+          !heading.has({"cm", "25"})) ||
+         (heading.has({"t"}) && heading.has({"water"}));
+}
+
+bool says_mg_l(const Heading& heading) { return says_unit(heading, Unit::mg_l) || heading.has({"domg", "domgl"}); }
 
 bool says_fahrenheit(const Heading& heading) {
-  return heading.has({"°f", "degf", "tempf", "fahrenheit", "华氏", "華氏"}) ||
-         (heading.has({"f"}) && !heading.has({"c"}));
+  return says_unit(heading, Unit::fahrenheit) || heading.has({"tempf"}) || (heading.has({"f"}) && !heading.has({"c"}));
 }
 
-// Oxygen as a share of saturation, a pressure or a molar amount.
-bool says_other_oxygen_unit(const Heading& heading) {
-  return heading.has({"%",    "sat",  "saturation", "satur", "pct",     "percent", "perc", "饱和",
-                      "飽和", "torr", "mol",        "umol",  "mmol",    "µm",      "μm",   "ppb",
-                      "ug",   "µg",   "μg",         "ml/l",  "partial", "hpa",     "kpa",  "mbar"});
+// "mg/L", or "mg/L as N".
+std::string unit_with_basis(Quantity quantity) {
+  const auto& row = facts(quantity);
+  return row.basis.name.empty() ? std::string(row.unit) : fmt::format("{} as {}", row.unit, row.basis.name);
+}
+
+// Whether a concentration is stated in a way that would be misread: in another unit, or by another weight.
+bool says_other_unit(const Heading& heading, Quantity quantity) {
+  const auto ours = sources::standard_unit(quantity);
+  if (ours == Unit::g_l) return says_mg_l(heading) || heading.has({"%"});
+  if (ours != Unit::mg_l) return false;
+  const auto& basis = facts(quantity).basis;
+  return says_unit(heading, Unit::ug_l) || says_unit(heading, Unit::percent) || says_unit(heading, Unit::other) ||
+         (has_any_of(heading, basis.others) && !has_any_of(heading, basis.words));
 }
 
 // About a measurement rather than the measurement.
@@ -80,21 +122,8 @@ bool names_quantity(const Heading& heading, Quantity quantity) {
   if (quantity == Quantity::temperature) return names_temperature(heading) && !is_out_of_water(heading);
   // "pH水溫" is the pH probe's thermometer, but "pH (25 °C)" is a pH.
   if (names_temperature(Heading(heading.text().substr(0, heading.text().find('('))))) return false;
-  switch (quantity) {
-    case Quantity::oxygen:
-      return names_oxygen(heading) && !heading.has({"demand"}) && !is_out_of_water(heading);
-    case Quantity::ph:
-      return heading.has({"ph", "phvalue", "waterph", "酸碱", "酸鹼"}) || name_key(heading.text()) == "ph";
-    case Quantity::salinity:
-      return heading.has({"sal", "salinity", "salinidad", "盐度", "鹽度"}) && !says_mg_l(heading) &&
-             !heading.has({"cm", "%"});
-    case Quantity::total_ammonia:
-      // "Ammonia" alone may be the un-ionised part.
-      return (heading.has({"tan", "氨氮"}) || (heading.has({"total"}) && heading.has({"ammonia"}))) &&
-             !heading.has({"mol", "umol", "ug", "µg"});
-    default:
-      return false;
-  }
+  if (quantity == Quantity::oxygen && is_out_of_water(heading)) return false;
+  return has_alias(heading, quantity) && !has_any_of(heading, facts(quantity).look_alikes);
 }
 
 // A weather station's thermometer stands next to its hygrometer.
@@ -117,8 +146,8 @@ bool has_any_cell(const Table& table, std::size_t column) {
 auto column_merit(const Table& table, std::size_t column, Quantity quantity) {
   const Heading heading(table.heading(column));
   const bool temperature = quantity == Quantity::temperature;
-  const bool other_probe =
-      temperature && (names_oxygen(heading) || heading.has({"ph", "ec", "cond", "conductivity", "电导", "電導"}));
+  const bool other_probe = temperature && (has_alias(heading, Quantity::oxygen) ||
+                                           heading.has({"ph", "ec", "cond", "conductivity", "电导", "電導"}));
   return std::tuple(name_key(table.names()[column]) == name_key(name(quantity)), has_any_cell(table, column),
                     !other_probe,
                     temperature ? heading.has({"water", "watertemp", "watertemperature", "wtemp", "wtmp", "pond", "水"})
@@ -135,7 +164,7 @@ Result<std::optional<std::size_t>> guess_quantity_column(const Table& table, con
     const Heading heading(table.heading(column));
     const bool taken = std::ranges::any_of(named, [&](const auto& entry) { return entry.second == column; });
     if (taken || !names_quantity(heading, quantity)) continue;
-    if (quantity == Quantity::oxygen && says_other_oxygen_unit(heading)) {
+    if (says_other_unit(heading, quantity)) {
       other_unit = column;
     } else {
       candidates.push_back(column);
@@ -143,7 +172,8 @@ Result<std::optional<std::size_t>> guess_quantity_column(const Table& table, con
   }
   if (candidates.empty()) {
     if (other_unit) {
-      description.push_back(fmt::format("passed over: {}, which is not in mg/L", describe_column(table, *other_unit)));
+      description.push_back(fmt::format("passed over: {}, which is not in {}", describe_column(table, *other_unit),
+                                        unit_with_basis(quantity)));
     }
     return std::nullopt;
   }
@@ -156,7 +186,7 @@ Result<std::optional<std::size_t>> guess_quantity_column(const Table& table, con
   const auto problem =
       fmt::format("{} is ambiguous: it could be {} or {}. Choose with --column {}=NAME", name(quantity),
                   describe_column(table, best), describe_column(table, *rival), name(quantity));
-  if (quantity <= Quantity::ph) return bad_input("{}: {}", table.source(), problem);
+  if (!facts(quantity).changes_slowly) return bad_input("{}: {}", table.source(), problem);
   description.push_back(problem);
   return std::nullopt;
 }
@@ -176,11 +206,17 @@ double typical_value(const Numbers& values) {
 Result<> check_unit(const Table& table, std::size_t column, Quantity quantity, const Numbers& values) {
   const Heading heading(table.heading(column));
   const double typical = typical_value(values);
-  if (quantity == Quantity::oxygen && (says_other_oxygen_unit(heading) || typical > (says_mg_l(heading) ? 45 : 25))) {
+  if (quantity == Quantity::oxygen &&
+      (says_other_unit(heading, quantity) || typical > (says_mg_l(heading) ? 45 : 25))) {
     return bad_input(
         "{}: {} looks like % saturation or another unit, not mg/L. Choose another column with --column "
         "do_mg_l=NAME, or none with --column do_mg_l=",
         table.source(), describe_column(table, column));
+  }
+  if (says_other_unit(heading, quantity)) {
+    return bad_input(
+        "{0}: {1} is not in {2}, going by its name. Convert it and call it {3}, or leave it out with --column {3}=",
+        table.source(), describe_column(table, column), unit_with_basis(quantity), name(quantity));
   }
   if (quantity == Quantity::temperature && typical > 50 && !heading.has({"c", "degc", "tempc"})) {
     return bad_input("{}: {} is around {:.0f}, too warm for °C. If it is in Fahrenheit, add (°F) to its name",
@@ -198,14 +234,19 @@ Result<Numbers> read_quantity(const Table& table, const NamedColumns& named, Qua
       given != named.end() ? given->second : PONDWATCH_TRY(guess_quantity_column(table, named, quantity, description));
   if (!column) return Numbers();
   auto values = PONDWATCH_TRY(table.numbers(*column));
-  const bool fahrenheit = quantity == Quantity::temperature && says_fahrenheit(Heading(table.heading(*column)));
+  const Heading heading(table.heading(*column));
+  const bool fahrenheit = quantity == Quantity::temperature && says_fahrenheit(heading);
   for (auto& value : values) {
     // No pond is at 0 °F: that is a device's reset, and has to stay recognisable as one.
     if (fahrenheit && value && *value != 0) value = std::round((*value - 32) / 1.8 * 1e4) / 1e4;
   }
   PONDWATCH_TRY(check_unit(table, *column, quantity, values));
-  description.push_back(fmt::format("{}: {}{}", name(quantity), describe_column(table, *column),
-                                    fahrenheit ? ", converted from °F" : ""));
+  auto& line = description.emplace_back(fmt::format("{}: {}", name(quantity), describe_column(table, *column)));
+  if (fahrenheit) line += ", converted from °F";
+  const auto& basis = facts(quantity).basis;
+  if (!basis.name.empty() && !has_any_of(heading, basis.words) && heading.text() != name(quantity)) {
+    line += fmt::format(", taken to be in {}", unit_with_basis(quantity));
+  }
   return values;
 }
 

@@ -9,8 +9,12 @@
 namespace pondwatch {
 namespace {
 
-constexpr auto water_log_fields =
-    std::to_array<std::string_view>({"temperature_c", "do_mg_l", "ph", "salinity_ppt", "tan_mg_l", "pond"});
+std::vector<std::string_view> water_log_fields() {
+  std::vector<std::string_view> fields;
+  for (const auto quantity : measured_quantities) fields.push_back(name(quantity));
+  fields.emplace_back("pond");
+  return fields;
+}
 
 // Several ponds' readings must not be taken for one pond's. The result says which rows are the wanted pond's.
 Result<std::vector<bool>> rows_of_pond(const Table& table, const NamedColumns& named, const ReadOptions& options,
@@ -53,10 +57,12 @@ Result<std::vector<bool>> rows_of_pond(const Table& table, const NamedColumns& n
 // A header in a Chinese code page can leave "pH" readable and hide the oxygen column.
 Result<> check_quantities_found(const Table& table, const NamedColumns& named, const WaterLog& log) {
   if (std::ranges::none_of(log.present.items, [](bool present) { return present; })) {
-    return bad_input(
-        "{}: no column of temperature, oxygen in mg/L or pH found. Name them, as in --column do_mg_l=NAME. "
-        "The columns are {}",
-        table.source(), table.list_columns());
+    std::string passed_over;
+    for (const auto& line : log.description) {
+      if (line.starts_with("passed over: column")) passed_over += "; " + line;
+    }
+    return bad_input("{}: no column of {} found{}. Name them, as in --column do_mg_l=NAME. The columns are {}",
+                     table.source(), measured_quantity_names(), passed_over, table.list_columns());
   }
   const auto settled = [&](Quantity quantity) { return log.present[quantity] || named.contains(name(quantity)); };
   const auto garbled = [](const std::string& name) { return std::ranges::count(name, '?') > 1; };
@@ -135,7 +141,7 @@ Result<WaterLog> read_water_log(const Path& path, const ReadOptions& options) {
 
 Result<WaterLog> read_water_log(const Table& table, const ReadOptions& options) {
   WaterLog log{.description = describe_layout(table)};
-  const auto named = PONDWATCH_TRY(read_named_columns(table, options, water_log_fields));
+  const auto named = PONDWATCH_TRY(read_named_columns(table, options, water_log_fields()));
   const auto times = PONDWATCH_TRY(read_log_times(table, named, options, log.description));
   log.zone = times.zone;
   log.zone_assumed = times.zone_assumed;
@@ -143,7 +149,7 @@ Result<WaterLog> read_water_log(const Table& table, const ReadOptions& options) 
   for (const auto quantity : measured_quantities) {
     const auto values = PONDWATCH_TRY(read_quantity(table, named, quantity, log.description));
     log.present[quantity] = !values.empty();
-    if (values.empty() && quantity <= Quantity::ph) {
+    if (values.empty() && !facts(quantity).changes_slowly) {
       log.description.push_back(fmt::format("{0}: not found (--column {0}=NAME names it)", name(quantity)));
     }
     for (std::size_t row = 0; row < values.size(); ++row) log.rows[row].values[quantity] = values[row];

@@ -116,8 +116,7 @@ TEST_F(ModbusProbeTest, SalinityAndAmmoniaProbes) {
   link.blocks[0] = Registers{65535, 245, 65535};
   EXPECT_EQ(read("dfrobot-sen0707").values[Quantity::salinity], std::nullopt);
   link.blocks[0] = Registers{125, 790, 0xFFFB};
-  EXPECT_THAT(read("dfrobot-sen0711").values.items,
-              testing::ElementsAre(-0.5, std::nullopt, 7.9, std::nullopt, 1.25, std::nullopt));
+  EXPECT_EQ(read("dfrobot-sen0711").values, (Values{{-0.5, std::nullopt, 7.9, std::nullopt, 1.25}}));
   link.blocks[0x2600] = Registers{0, 0xC841, 0x8F42, 0x5442, 0x0007};  // Standard sea water, 53.065 mS/cm.
   EXPECT_EQ(read("yosemitech-y520").values[Quantity::salinity], 35);
   link.blocks[0x2600]->back() = 0xFF00;
