@@ -1,3 +1,3 @@
-pondwatch_library(UNHURRIED USES proto/base proto/system proto/types drivers/transport)
+pondwatch_library(UNHURRIED USES proto/base proto/devices proto/system proto/types drivers/transport)
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.toml)
 pondwatch_embed(drivers_probes probe_profile_files ${profiles})

@@ -57,9 +57,8 @@ Result<double> read_ezo_oxygen(EzoLink& link, const Surroundings& water) {
   PONDWATCH_TRY(link.set(fmt::format("P,{:.1f}", pressure_kpa(water.altitude_m))));
   const auto outputs = PONDWATCH_TRY(read_ezo_outputs(link, {"mg", "%"}));
   if (outputs.contains("mg")) return outputs.at("mg");
-  if (!water.temperature_c) return fail("the circuit gives only % saturation; send it O,mg,1");
-  return outputs.at("%") / 100 *
-         oxygen_saturation_mg_l(*water.temperature_c, water.salinity_ppt.value_or(0), water.altitude_m);
+  if (const auto oxygen = oxygen_in_pond({.saturation = outputs.at("%") / 100}, water)) return *oxygen;
+  return fail("the circuit gives only % saturation; send it O,mg,1");
 }
 
 Result<double> read_ezo_salinity(EzoLink& link) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "proto/types/chemistry.hpp"
-
 namespace pondwatch {
 namespace {
 
@@ -15,15 +13,10 @@ Result<double> oxygen_for_pond(const Result<double>* own, const Result<double>* 
                                const Surroundings& water, bool correct) {
   // An error code in either register condemns the measurement behind both.
   if (own != nullptr && (!correct || !*own || !possible(Quantity::oxygen, **own))) return *own;
-  const double salinity = water.salinity_ppt.value_or(0);
-  if (saturation_pct != nullptr && *saturation_pct && water.temperature_c) {
-    return **saturation_pct / 100 * oxygen_saturation_mg_l(*water.temperature_c, salinity, water.altitude_m);
-  }
-  if (own != nullptr) {
-    const double temperature = water.temperature_c.value_or(25);  // The ratio moves by 2% over 10 °C at most.
-    return **own * oxygen_saturation_mg_l(temperature, salinity, water.altitude_m) /
-           oxygen_saturation_mg_l(temperature, 0);
-  }
+  OxygenMeasurement measured{.for_fresh_water = true};
+  if (own != nullptr) measured.mg_l = **own;
+  if (saturation_pct != nullptr && *saturation_pct) measured.saturation = **saturation_pct / 100;
+  if (const auto oxygen = oxygen_in_pond(measured, water)) return *oxygen;
   if (!*saturation_pct) return *saturation_pct;
   return fail("no water temperature to turn % saturation into mg/L; check the pond's temperature probe");
 }
@@ -62,8 +55,7 @@ ModbusProbe::ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const 
     : link_(link), device_(std::move(device)), profile_(std::move(profile)), compensated_(compensated) {}
 
 Result<Reading> ModbusProbe::read(const Surroundings& water, Millis steady) {
-  const bool correct = !compensated_ && (water.salinity_ppt.value_or(0) > 0 || water.altitude_m != 0 ||
-                                         profile_->gives(Quantity::salinity));
+  const bool correct = !compensated_ && (water.needs_correction() || profile_->gives(Quantity::salinity));
   const auto measures =
       start_measuring().and_then([&] { return read_blocks(correct || !profile_->has({Quantity::oxygen})); });
   if (!measures) {

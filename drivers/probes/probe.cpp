@@ -5,12 +5,6 @@
 #include <cmath>
 
 namespace pondwatch {
-namespace {
-
-// An oxygen probe's zero drifts. Slightly under it means dead water, which must raise the alarm, not a fault.
-constexpr double oxygen_zero_drift_mg_l = 0.3;
-
-}  // namespace
 
 Reading measure(Probe& probe, const Surroundings& water, Millis steady) {
   auto reading = probe.read(water, steady);
@@ -19,7 +13,7 @@ Reading measure(Probe& probe, const Surroundings& water, Millis steady) {
     if (value) value = std::round(*value * 1000) / 1000;  // As a float32, 7.6 is 7.599999904.
   }
   auto& oxygen = reading->values[Quantity::oxygen];
-  if (oxygen && *oxygen <= 0 && *oxygen > -oxygen_zero_drift_mg_l) oxygen = 0;
+  if (oxygen) oxygen = without_zero_drift(*oxygen);
   screen(*reading);
   return *reading;
 }

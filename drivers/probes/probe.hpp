@@ -1,17 +1,9 @@
 #pragma once
 
-#include <optional>
-
+#include "proto/devices/oxygen.hpp"
 #include "proto/types/reading.hpp"
 
 namespace pondwatch {
-
-// What is known of the water around a probe.
-struct Surroundings {
-  std::optional<double> temperature_c;  // Recent and possible, or absent.
-  std::optional<double> salinity_ppt;
-  double altitude_m = 0;
-};
 
 // Knows a device's protocol, but neither its pond nor MQTT. For one thread.
 class Probe {

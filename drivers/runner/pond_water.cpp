@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/devices/salinity.hpp"
+#include "proto/devices/oxygen.hpp"
 
 namespace pondwatch {
 namespace {
@@ -20,14 +20,11 @@ void PondWater::note(const ProbeSettings& probe, const Values& values, Millis st
 Surroundings PondWater::around(const ProbeSettings& probe, Millis steady) const {
   const auto found = ponds_.find(probe.pond);
   const auto known = found == ponds_.end() ? PerQuantity<Known>{} : found->second;
-  Surroundings water{known[Quantity::temperature].fresh(steady), known[Quantity::salinity].fresh(steady),
-                     farm_.altitude_m};
-  if (!water.temperature_c) water.temperature_c = probe.temperature_c;
-  if (!water.salinity_ppt) water.salinity_ppt = farm_.find(probe.pond)->salinity_ppt;
-  // Salinity changes over days, so an old value is far better than assuming fresh water.
-  if (!water.salinity_ppt) water.salinity_ppt = known[Quantity::salinity].value;
-  if (!water.salinity_ppt) water.salinity_ppt = salinity_of_species(*farm_.find(probe.pond));
-  return water;
+  const auto temperature = known[Quantity::temperature].fresh(steady);
+  const auto& salinity = known[Quantity::salinity];
+  return {.temperature_c = temperature ? temperature : probe.temperature_c,
+          .salinity_ppt = usual_salinity(*farm_.find(probe.pond)).for_oxygen(salinity.fresh(steady), salinity.value),
+          .altitude_m = farm_.altitude_m};
 }
 
 int reading_order(const ProbeSettings& probe) {

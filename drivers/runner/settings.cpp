@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "proto/base/strings.hpp"
-#include "proto/devices/salinity.hpp"
+#include "proto/devices/oxygen.hpp"
 #include "proto/types/reading.hpp"
 
 namespace pondwatch {
@@ -124,9 +124,8 @@ DriverSettings read_driver_settings(const Section& root, const FarmSettings& far
 std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm) {
   std::set<std::string> with_salinity;
   for (const auto& probe : settings.probes) {
-    const auto& pond = *farm.find(probe.pond);
-    if (probe.gives(Quantity::salinity) || pond.salinity_ppt || salinity_of_species(pond))
-      with_salinity.insert(probe.pond);
+    const auto salinity = usual_salinity(*farm.find(probe.pond)).for_oxygen();
+    if (salinity || probe.gives(Quantity::salinity)) with_salinity.insert(probe.pond);
   }
   std::vector<std::string> warnings;
   std::map<std::pair<std::string, std::string>, const ProbeSettings*> places;

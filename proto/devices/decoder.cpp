@@ -5,8 +5,8 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/topics.hpp"
+#include "proto/devices/oxygen.hpp"
 #include "proto/devices/readings.hpp"
-#include "proto/devices/salinity.hpp"
 
 namespace pondwatch {
 namespace {
@@ -77,8 +77,7 @@ SourceDecoder::SourceDecoder(const SourceSettings& settings, const FarmSettings&
     : filters_(source_filters(settings, farm)), altitude_m_(farm.altitude_m) {
   for (const auto& source : settings.entries) {
     const auto* pond = farm.find(source.pond);
-    Entry entry{source, pond == nullptr ? std::nullopt : pond->salinity_ppt};
-    if (pond != nullptr && !entry.salinity_ppt) entry.salinity_ppt = salinity_of_species(*pond);
+    Entry entry{source, pond == nullptr ? UsualSalinity{} : usual_salinity(*pond)};
     if (valid_topic(source.topic)) {
       exact_.emplace(source.topic, std::move(entry));
     } else {
@@ -120,8 +119,9 @@ SourceOutcome SourceDecoder::decode(std::string_view topic, std::string_view pay
     auto sensor = !source.sensor ? message->device
                   : one_topic    ? *source.sensor
                                  : *source.sensor + '/' + message->device;
-    sources::Circumstances when{std::move(sensor), retained, received.wall, latest(source.pond), altitude_m_};
-    if (!when.water[Quantity::salinity]) when.water[Quantity::salinity] = entry->salinity_ppt;
+    auto [water, old_salinity] = latest(source.pond);
+    water[Quantity::salinity] = entry->salinity.for_oxygen(water[Quantity::salinity], old_salinity);
+    const sources::Circumstances when{std::move(sensor), retained, received.wall, water, altitude_m_};
 
     auto found = sources::interpret(message->fields, source.mappings, when);
     // Under a wildcard an ESPHome node also sends its uptime, signal strength and the like.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "proto/devices/oxygen.hpp"
 #include "proto/devices/settings.hpp"
 #include "proto/types/reading.hpp"
 
@@ -43,8 +44,12 @@ struct SourceOutcome {
 // again with the same arguments gives the same outcome.
 class SourceDecoder {
  public:
-  // A pond's current, trusted values; temperature and salinity turn % saturation into mg/L.
-  using Latest = std::function<Values(std::string_view pond)>;
+  // What the pond's other sensors say. Temperature and salinity turn % saturation into mg/L.
+  struct LatestWater {
+    Values trusted;
+    std::optional<double> old_salinity_ppt;  // The last that was measured, however long ago.
+  };
+  using Latest = std::function<LatestWater(std::string_view pond)>;
 
   SourceDecoder(const SourceSettings& settings, const FarmSettings& farm);
 
@@ -61,7 +66,7 @@ class SourceDecoder {
  private:
   struct Entry {
     Source source;
-    std::optional<double> salinity_ppt;
+    UsualSalinity salinity;
   };
   [[nodiscard]] std::vector<const Entry*> entries_for(std::string_view topic) const;
 

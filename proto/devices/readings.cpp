@@ -6,7 +6,7 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
-#include "proto/types/chemistry.hpp"
+#include "proto/devices/oxygen.hpp"
 
 namespace pondwatch::sources {
 namespace {
@@ -46,8 +46,23 @@ std::vector<const Field*> choose_fields(const std::vector<Field>& fields, Quanti
   return by_rank.empty() ? std::vector<const Field*>{} : by_rank.begin()->second;
 }
 
+// The saturation that the message states for the same measurement as this mg/L, if there is no doubt which it is.
+std::optional<double> saturation_beside(const Field& oxygen, const std::vector<Field>& fields,
+                                        const SourceMapping& mapping) {
+  if (mapping.from || mapping.unit || mapping.scale != 1) return std::nullopt;  // The config has said what to read.
+  std::vector<const Field*> others;
+  for (const auto& field : fields) {
+    const bool is_oxygen = field.meaning && field.meaning->quantity == Quantity::oxygen;
+    if (is_oxygen && &field != &oxygen && field.time == oxygen.time) others.push_back(&field);
+  }
+  if (others.size() != 1 || others.front()->number.value_or(0) <= 0) return std::nullopt;
+  const auto unit = unit_of(*others.front(), Quantity::oxygen, mapping);
+  if (!unit || !is_saturation(*unit)) return std::nullopt;
+  return to_standard(Quantity::oxygen, *unit, *others.front()->number);
+}
+
 Result<double> convert_field(const Field& field, Quantity quantity, const SourceMapping& mapping,
-                             const Circumstances& when) {
+                             const std::vector<Field>& message, const Surroundings& water) {
   if (!field.number) return fail("not a number: \"{}\"", printable(field.text, 24));
   const double value = *field.number * mapping.scale;
   const auto unit = unit_of(field, quantity, mapping);
@@ -55,12 +70,17 @@ Result<double> convert_field(const Field& field, Quantity quantity, const Source
   if (!unit && quantity == Quantity::oxygen && value > most_unstated_mg_l) {
     return fail("{:g} may be % saturation; state the unit in [[sources]]", value);
   }
-  if (!unit) return value;
-  double result = to_standard(quantity, *unit, value);
-  if (is_saturation(*unit)) {
-    const auto temperature = when.water[Quantity::temperature];
-    if (!temperature) return fail("saturation cannot be converted without a temperature");
-    result *= oxygen_saturation_mg_l(*temperature, when.water[Quantity::salinity].value_or(0), when.altitude_m);
+  double result = unit ? to_standard(quantity, *unit, value) : value;
+  if (quantity == Quantity::oxygen) {
+    // A device may have been given the pond's salinity, so its mg/L is never scaled, only checked by its saturation.
+    OxygenMeasurement measured;
+    (unit && is_saturation(*unit) ? measured.saturation : measured.mg_l) = result;
+    if (measured.mg_l && possible(quantity, result) && water.needs_correction()) {
+      measured.saturation = saturation_beside(field, message, mapping);
+    }
+    const auto oxygen = oxygen_in_pond(measured, water);
+    if (!oxygen) return fail("saturation cannot be converted without a temperature");
+    result = without_zero_drift(*oxygen);
   }
   return result == value ? value : std::round(result * 1e4) / 1e4;
 }
@@ -70,7 +90,7 @@ const std::string& probe_of(const Field& field) { return field.probe.empty() ? f
 // Collects one message's values into readings.
 class ReadingSheet {
  public:
-  explicit ReadingSheet(const Circumstances& when) : when_(when) {}
+  ReadingSheet(const std::vector<Field>& message, const Circumstances& when) : message_(message), when_(when) {}
 
   void add(std::vector<const Field*> fields, Quantity quantity, const SourceMapping& mapping) {
     // Several probes of one kind are sensors of their own, so that they can be compared.
@@ -101,12 +121,12 @@ class ReadingSheet {
  private:
   void put(Reading& reading, const Field& field, Quantity quantity, const SourceMapping& mapping) {
     // The reading's own water is the best guide, then the rest of the message's, then the pond's.
-    const auto pond_water = when_.water;
-    for (const auto known : {Quantity::temperature, Quantity::salinity}) {
-      if (reading.values[known] && possible(known, *reading.values[known])) when_.water[known] = reading.values[known];
-    }
-    const auto value = convert_field(field, quantity, mapping, when_);
-    when_.water = pond_water;
+    const auto best = [&](Quantity known) {
+      const auto own = reading.values[known];
+      return own && possible(known, *own) ? own : when_.water[known];
+    };
+    const Surroundings water{best(Quantity::temperature), best(Quantity::salinity), when_.altitude_m};
+    const auto value = convert_field(field, quantity, mapping, message_, water);
     if (!value) {
       reading.faults.push_back({quantity, value.error().message});
       return;
@@ -117,6 +137,7 @@ class ReadingSheet {
     if (unit && is_saturation(*unit) && !when_.water[Quantity::salinity]) assumed_fresh_ = true;
   }
 
+  const std::vector<Field>& message_;
   Circumstances when_;
   Values taken_;  // The message's newest.
   bool assumed_fresh_ = false;
@@ -127,7 +148,7 @@ class ReadingSheet {
 
 Interpretation interpret(const std::vector<Field>& fields, const PerQuantity<SourceMapping>& mappings,
                          const Circumstances& when) {
-  ReadingSheet sheet(when);
+  ReadingSheet sheet(fields, when);
   bool recognised = false;
   const auto add = [&](Quantity quantity) {
     auto chosen = choose_fields(fields, quantity, mappings[quantity]);

@@ -150,14 +150,13 @@ Values Water::current(Now now) const {
   return values;
 }
 
-Values Water::for_conversions(Now now) const {
-  auto values = current(now);
-  auto& salinity = values[Quantity::salinity];
-  if (salinity) return values;
+SourceDecoder::LatestWater Water::for_conversions(Now now) const {
+  SourceDecoder::LatestWater latest{current(now)};
   for (const auto& probe : probes_) {
-    if (probe.quantity() == Quantity::salinity) salinity = std::max(salinity, probe.value());
+    if (probe.quantity() != Quantity::salinity) continue;
+    latest.old_salinity_ppt = std::max(latest.old_salinity_ppt, probe.value());
   }
-  return values;
+  return latest;
 }
 
 Level Water::level_to_clear(Quantity quantity, Now now) const {

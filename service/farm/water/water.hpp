@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "proto/devices/decoder.hpp"
 #include "proto/types/history.hpp"
 #include "service/farm/water/probe_care.hpp"
 #include "service/farm/water/probe_track.hpp"
@@ -49,9 +50,8 @@ class Water {
 
   // The latest trusted values.
   [[nodiscard]] Values current(Now now) const;
-  // The same, for turning % saturation into mg/L. Salinity changes slowly, and taking a salty pond for fresh would
-  // overstate its oxygen, so an old value stands in.
-  [[nodiscard]] Values for_conversions(Now now) const;
+  // The same with the last salinity, however old, for turning % saturation into mg/L.
+  [[nodiscard]] SourceDecoder::LatestWater for_conversions(Now now) const;
   // The worst of them by the band's margin, and of what probes said before they failed lately.
   [[nodiscard]] Level level_to_clear(Quantity quantity, Now now) const;
   [[nodiscard]] MealWater for_meal(Now now) const;

@@ -96,6 +96,9 @@ TEST_F(DriverConfig, CompensationIsRecentAndFromTheSamePond) {
   EXPECT_EQ(water.around(drivers.probes[1], 1min).temperature_c, 29);
   EXPECT_EQ(water.around(drivers.probes[1], 1min).salinity_ppt, 22);
   EXPECT_EQ(water.around(drivers.probes[1], 11min).temperature_c, std::nullopt);
+  EXPECT_EQ(water.around(drivers.probes[1], 11min).salinity_ppt, 22);  // Saltier than the config's 15.
+  values[Quantity::salinity] = 3;
+  water.note(drivers.probes[0], values, 0s);
   EXPECT_EQ(water.around(drivers.probes[1], 11min).salinity_ppt, 15);
   EXPECT_EQ(water.around(drivers.probes[2], 1min).temperature_c, std::nullopt);
 }

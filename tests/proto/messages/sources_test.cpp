@@ -50,8 +50,9 @@ class Sources : public ::testing::Test {
   }
 
   SourceOutcome hear(std::string_view payload, bool retained = false) const {
-    return decoder_->decode(topic_, payload, retained, {uplink_time + 1min},
-                            [this](std::string_view /*pond*/) { return pond_water_; });
+    return decoder_->decode(topic_, payload, retained, {uplink_time + 1min}, [this](std::string_view /*pond*/) {
+      return SourceDecoder::LatestWater{pond_water_, old_salinity_};
+    });
   }
   Reading only_reading(std::string_view payload) const {
     const auto outcome = hear(payload);
@@ -69,6 +70,7 @@ class Sources : public ::testing::Test {
   std::string species_ = "whiteleg_shrimp";
   std::string topic_;
   Values pond_water_;
+  std::optional<double> old_salinity_;
   std::optional<SourceDecoder> decoder_;
 };
 
@@ -205,6 +207,26 @@ TEST_F(Sources, SaturationIsConvertedWithTemperatureSalinityAndAltitude) {
   farm_keys_ = "";
   configure("json", "logger");
   EXPECT_THAT(refusal_of(R"({"do_pct":50})"), HasSubstr("set salinity_ppt"));
+}
+
+TEST_F(Sources, InDoubtTheLowerOxygenCounts) {
+  constexpr double saturated_at_35_ppt = 6.237;
+  farm_keys_ = "salinity_ppt = 35";
+  configure("json", "logger");
+  old_salinity_ = 5;
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), saturated_at_35_ppt, 0.005);
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100,"do_mg_l":7.56})"), saturated_at_35_ppt, 0.005);
+  EXPECT_EQ(oxygen_from(R"({"temp":30,"do_pct":100,"do_mg_l":6})"), 6);
+  EXPECT_EQ(oxygen_from(R"({"temp":30,"do_mg_l":7.56})"), 7.56);
+  EXPECT_EQ(oxygen_from(R"({"temp":30,"do_mg_l":-0.05})"), 0);
+  EXPECT_THAT(fault_from(R"({"temp":30,"do_mg_l":-1})"), HasSubstr("impossible"));
+
+  farm_keys_ = "salinity_ppt = 5";
+  configure("json", "logger");
+  old_salinity_ = 35;
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), saturated_at_35_ppt, 0.005);
+  pond_water_[Quantity::salinity] = 0;
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), 7.559, 0.005);
 }
 
 TEST_F(Sources, APercentageNeverPassesAsMgPerLitre) {
