@@ -56,6 +56,10 @@ struct Tray {
 struct Lab {
   static constexpr std::string_view type = "lab";
   std::map<std::string, double> values;
+
+  // Those that count as a reading of the pond: possible values, of quantities that change slowly enough to still hold
+  // by the time that a result comes back.
+  [[nodiscard]] Values quantities() const;
   bool operator==(const Lab&) const = default;
 };
 

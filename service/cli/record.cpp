@@ -5,8 +5,10 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "proto/devices/units.hpp"
 #include "proto/mqtt/request.hpp"
 #include "proto/system/clock.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/command.hpp"
 #include "service/cli/operator_input.hpp"
 
@@ -94,6 +96,21 @@ Result<> send_hand_reading(const Config& config, const std::string& pond, nlohma
   return {};
 }
 
+// A lab record takes any named number, so a slip would otherwise leave a result out of the alarms unnoticed.
+Result<> check_lab_values(const record::Lab& lab) {
+  for (const auto& [key, value] : lab.values) {
+    const auto meaning = sources::recognise(key);
+    if (!meaning || !facts(meaning->quantity).changes_slowly) continue;
+    const auto field = name(meaning->quantity);
+    if (key != field) {
+      log::warning("\"{}\" is only kept with the record. For alarms and charts, call it {}.", printable(key), field);
+    } else if (!possible(meaning->quantity, value)) {
+      return bad_input("{} cannot be {}", key, value);
+    }
+  }
+  return {};
+}
+
 Result<> run_record(const RecordOptions& options) {
   const auto config = PONDWATCH_TRY(load_config(options.config));
   if (!options.pond && options.type != record::ClockIsRight::type) return bad_input("--pond is required");
@@ -110,6 +127,7 @@ Result<> run_record(const RecordOptions& options) {
   for (const auto& [key, value] : fields.items()) {
     if (!understood.contains(key) && value != "") return bad_input("a {} record has no {}", options.type, key);
   }
+  if (const auto* lab = std::get_if<record::Lab>(&record.body)) PONDWATCH_TRY(check_lab_values(*lab));
   return send_and_report(config, pond, Channel::record, encode(record));
 }
 
@@ -125,7 +143,7 @@ const Registration record_registration([] {
       config_option(options.config),
       {"--pond", &options.pond, "The pond's id"},
       {"--final", &options.final, "harvest: the pond is now empty"},
-      {"--value", &options.values, "lab, reading: NAME=NUMBER"},
+      {"--value", &options.values, "lab, reading: NAME=NUMBER. The quantities are " + measured_quantity_names()},
       {"--until", &options.until, "hold: every meal up to this local time, not just the next"},
       {"--release", &options.release, "hold: end it"},
       {"--sensor", &options.sensor, "maintenance, calibration"},

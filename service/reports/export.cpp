@@ -8,6 +8,7 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "service/reports/csv_writer.hpp"
+#include "service/reports/water_history.hpp"
 
 namespace pondwatch {
 namespace {
@@ -57,7 +58,7 @@ Result<> export_readings(std::ostream& out, const store::Reader& reader, const E
     add_quantity_names(csv, group, "_flag");
   }
   csv.end_row();
-  return reader.each_reading(scope.pond, [&](const LoggedReading& logged) {
+  return each_reading_with_labs(reader, scope.pond, [&](const LoggedReading& logged) {
     if (!in_scope(scope, logged.time)) return;
     csv.text(rfc3339(logged.time)).text(logged.pond);
     for (const auto& group : groups) {
@@ -77,16 +78,17 @@ Result<> export_samples(std::ostream& out, const store::Reader& reader, const Ex
     for (const auto* suffix : {"", "_min", "_max", "_count"}) add_quantity_names(csv, group, suffix);
   }
   csv.end_row();
-  return reader.each_sample(scope.pond, scope.period, [&](std::string_view pond, const store::Sample& sample) {
-    csv.text(rfc3339(sample.time)).text(pond);
-    for (const auto& group : groups) {
-      for (const auto figure : {&store::Summary::mean, &store::Summary::min, &store::Summary::max}) {
-        for (const auto quantity : group) csv.number((sample.of[quantity].*figure)());
-      }
-      for (const auto quantity : group) csv.number(static_cast<double>(sample.of[quantity].count));
-    }
-    csv.end_row();
-  });
+  return each_sample_with_labs(
+      reader, scope.pond, scope.period, [&](std::string_view pond, const store::Sample& sample) {
+        csv.text(rfc3339(sample.time)).text(pond);
+        for (const auto& group : groups) {
+          for (const auto figure : {&store::Summary::mean, &store::Summary::min, &store::Summary::max}) {
+            for (const auto quantity : group) csv.number((sample.of[quantity].*figure)());
+          }
+          for (const auto quantity : group) csv.number(static_cast<double>(sample.of[quantity].count));
+        }
+        csv.end_row();
+      });
 }
 
 Result<> export_alerts(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {

@@ -99,6 +99,14 @@ Result<std::vector<StoredRecord>> Reader::records(PondFilter pond) const {
       pond);
 }
 
+Result<std::vector<StoredRecord>> Reader::lab_records(PondFilter pond) const {
+  return collect_rows(*database_, record_in,
+                      fmt::format("SELECT pond, json, received, verdict, question FROM records "
+                                  "WHERE {} AND json_extract(json, '$.type') IN (?2, ?3) ORDER BY number",
+                                  of_pond(pond)),
+                      pond, record::Lab::type, record::Retract::type);
+}
+
 Result<std::vector<Outgoing>> Reader::outbox() const {
   return collect_rows(*database_, outgoing_in, "SELECT id, topic, payload, expires FROM outbox ORDER BY id");
 }

@@ -59,6 +59,8 @@ class Reader {
 
   [[nodiscard]] Result<std::vector<Meal>> meals(PondFilter pond, Period period = {}) const;  // Oldest first.
   [[nodiscard]] Result<std::vector<StoredRecord>> records(PondFilter pond) const;            // As received.
+  // Lab records and all retractions, as received: enough to tell which lab results are in force.
+  [[nodiscard]] Result<std::vector<StoredRecord>> lab_records(PondFilter pond) const;
 
   [[nodiscard]] Result<std::vector<ProbeMemory>> probes() const;
   [[nodiscard]] Result<std::vector<Outgoing>> outbox() const;

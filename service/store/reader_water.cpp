@@ -54,8 +54,6 @@ ProbeMemory probe_in(const sqlite::Query& row) {
           row.integer(7) != 0};
 }
 
-Time round_up(Time time, Millis step) { return Time{(time.time_since_epoch() + step - 1ms) / step * step}; }
-
 }  // namespace
 
 Result<> Reader::each_reading(PondFilter pond, const std::function<void(const LoggedReading&)>& visit) const {

@@ -44,6 +44,9 @@ struct Sample {
   [[nodiscard]] Values means() const;
 };
 
+// The end of the span of this length that holds the time.
+inline Time round_up(Time time, Millis span) { return Time{(time.time_since_epoch() + span - 1ms) / span * span}; }
+
 // By end and pond, which is the order of the tables.
 using SampleMap = std::map<std::pair<Time, std::string>, Sample>;
 

@@ -7,6 +7,7 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "service/reports/crop_report.hpp"
+#include "service/reports/water_history.hpp"
 #include "service/web/documents.hpp"
 #include "service/web/json.hpp"
 
@@ -99,7 +100,7 @@ Result<Response> get_chart(const PastQuery& query) {
 
   const auto& pond = query.pond->id;
   Json json{{"from", rfc3339(period.from)}, {"to", rfc3339(period.to)}, {"step_s", step / 1s}};
-  json["series"] = series_json(PONDWATCH_TRY(query.reader.series(pond, period, step)));
+  json["series"] = series_json(PONDWATCH_TRY(series_with_labs(query.reader, pond, period, step)));
   json["alerts"] = alert_marks(PONDWATCH_TRY(query.reader.incidents(pond, period, max_chart_alerts)));
   auto& marks = json["meals"] = Json::array();
   if (span <= longest_chart_with_meals) {

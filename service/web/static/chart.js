@@ -4,10 +4,14 @@ import { h } from "./dom.js";
 import { colour, Layers } from "./layers.js";
 import { amount, figure, label, quantities } from "./text.js";
 import { timeTicks } from "./ticks.js";
-import { MINUTE, now, when } from "./time.js";
+import { DAY, MINUTE, now, when } from "./time.js";
 
 /** The slowest probes report every half hour. */
 const LONGEST_INTERVAL = 36 * MINUTE;
+/** What changes slowly may be tested only once a week. */
+const LONGEST_SLOW_INTERVAL = 8 * DAY;
+/** Up to this many tests in a chart each get a dot. */
+const MOST_DOTS = 40;
 
 // The legend sets inline styles, which the page's security policy forbids; the caption takes its place.
 const library = /** @type {any} */ (Dygraph);
@@ -17,15 +21,16 @@ library.PLUGINS = [library.Plugins.Axes, library.Plugins.Grid];
  * Where the line must break: wherever the probe was silent for much longer than it usually is.
  * @param {number[]} times
  * @param {ChartData} data
+ * @param {number} longestInterval
  * @returns {[from: number, to: number][]}
  */
-function findGaps(times, data) {
+function findGaps(times, data, longestInterval) {
   const intervals = times
     .slice(1)
     .map((time, index) => time - times[index])
     .sort((a, b) => a - b);
-  const usual = intervals[intervals.length >> 1] ?? LONGEST_INTERVAL;
-  const longest = Math.max(1500 * data.step_s, Math.min(3 * usual, LONGEST_INTERVAL));
+  const usual = intervals[intervals.length >> 1] ?? longestInterval;
+  const longest = Math.max(1500 * data.step_s, Math.min(3 * usual, longestInterval));
   const edges = [Date.parse(data.from), ...times, Math.min(Date.parse(data.to), now())];
   return edges.slice(1).flatMap((to, index) => (to - edges[index] > longest ? [[edges[index], to]] : []));
 }
@@ -84,6 +89,7 @@ export class Chart {
     this.gaps = findGaps(
       this.points.map((point) => point.time),
       data,
+      quantities[this.quantity].slow ? LONGEST_SLOW_INTERVAL : LONGEST_INTERVAL,
     );
     const rows = [
       ...this.points.map(({ time, min, mean, max }) => [time, [min, mean, max]]),
@@ -100,6 +106,7 @@ export class Chart {
   draw(range, pond, data) {
     const oxygen = this.quantity === "do_mg_l";
     const outlook = oxygen && range[1] > now() ? pond.state.outlook : null;
+    const fewTests = quantities[this.quantity].slow && this.points.length <= MOST_DOTS;
     const band = pond.bands[this.quantity];
     this.graph.updateOptions({
       file: this.undrawn,
@@ -121,7 +128,7 @@ export class Chart {
           now(),
         );
         layers.present(now());
-        layers.lonePoints(this.points.filter((_, index) => this.standsAlone(index)));
+        layers.lonePoints(this.points.filter((_, index) => fewTests || this.standsAlone(index)));
         if (oxygen) layers.meals(data.meals);
         if (outlook) layers.outlook(outlook, now(), pond.state.values.do_mg_l);
         canvas.restore();

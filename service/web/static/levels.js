@@ -2,9 +2,9 @@
 
 import { h, shape } from "./dom.js";
 import { amount, figure, label, quantities, t } from "./text.js";
-import { ago, clockTime, duration, MINUTE, now } from "./time.js";
+import { ago, clockTime, DAY, duration, MINUTE, now } from "./time.js";
 
-/** A value older than this is flagged, even while the daemon still trusts it. */
+/** A value older than this is flagged, even while the daemon still trusts it. A slow quantity gets a day. */
 const AGEING = 20 * MINUTE;
 
 /**
@@ -66,7 +66,7 @@ function valueTile(state, quantity, withAge) {
   const value = state.values[quantity];
   const level = state.levels[quantity];
   const measured = state.measured_at?.[quantity];
-  const old = measured && now() - Date.parse(measured) > AGEING;
+  const old = measured && now() - Date.parse(measured) > (quantities[quantity].slow ? DAY : AGEING);
   return h(
     "div",
     { class: "value", "data-key": quantity },

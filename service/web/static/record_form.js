@@ -3,7 +3,7 @@
 import { newId, send } from "./actions.js";
 import { button, h } from "./dom.js";
 import { ask, hint, numberField, openSheet, textField, tickField, timeField, wallText } from "./form.js";
-import { t } from "./text.js";
+import { labelWithUnit, quantityNames, t } from "./text.js";
 
 /**
  * Each type's fields. People type feed in kilograms, and `scale` turns that into the record's grams.
@@ -20,22 +20,31 @@ export const recordFields = {
   dry: [{ name: "dry", tick: true }],
 };
 
-/** @param {Record<string, number>} values */
+/**
+ * A field for each quantity that alarms and charts take from a lab, then rows for any other named number.
+ * @param {Record<string, number>} values
+ */
 function labFields(values) {
+  const known = quantityNames("slow");
+  const knownFields = known.map((name) =>
+    numberField(name, labelWithUnit(name), { value: values[name], optional: true }),
+  );
   const rows = h("div");
   /** @type {(name?: string, value?: number) => void} */
   const addRow = (name, value) => {
     const n = rows.childElementCount;
-    const optional = n > 0;
     const fields = [
-      textField(`name${n}`, t("field.lab_name"), { value: name, optional }),
-      numberField(`value${n}`, t("field.lab_value"), { value, optional }),
+      textField(`name${n}`, t("field.lab_name"), { value: name, optional: true }),
+      numberField(`value${n}`, t("field.lab_value"), { value, optional: true }),
     ];
     rows.append(h("div", { class: "pairs" }, fields));
   };
-  for (const [name, value] of Object.entries(values)) addRow(name, value);
+  for (const [name, value] of Object.entries(values)) {
+    if (!known.includes(name)) addRow(name, value);
+  }
   addRow();
   return [
+    h("div", { class: "pairs" }, knownFields),
     rows,
     h(
       "p",
@@ -48,11 +57,15 @@ function labFields(values) {
 /** @param {import("./form.js").Answers} answers */
 function readLab(answers) {
   const values = new Map();
+  for (const name of quantityNames("slow")) {
+    if (answers.number(name) !== undefined) values.set(name, answers.number(name));
+  }
   for (let n = 0; answers.data.has(`name${n}`); n++) {
     const [name, value] = [answers.text(`name${n}`), answers.number(`value${n}`)];
     if ((name === undefined) !== (value === undefined) || values.has(name)) throw new Error(t("form.lab_pairs"));
     if (name !== undefined) values.set(name, value);
   }
+  if (values.size === 0) throw new Error(t("form.one_value"));
   return Object.fromEntries(values);
 }
 

@@ -5,7 +5,7 @@ import { button, h } from "./dom.js";
 import { ask, hint } from "./form.js";
 import { badge } from "./levels.js";
 import { enterRecord, recordFields } from "./record_form.js";
-import { label, locale, t, weight } from "./text.js";
+import { label, locale, quantities, t, weight } from "./text.js";
 import { duration, MINUTE, when } from "./time.js";
 import { mayOperate } from "./visitor.js";
 
@@ -24,7 +24,12 @@ const details = {
   ],
   meal: (r) => [weight(r.feed_g)],
   tray: (r) => [t("record.leftover", { n: exact(r.leftover_pct) })],
-  lab: (r) => Object.entries(r.values).map(([name, value]) => `${name} ${exact(value)}`),
+  lab: (r) =>
+    Object.entries(r.values).map(([name, value]) =>
+      Object.hasOwn(quantities, name)
+        ? `${label(name)} ${exact(value)} ${quantities[name].unit}`.trim()
+        : `${name} ${exact(value)}`,
+    ),
   hold: (r) => [r.release && t("record.ended"), r.until && t("time.until", { time: when(r.until) })],
   override: (r) => [weight(r.amount_g)],
   maintenance: (r) => [r.sensor ?? t("probe.all"), r.minutes ? duration(r.minutes * MINUTE) : t("record.ended")],
