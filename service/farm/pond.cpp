@@ -14,14 +14,8 @@ int easing_weight(std::string_view sensor) { return is_hand(sensor) ? WaterAlarm
 std::optional<LoggedReading> lab_reading(const StoredRecord& stored) {
   const auto* lab = std::get_if<record::Lab>(&stored.record.body);
   if (lab == nullptr || stored.verdict != Verdict::accepted) return std::nullopt;
-  LoggedReading logged{.reading = {.sensor = std::string(hand_sensor)},
+  LoggedReading logged{.reading = {.sensor = std::string(hand_sensor), .values = lab->quantities()},
                        .time = stored.record.time.value_or(stored.received)};
-  for (const auto quantity : measured_quantities) {
-    const auto found = lab->values.find(std::string(name(quantity)));
-    if (facts(quantity).changes_slowly && found != lab->values.end() && possible(quantity, found->second)) {
-      logged.reading.values[quantity] = found->second;
-    }
-  }
   return any_known(logged.reading.values) ? std::optional(std::move(logged)) : std::nullopt;
 }
 

@@ -237,10 +237,13 @@ void Water::forget_abandoned(Now now) {
 void Water::keep_worse(Values& values, Quantity quantity, double value) const {
   auto& kept = values[quantity];
   const auto& band = bands_[quantity];
-  // More total ammonia is worse although only its un-ionised part has a band.
-  const bool worse =
-      kept && (quantity == Quantity::total_ammonia ? value > *kept : badness(band, value) > badness(band, *kept));
-  if (!kept || worse) kept = value;
+  if (!kept) {
+    kept = value;
+  } else if (!band.watched()) {
+    kept = facts(quantity).lower_is_worse ? std::min(*kept, value) : std::max(*kept, value);
+  } else if (badness(band, value) > badness(band, *kept)) {
+    kept = value;
+  }
 }
 
 }  // namespace pondwatch
