@@ -41,9 +41,10 @@ export const concernBadge = (pond) => badge(concerns[pond.concern].look, t(`conc
 /**
  * The three main quantities always, the others where the pond reports them.
  * @param {State} state
- * @param {boolean} all Otherwise a minor quantity shows only while it is out of its band.
+ * @param {PondDetail["bands"]} [bands] Without them, a minor quantity shows only while it is out of its band.
  */
-export function valueTiles(state, all) {
+export function valueTiles(state, bands) {
+  const all = bands !== undefined;
   const shown = Object.keys(quantities).filter((quantity, index) => {
     const level = state.levels[quantity];
     return (
@@ -53,7 +54,7 @@ export function valueTiles(state, all) {
   return h(
     "div",
     { class: "values" },
-    shown.map((quantity) => valueTile(state, quantity, all)),
+    shown.map((quantity) => valueTile(state, quantity, all, !bands || quantity in bands)),
   );
 }
 
@@ -61,8 +62,9 @@ export function valueTiles(state, all) {
  * @param {State} state
  * @param {string} quantity
  * @param {boolean} withAge
+ * @param {boolean} hasBand Without one, nobody has said what is normal.
  */
-function valueTile(state, quantity, withAge) {
+function valueTile(state, quantity, withAge, hasBand) {
   const value = state.values[quantity];
   const level = state.levels[quantity];
   const measured = state.measured_at?.[quantity];
@@ -74,7 +76,7 @@ function valueTile(state, quantity, withAge) {
     value == null
       ? h("strong", { class: "muted" }, "–")
       : h("strong", { class: `level-${level}` }, figure(quantity, value), h("small", {}, quantities[quantity].unit)),
-    level && mark(level),
+    level && (hasBand || level !== "none") && mark(level),
     measured &&
       (withAge || old) &&
       h(

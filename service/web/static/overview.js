@@ -41,7 +41,7 @@ const pondCard = (pond) =>
     "a",
     { class: `pond level-${concerns[pond.concern].look}`, href: `#/${pondPath(pond.id)}`, "data-key": pond.id },
     h("header", {}, h("h2", {}, pond.name), concernBadge(pond)),
-    pond.concern !== "dry" && [valueTiles(pond.state, false), prospects(pond), cardFooter(pond)],
+    pond.concern !== "dry" && [valueTiles(pond.state), prospects(pond), cardFooter(pond)],
   );
 
 /** @returns {Page} */

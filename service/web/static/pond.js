@@ -33,7 +33,7 @@ const water = (pond) =>
   h(
     "div",
     { class: `pond level-${concerns[pond.concern].look}` },
-    valueTiles(pond.state, true),
+    valueTiles(pond.state, pond.bands),
     prospects(pond),
     mayOperate() &&
       h(
