@@ -103,10 +103,12 @@ Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load)
   if (calibration != nullptr && !record.confirmed && !ProbeCare::plausible(*calibration)) {
     return {record.id, Verdict::refused, context_.texts("alerts.calibration_implausible")};
   }
+  const auto labs_before = record.corrects ? lab_results() : std::vector<TimedValues>();
   auto [stored, message] = records_.take(std::move(record), now.wall, load);
   Receipt receipt{stored.record.id, stored.verdict, std::move(message)};
   if (stored.verdict == Verdict::refused) return receipt;
   meals_.records_changed(now.wall);
+  if (!labs_before.empty()) follow_lab_correction(labs_before, now);
   if (auto lab = lab_reading(stored)) take(*lab, now);
   follow_records(now);
   if (const auto* lab = std::get_if<record::Lab>(&stored.record.body); lab != nullptr && context_.models.bloom) {
@@ -127,6 +129,33 @@ void Pond::take(const FeedResult& result, Now now) {
 void Pond::committed(const Meal& meal, Now now) {
   meals_.committed(meal, now);
   report_feeding(now);
+}
+
+// Those in force, oldest first.
+std::vector<TimedValues> Pond::lab_results() const {
+  std::vector<TimedValues> results;
+  for (const auto* stored : records_.effective()) {
+    if (const auto lab = lab_reading(*stored)) results.push_back({lab->time, lab->reading.values});
+  }
+  return results;
+}
+
+// The results before a withdrawn one count again. An alarm that rested on it alone ends, as nothing could ease it.
+void Pond::follow_lab_correction(const std::vector<TimedValues>& before, Now now) {
+  const auto results = lab_results();
+  if (results == before) return;
+  const auto values_before = water_.current(now);
+  for (const auto& result : before) water_.withdraw(result);
+  for (const auto& [time, values] : results) {
+    LoggedReading logged{.reading = {.sensor = std::string(hand_sensor), .values = values}, .time = time};
+    take(logged, now);
+  }
+  const auto values = water_.current(now);
+  for (const auto quantity : all_quantities) {
+    if (!values_before[quantity] || values[quantity] || water_.usually_reported(quantity)) continue;
+    book_.set({{AlertKind::water, quantity}}, now.wall);
+    water_watch_.resume();
+  }
 }
 
 void Pond::follow_records(Now now) {

@@ -48,6 +48,8 @@ class Pond {
  private:
   void judge(Values news, int weight, Now now);
   void judge_backlog(Now now);
+  [[nodiscard]] std::vector<TimedValues> lab_results() const;
+  void follow_lab_correction(const std::vector<TimedValues>& before, Now now);
   void follow_records(Now now);
   void report_feeding(Now now);
   void fill_measured(State& state, const Values& values) const;

@@ -89,6 +89,14 @@ Values Water::take(LoggedReading& logged, Now now) {
   return news;
 }
 
+void Water::withdraw(const TimedValues& entered) {
+  for (auto index = probes_.size(); index-- > 0;) {
+    const auto& probe = probes_[index];
+    if (probe.sensor() == hand_sensor && probe.time() == entered.time && entered.values[probe.quantity()])
+      forget(index);
+  }
+}
+
 Values Water::close_sample(Time end, Now now) {
   Values values;
   PerQuantity<bool> read;

@@ -35,6 +35,8 @@ class Water {
 
   // Calibrates and flags the reading. Returns the values that are their probe's newest and recent enough to judge.
   Values take(LoggedReading& logged, Now now);
+  // Forgets the values entered by hand for that time, unless newer ones have replaced them.
+  void withdraw(const TimedValues& entered);
   // Each quantity's value for the sample that ends: the mean of its readings, else the last one if that still holds.
   Values close_sample(Time end, Now now);
 
