@@ -10,7 +10,7 @@
 namespace pondwatch {
 
 // In the order of `quantity_table`. Nothing stored depends on these numbers.
-enum class Quantity : std::uint8_t { temperature, oxygen, ph, salinity, total_ammonia, ammonia };
+enum class Quantity : std::uint8_t { temperature, oxygen, ph, salinity, total_ammonia, ammonia, nitrite, alkalinity };
 
 // Everything that differs between quantities, apart from the species' bands and the words in service/text/strings.
 // Lists of words are in lower case, with commas between them.
@@ -83,6 +83,22 @@ inline constexpr auto quantity_table = std::to_array<QuantityFacts>({
     // The un-ionised part, from total ammonia, pH and temperature. Its limits differ tenfold between species.
     {.quantity = Quantity::ammonia, .name = "nh3_mg_l", .unit = "mg/L", .decimals = 4, .dashboard_decimals = 3,
      .least = 0, .most = 100},
+    // Many test kits give the weight of the whole ion, which is 3.28 times that of its nitrogen.
+    {.quantity = Quantity::nitrite, .name = "nitrite_mg_l", .unit = "mg/L", .decimals = 3, .dashboard_decimals = 2,
+     .stored_position = 5, .since_format = 2, .least = 0, .most = 100, .changes_slowly = true,
+     .largest_calibration = 2, .probes_may_differ = 1,
+     .largest_step = 1, .largest_step_per_hour = 1,
+     .aliases = "nitrite,nitrite n,no2n,nitrito,亚硝酸盐,亚硝酸盐氮,亚硝态氮,亞硝酸鹽",
+     .column_aliases = "no2,no₂,nitrites,nitritos", .look_alikes = "nitrate,no3,no₃,nox",
+     .basis = {.name = "N", .words = "n,nitrogen,氮", .others = "no2,no₂,mgno2,nano2,ion"}},
+    // It buffers pH, so the danger is too little. Inland saline ponds can pass 1,000.
+    {.quantity = Quantity::alkalinity, .name = "alkalinity_mg_l", .unit = "mg/L", .decimals = 1, .dashboard_decimals = 0,
+     .stored_position = 6, .since_format = 2, .least = 0, .most = 2000, .changes_slowly = true, .lower_is_worse = true,
+     .clearing_margin = 5, .largest_calibration = 50, .probes_may_differ = 30,
+     .largest_step = 30, .largest_step_per_hour = 30,
+     .aliases = "alkalinity,total alkalinity,alkalinity caco3,alcalinidad,alcalinidade,总碱度,總鹼度",
+     .column_aliases = "alk,碱度,鹼度", .look_alikes = "phenolphthalein,酸碱,酸鹼",
+     .basis = {.name = "CaCO3", .words = "caco3,caco₃", .others = "hco3,hco₃,mghco3,bicarbonate,kh,dh,gpg,ueq,eq"}},
 });
 // clang-format on
 

@@ -32,6 +32,20 @@ async function startFarm() {
     const time = iso(Date.now() - 7 * DAY);
     farm.publish(pond, "record", { id: "s", type: "stocking", time, count: 100000, mean_weight_g: 10, by: MARKUP });
   }
+  for (const [hours, alkalinity_mg_l] of [
+    [60, 180],
+    [20, 155],
+    [3, 128],
+  ]) {
+    const time = iso(Date.now() - hours * HOUR);
+    farm.publish("good", "record", {
+      id: time,
+      type: "lab",
+      time,
+      values: { alkalinity_mg_l, nitrite_mg_l: 2 / hours },
+    });
+  }
+  await until(async () => (await farm.api("ponds/good")).state.values.alkalinity_mg_l === 128, "the lab results");
   await until(async () => (await farm.api("ponds/desktop")).crop, "the stocking");
 }
 
@@ -156,8 +170,14 @@ async function feedingAndProbeFlow(page, pond) {
   await press(page, "Calibrate");
   await answer(page, { "Probe shows (1)": "7.9", "True value (1)": "8" });
   await see(page.locator(".history"), "7.9 → 8");
-  await addRecord(page, "Lab result", { "What was measured": "nitrite", Value: "0.2" });
-  await see(page.locator(".history"), "nitrite 0.2");
+  await addRecord(page, "Lab result", {
+    "Nitrite mg/L as N": "0.35",
+    "Alkalinity mg/L as CaCO3": "140",
+    "What was measured": "phosphate",
+    Value: "0.2",
+  });
+  await see(page.locator(".history"), /Alkalinity 140 mg\/L.*Nitrite 0.35 mg\/L.*phosphate 0.2/);
+  await see(page.locator('.water [data-key="nitrite_mg_l"]'), "0.35");
 }
 
 /** Does something to the charts, and returns the data that they then ask for. */
@@ -190,6 +210,8 @@ async function chartFlow(page, screen) {
   const plot = page.locator(".do_mg_l .plot");
   await page.locator(".ph canvas").first().waitFor();
   await photograph(page, `${screen}-pond`);
+  // Tests that are hours apart are joined by one line.
+  assert.equal((await page.locator(".alkalinity_mg_l .plot").evaluate(lineStretches)).length, 1);
   // The line runs through the last day but for the gap.
   const stretches = await plot.evaluate(lineStretches);
   assert.equal(stretches.length, 2, String(stretches));

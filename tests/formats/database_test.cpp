@@ -1,5 +1,6 @@
 #include "proto/codec/messages.hpp"
 #include "service/store/reader.hpp"
+#include "service/store/salvage.hpp"
 #include "service/store/schema.hpp"
 #include "tests/formats/format1.hpp"
 #include "tests/support/broker.hpp"
@@ -93,6 +94,46 @@ TEST_F(Format1Database, ReadsWholeBeforeAnyUpgradeAndIsLeftAsItIs) {
 TEST_F(Format1Database, ReadsWholeAfterTheUpgrade) {
   store::check_integrity(*store::open_for_writing(store::database_path(data_)));
   expect_every_value();
+}
+
+// Format 2 is released with exactly these columns. A quantity added later needs a format of its own.
+TEST_F(Format1Database, TheUpgradeAddsColumnsWithoutTouchingARow) {
+  const auto database = store::open_for_writing(store::database_path(data_));
+  EXPECT_EQ(database->integer("PRAGMA user_version"), 2);
+  EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('readings')"), 14);
+  EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
+  EXPECT_LT(std::filesystem::file_size(data_ / "pondwatch.db-wal"), 10'000U);
+  EXPECT_EQ(database->integer("SELECT sum(nitrite_mg_l_count + alkalinity_mg_l_sum) FROM hours"), 0);
+}
+
+TEST_F(Format1Database, AnUpgradeThatIsCutShortAtAnyPointLosesNothing) {
+  const auto database = store::open_for_writing(store::database_path(data_));
+  // What a kill leaves: the file as it was, and part of the write-ahead log.
+  const auto file = contents(store::database_path(data_));
+  const auto log = contents(data_ / "pondwatch.db-wal");
+  for (std::size_t missing = 0; missing < log.size(); missing += 500) {
+    const TempFolder killed;
+    killed.write("pondwatch.db-wal", log.substr(0, log.size() - missing));
+    const auto path = killed.write("pondwatch.db", file);
+    EXPECT_EQ(store::open_for_reading(path)->integer("PRAGMA user_version"), missing == 0 ? 2 : 1);
+    const store::Reader upgraded(store::open_for_writing(path));
+    expect_json(hours(upgraded), expected_json("tables.json").at("hours"));
+  }
+}
+
+TEST_F(Format1Database, AReaderThatIsOpenDuringTheUpgradeGoesOn) {
+  const auto reader = must(store::Reader::open(data_));
+  expect_json(hours(reader), expected_json("tables.json").at("hours"));
+  store::open_for_writing(store::database_path(data_));
+  expect_json(hours(reader), expected_json("tables.json").at("hours"));
+}
+
+TEST_F(Format1Database, IsSalvagedWithoutAnUpgrade) {
+  const auto fresh = store::open_for_writing(":memory:");
+  EXPECT_TRUE(store::salvage(store::database_path(data_), *fresh));
+  const auto tables = expected_json("tables.json");
+  EXPECT_EQ(must(store::Reader(fresh).records(std::nullopt)).size(), tables.at("records").size());
+  EXPECT_EQ(must(store::Reader(fresh).probes()).size(), tables.at("probes").size());
 }
 
 TEST_F(Format1Database, ItsBackupIsRestoredWhole) {

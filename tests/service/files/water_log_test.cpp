@@ -1,5 +1,8 @@
 #include "service/workbench/tables/water_log.hpp"
 
+#include <fmt/format.h>
+
+#include "proto/base/strings.hpp"
 #include "service/workbench/tables/feed_log.hpp"
 #include "tests/service/files/fixtures.hpp"
 
@@ -48,6 +51,51 @@ TEST(WaterLog, APercentageNeverPassesAsMilligrams) {
   EXPECT_THAT(first_reading(labelled, {.columns = {"do_mg_l=DO %"}}), HasSubstr("% saturation"));
   EXPECT_THAT(first_reading("time,DO\n2026-03-14 06:00,38\n2026-03-14 07:00,41\n"), HasSubstr("% saturation"));
   EXPECT_THAT(first_reading("time,temp\n2026-03-14 06:00,77\n2026-03-14 07:00,78\n"), HasSubstr("Fahrenheit"));
+}
+
+// What becomes of a column that holds 12.
+std::string read_as(std::string_view heading, const ReadOptions& options = {}) {
+  const auto log = try_water_log(fmt::format("time,temp,\"{}\"\n2026-03-14 06:00,25,12\n", heading), options);
+  if (!log) return refusal(log);
+  std::string found;
+  for (const auto quantity : measured_quantities) {
+    if (log->rows.front().values[quantity] == 12) found += name(quantity);
+  }
+  return found.empty() ? fmt::format("nothing: {}", fmt::join(log->description, "; ")) : found;
+}
+
+TEST(WaterLog, KnowsEveryAliasInTheTableOfQuantities) {
+  for (const auto& row : quantity_table) {
+    if (!is_measured(row.quantity) || row.quantity == Quantity::temperature) continue;
+    for (const auto alias : split(row.aliases, ',')) EXPECT_EQ(read_as(alias), row.name) << alias;
+  }
+  EXPECT_EQ(read_as("Ammonia-N, total (mg/L)"), "tan_mg_l");
+  EXPECT_EQ(read_as("酸碱度"), "ph");
+  for (const auto* heading : {"CO2 (mg/L)", "Ammonia", "Oxygen demand", "Salinity (ppm)", "TAN (µg/L)"}) {
+    EXPECT_THAT(read_as(heading), testing::StartsWith("nothing")) << heading;
+  }
+}
+
+TEST(WaterLog, ReadsNitriteOnlyAsNitrogenAndAlkalinityOnlyAsCalciumCarbonate) {
+  for (const auto* heading :
+       {"nitrite_mg_l", "Nitrite-N (mg/L)", "NO2-N", "NO₂-N ppm", "NO2 (mg/L as N)", "亚硝酸盐氮"}) {
+    EXPECT_EQ(read_as(heading), "nitrite_mg_l") << heading;
+  }
+  for (const auto* heading : {"NO2", "NO₂⁻ (mg/L)", "Nitrite (mg/L as NO2)", "Nitrite (mgNO2/L)", "NO2-N (µmol/L)"}) {
+    EXPECT_THAT(read_as(heading), HasSubstr("which is not in mg/L as N")) << heading;
+  }
+  EXPECT_THAT(read_as("NO2", {.columns = {"nitrite=NO2"}}), HasSubstr("is not in mg/L as N, going by its name"));
+  EXPECT_THAT(read_as("NO2+NO3-N"), testing::StartsWith("nothing"));
+  EXPECT_THAT(must(try_water_log("time,Nitrite\n2026-03-14 06:00,1\n")).description,
+              Contains(HasSubstr("taken to be in mg/L as N")));
+
+  for (const auto* heading : {"Total Alkalinity (mg/L as CaCO3)", "Alk ppm", "总碱度"}) {
+    EXPECT_EQ(read_as(heading), "alkalinity_mg_l") << heading;
+  }
+  for (const auto* heading :
+       {"Alkalinity (meq/L)", "Alkalinity (dKH)", "Alkalinity (mg/L HCO3)", "Alkalinity (mEq/L)"}) {
+    EXPECT_THAT(read_as(heading), HasSubstr("which is not in mg/L as CaCO3")) << heading;
+  }
 }
 
 TEST(WaterLog, AsksWhereColumnsAreAmbiguousOrUnnamed) {
