@@ -1,4 +1,5 @@
 // Any text is a model file that survives saving, or is refused. model_payload_fuzz.cpp goes on from there.
+#include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include <array>
