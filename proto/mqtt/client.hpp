@@ -1,10 +1,14 @@
 #pragma once
 
+#include <condition_variable>
+#include <deque>
 #include <functional>
-#include <memory>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "proto/base/time.hpp"
@@ -42,8 +46,9 @@ struct MqttOptions {
   // After every connection, once the subscriptions are in place. Publish retained messages again here: the broker may
   // have lost them.
   std::function<void()> on_subscribed;
-  std::function<void()> on_lost;
 };
+
+class MqttConnection;
 
 // An MQTT 5 connection that keeps itself up: it tries again every second, reading its secrets anew each time.
 // Safe from any thread. Callbacks come from other threads, from construction until destruction ends.
@@ -53,12 +58,11 @@ class MqttClient {
   // first (it may have arrived all the same). Must not wait for the broker.
   using Delivered = std::function<void(bool confirmed)>;
 
-  // Returns at once. Callbacks that need the client itself should construct it with `start` false, then call start().
-  MqttClient(MqttSettings settings, MqttOptions options, bool start = true);
+  // Returns at once. Callbacks that need the client itself should construct it with `start_now` false, then call
+  // start().
+  MqttClient(MqttSettings settings, MqttOptions options, bool start_now = true);
   // Gives queued messages two seconds, then disconnects.
   ~MqttClient();
-  MqttClient(const MqttClient&) = delete;
-  MqttClient& operator=(const MqttClient&) = delete;
 
   void start();
 
@@ -72,8 +76,6 @@ class MqttClient {
   [[nodiscard]] bool ready() const;
   // Why not, for a person. Empty while all is well or the first attempt is under way.
   [[nodiscard]] std::string problem() const;
-  // Messages accepted and not yet confirmed.
-  [[nodiscard]] std::size_t pending() const;
 
   // These wait in real time, and return whether it came about. Not from a callback.
   bool wait_ready(Millis timeout) const;
@@ -82,8 +84,44 @@ class MqttClient {
   Result<> connected() const;
 
  private:
-  class Worker;
-  std::unique_ptr<Worker> worker_;
+  using Lock = std::unique_lock<std::mutex>;
+  struct Queued {
+    MqttMessage message;
+    Delivered delivered;
+    std::chrono::steady_clock::time_point accepted;
+  };
+
+  void change(const std::function<void()>& apply);
+  bool stopping() const;
+  // One thread makes every call into Paho, and holds no lock of ours meanwhile: Paho holds its own during callbacks.
+  void run();
+  void serve(MqttConnection& connection);
+  Result<> apply_filters(MqttConnection& connection, bool just_connected);
+  bool step(MqttConnection& connection);
+  void settle(std::size_t ticket, bool confirmed);
+  void abandon_messages();
+  void report(const std::string& problem);
+
+  const MqttSettings settings_;
+  MqttOptions options_;
+  std::vector<std::string> subscribed_filters_;  // Sorted once connected. Only our own thread uses it.
+
+  mutable std::mutex mutex_;
+  std::condition_variable work_;              // For our own thread.
+  mutable std::condition_variable progress_;  // For callers who wait.
+  std::vector<std::string> filters_;
+  std::deque<Queued> queue_;
+  std::map<std::size_t, Delivered> in_flight_;
+  std::size_t last_ticket_ = 0;
+  std::size_t pending_ = 0;  // Falls only after a message's callback has run.
+  std::string problem_;
+  bool filters_changed_ = false;
+  bool connected_ = false;
+  bool ready_ = false;
+  bool dropped_ = false;
+  bool stopping_ = false;
+  bool close_cleanly_ = false;
+  std::thread thread_;
 };
 
 }  // namespace pondwatch

@@ -1,8 +1,5 @@
 #include "proto/mqtt/connection.hpp"
 
-#include <mqtt/async_client.h>
-
-#include <atomic>
 #include <mutex>
 
 #include "proto/base/strings.hpp"
@@ -78,36 +75,16 @@ std::string explain_refusal(const mqtt::exception& error, const MqttAccount& acc
   return code > 0 ? fmt::format("it answers \"{}\"", mqtt::exception::reason_code_str(code)) : "";
 }
 
+std::size_t ticket_of(const mqtt::token& token) { return reinterpret_cast<std::uintptr_t>(token.get_user_context()); }
+
 }  // namespace
 
-struct MqttConnection::Paho : mqtt::iaction_listener {
-  Events events;
-  std::atomic<bool> warned = false;
-  std::unique_ptr<mqtt::async_client> client;
-
-  static std::size_t ticket(const mqtt::token& token) {
-    return reinterpret_cast<std::uintptr_t>(token.get_user_context());
-  }
-
-  void on_success(const mqtt::token& token) override { events.delivered(ticket(token), true); }
-  void on_failure(const mqtt::token& token) override {
-    if (token.get_reason_code() == mqtt::ReasonCode::NOT_AUTHORIZED && !warned.exchange(true)) {
-      log::error("The broker's access list does not let this account publish on {}",
-                 printable((*token.get_topics())[0]));
-    }
-    events.delivered(ticket(token), false);
-  }
-};
-
 MqttConnection::MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events)
-    : settings_(settings), options_(options), paho_(std::make_unique<Paho>()) {
-  paho_->events = std::move(events);
-  paho_->warned = options.quiet;
-}
+    : settings_(settings), options_(options), events_(std::move(events)), warned_(options.quiet) {}
 
 MqttConnection::~MqttConnection() {
   const std::lock_guard lock(paho_lifetime_mutex());
-  paho_->client.reset();
+  client_.reset();
 }
 
 Result<> MqttConnection::connect(const std::function<bool()>& give_up) {
@@ -120,8 +97,8 @@ Result<> MqttConnection::connect(const std::function<bool()>& give_up) {
 
   std::string reason;
   try {
-    if (!paho_->client) create();
-    if (await_token(*paho_->client->connect(connect), give_up)) return {};
+    if (!client_) create();
+    if (await_token(*client_->connect(connect), give_up)) return {};
   } catch (const mqtt::exception& error) {
     reason = explain_refusal(error, account);
     if (reason.empty() && settings_.tls()) reason = explain_tls_failure(settings_, account, key_password);
@@ -134,9 +111,9 @@ void MqttConnection::create() {
   mqtt::create_options create(MQTTVERSION_5);
   create.set_max_buffered_messages(static_cast<int>(2 * window));  // The default of 100 also holds while connected.
   const std::lock_guard lock(paho_lifetime_mutex());
-  paho_->client = std::make_unique<mqtt::async_client>(settings_.url, options_.client_id, create);
-  paho_->client->set_connection_lost_handler([this](const std::string& /*cause*/) { paho_->events.dropped(); });
-  paho_->client->set_message_callback([this](const mqtt::const_message_ptr& message) {
+  client_ = std::make_unique<mqtt::async_client>(settings_.url, options_.client_id, create);
+  client_->set_connection_lost_handler([this](const std::string& /*cause*/) { events_.dropped(); });
+  client_->set_message_callback([this](const mqtt::const_message_ptr& message) {
     try {
       if (options_.on_message)
         options_.on_message(message->get_topic(), message->get_payload(), message->is_retained());
@@ -152,7 +129,7 @@ Result<> MqttConnection::subscribe(const std::vector<std::string>& filters, cons
   const auto pointless = [&] { return give_up() || !connected(); };
   std::vector<mqtt::token_ptr> tokens;
   try {
-    for (const auto& filter : filters) tokens.push_back(paho_->client->subscribe(filter, at_least_once, how));
+    for (const auto& filter : filters) tokens.push_back(client_->subscribe(filter, at_least_once, how));
   } catch (const mqtt::exception& error) {
     return fail("cannot subscribe: {}", error.what());
   }
@@ -169,7 +146,7 @@ Result<> MqttConnection::subscribe(const std::vector<std::string>& filters, cons
 
 void MqttConnection::unsubscribe(const std::string& filter) {
   try {
-    paho_->client->unsubscribe(filter);
+    client_->unsubscribe(filter);
   } catch (const mqtt::exception& error) {
     log::debug("Cannot unsubscribe from {}: {}", filter, error.what());
   }
@@ -183,7 +160,7 @@ bool MqttConnection::send(const MqttMessage& message, std::size_t ticket) {
     outgoing->set_properties({{mqtt::property::MESSAGE_EXPIRY_INTERVAL, static_cast<std::int32_t>(seconds)}});
   }
   try {
-    paho_->client->publish(outgoing, reinterpret_cast<void*>(static_cast<std::uintptr_t>(ticket)), *paho_);
+    client_->publish(outgoing, reinterpret_cast<void*>(static_cast<std::uintptr_t>(ticket)), *this);
     return true;
   } catch (const mqtt::exception& error) {
     log::debug("Cannot publish on {}: {}", message.topic, error.what());
@@ -191,11 +168,20 @@ bool MqttConnection::send(const MqttMessage& message, std::size_t ticket) {
   }
 }
 
-bool MqttConnection::connected() const { return paho_->client && paho_->client->is_connected(); }
+void MqttConnection::on_success(const mqtt::token& token) { events_.delivered(ticket_of(token), true); }
+
+void MqttConnection::on_failure(const mqtt::token& token) {
+  if (token.get_reason_code() == mqtt::ReasonCode::NOT_AUTHORIZED && !warned_.exchange(true)) {
+    log::error("The broker's access list does not let this account publish on {}", printable((*token.get_topics())[0]));
+  }
+  events_.delivered(ticket_of(token), false);
+}
+
+bool MqttConnection::connected() const { return client_ && client_->is_connected(); }
 
 void MqttConnection::disconnect() {
   try {
-    if (connected()) paho_->client->disconnect(0)->wait_for(2s);
+    if (connected()) client_->disconnect(0)->wait_for(2s);
   } catch (const mqtt::exception& error) {
     log::debug("Cannot disconnect cleanly: {}", error.what());
   }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include <mqtt/async_client.h>
+
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -11,7 +13,7 @@ namespace pondwatch {
 
 // One Paho client, used for one connection and from one thread. Paho keeps unconfirmed messages and would send them
 // after reconnecting, however stale; starting afresh each time leaves that choice to the caller.
-class MqttConnection {
+class MqttConnection final : private mqtt::iaction_listener {
  public:
   // The most messages to have unconfirmed at once. Paho searches its lists for each, so a backlog waits outside it.
   static constexpr std::size_t window = 256;
@@ -23,7 +25,7 @@ class MqttConnection {
   };
 
   MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events);
-  ~MqttConnection();
+  ~MqttConnection() override;
 
   // These wait for the broker's answer, unless `give_up` says otherwise. A failed connect() may be tried again.
   Result<> connect(const std::function<bool()>& give_up);
@@ -37,12 +39,15 @@ class MqttConnection {
   void disconnect();
 
  private:
-  struct Paho;
   void create();
+  void on_success(const mqtt::token& token) override;
+  void on_failure(const mqtt::token& token) override;
 
   const MqttSettings& settings_;
   const MqttOptions& options_;
-  std::unique_ptr<Paho> paho_;
+  Events events_;
+  std::atomic<bool> warned_;  // Of a refusal by the access list.
+  std::unique_ptr<mqtt::async_client> client_;
 };
 
 }  // namespace pondwatch
