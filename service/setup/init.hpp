@@ -1,15 +1,26 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "proto/system/files.hpp"
-#include "service/setup/sample_config.hpp"
+#include "proto/base/result.hpp"
 
 namespace pondwatch::setup {
 
 // A farm here belongs to the installed services. Anywhere else, it belongs to whoever makes it.
 inline constexpr const char* system_folder = "/etc/pondwatch";
+
+// What is left out stays as in the sample config; the time zone is then the box's.
+struct FarmChoices {
+  std::optional<std::string> farm;
+  std::optional<std::string> timezone;
+  std::optional<std::string> species;
+  std::vector<std::string> ponds;
+  std::optional<int> port;
+  bool lan = false;
+  bool operator==(const FarmChoices&) const = default;
+};
 
 struct InitRequest {
   std::string folder = system_folder;
