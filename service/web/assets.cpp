@@ -1,7 +1,6 @@
-#include "service/web/assets.hpp"
-
 #include "proto/base/embedded.hpp"
 #include "service/text/texts.hpp"
+#include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch {

@@ -1,6 +1,5 @@
-#include "service/web/documents.hpp"
-
 #include "proto/codec/messages.hpp"
+#include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

@@ -1,6 +1,7 @@
 #include "service/web/gate.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "proto/base/base64.hpp"
 #include "proto/base/strings.hpp"
@@ -11,6 +12,19 @@ namespace pondwatch::web {
 namespace {
 
 constexpr std::string_view cookie_prefix = "pondwatch_session=";
+constexpr std::size_t max_tallies = 4096;
+
+struct AttemptLimit {
+  std::string key;
+  int max_failures;
+};
+
+std::array<AttemptLimit, 3> attempt_limits(std::string_view peer, std::string_view user) {
+  user = user.substr(0, 64);
+  return {{{fmt::format("both {} {}", peer, user), 5},
+           {fmt::format("peer {}", peer), 20},
+           {fmt::format("user {}", user), 50}}};
+}
 
 std::string_view session_token(const Request& request) {
   for (const auto cookie : split(request.header("cookie"), ';')) {
@@ -55,6 +69,25 @@ std::optional<Response> refuse_other_site(const Request& request, const HttpSett
   const bool own_site = site.empty() || site == "same-origin" || site == "none";  // "none" is a typed address.
   if (own_origin && own_site) return std::nullopt;
   return refusal(403, "other_site", "pages of other sites may not use this API");
+}
+
+std::optional<Millis> Attempts::wait(std::string_view peer, std::string_view user, Millis steady) {
+  std::erase_if(tallies_, [&](const auto& entry) { return entry.second.ends <= steady; });
+  if (tallies_.size() >= max_tallies) return window;  // Forgetting tallies instead would lift their limits.
+
+  std::optional<Millis> longest;
+  for (const auto& limit : attempt_limits(peer, user)) {
+    const auto found = tallies_.find(limit.key);
+    if (found == tallies_.end() || found->second.failures < limit.max_failures) continue;
+    longest = std::max(longest.value_or(0ms), found->second.ends - steady);
+  }
+  return longest;
+}
+
+void Attempts::failed(std::string_view peer, std::string_view user, Millis steady) {
+  for (const auto& limit : attempt_limits(peer, user)) {
+    ++tallies_.try_emplace(limit.key, Tally{0, steady + window}).first->second.failures;
+  }
 }
 
 Gate::Gate(const HttpSettings& settings, Path data_dir)

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "proto/system/clock.hpp"
-#include "service/web/attempts.hpp"
 #include "service/web/http.hpp"
 #include "service/web/sessions.hpp"
 #include "service/web/settings.hpp"
@@ -28,6 +28,24 @@ bool needs_accounts(const HttpSettings& settings);
 std::optional<Response> refuse_foreign_host(const Request& request, const HttpSettings& settings);
 // Refuses what a browser says that another site's page has sent.
 std::optional<Response> refuse_other_site(const Request& request, const HttpSettings& settings);
+
+// Limits wrong passwords. One phone's mistakes soon stop that phone, but it takes many to stop a name everywhere,
+// so that a stranger cannot lock the manager out from one address.
+class Attempts {
+ public:
+  static constexpr Millis window = 15min;
+
+  // How long until `user` may try from `peer` again; nothing if it may now.
+  std::optional<Millis> wait(std::string_view peer, std::string_view user, Millis steady);
+  void failed(std::string_view peer, std::string_view user, Millis steady);
+
+ private:
+  struct Tally {
+    int failures = 0;
+    Millis ends{};
+  };
+  std::map<std::string, Tally> tallies_;
+};
 
 // Tells who is asking. Accounts are read for each request, so `pondwatch user` needs no restart. Safe from any thread.
 class Gate {

@@ -1,14 +1,16 @@
-#include "service/web/history_api.hpp"
+#include <malloc.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "service/reports/crop_report.hpp"
 #include "service/reports/water_history.hpp"
-#include "service/web/documents.hpp"
+#include "service/store/reader.hpp"
+#include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {
@@ -20,6 +22,13 @@ constexpr Millis longest_chart_with_meals = 45 * one_day;  // Beyond it their ma
 constexpr std::size_t max_chart_alerts = 1000;
 constexpr std::string_view report_policy =
     "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; frame-ancestors 'none'";
+
+struct PastQuery {
+  const Site& site;
+  const Request& request;
+  const PondSettings* pond;  // Null only for the whole farm's alerts.
+  store::Reader reader;
+};
 
 Result<std::size_t> count_parameter(const Request& request, std::string_view key, int fallback, int most) {
   const auto text = request.parameter(key);
@@ -89,8 +98,6 @@ Json newest_first(const std::vector<Item>& items, std::size_t limit, Convert con
 }
 
 PondContext feeding_context(const PastQuery& query) { return {*query.pond, query.site.farm, query.site.feeding}; }
-
-}  // namespace
 
 Result<Response> get_chart(const PastQuery& query) {
   const auto period = PONDWATCH_TRY(period_parameters(query, one_day));
@@ -175,6 +182,25 @@ Result<Response> get_report(const PastQuery& query) {
   return Response{.type = "text/html; charset=utf-8",
                   .body = std::move(page),
                   .headers = {{"Content-Security-Policy", std::string(report_policy)}}};
+}
+
+}  // namespace
+
+std::optional<Response> get_history(const Site& site, const Request& request, const PondSettings* pond,
+                                    std::string_view list) {
+  static const std::map<std::string_view, decltype(&get_chart)> answers{{"chart", get_chart}, {"alerts", get_alerts},
+                                                                        {"meals", get_meals}, {"records", get_records},
+                                                                        {"crops", get_crops}, {"report", get_report}};
+  if (!answers.contains(list)) return std::nullopt;
+  auto response = store::Reader::open(site.farm.data_dir).and_then([&](const store::Reader& reader) {
+    return answers.at(list)({site, request, pond, reader});
+  });
+  // Each worker has a heap of its own, and would otherwise keep the megabytes of its largest chart for good.
+  malloc_trim(0);
+  if (response) return std::move(*response);
+  // A wrong parameter is bad input; any other failure is the database's.
+  const auto& error = response.error();
+  return error.bad_input ? refusal(400, "bad_request", error.message) : refusal(503, "no_history", error.message);
 }
 
 }  // namespace pondwatch::web

@@ -1,10 +1,8 @@
-#include "service/web/live.hpp"
-
 #include <algorithm>
 
 #include "proto/codec/messages.hpp"
 #include "service/store/reader.hpp"
-#include "service/web/documents.hpp"
+#include "service/web/api.hpp"
 #include "service/web/json.hpp"
 #include "service/web/pond_priority.hpp"
 

@@ -1,8 +1,8 @@
-#include "service/web/metrics.hpp"
-
 #include <fmt/core.h>
 
 #include <functional>
+
+#include "service/web/api.hpp"
 
 namespace pondwatch::web {
 namespace {
@@ -21,78 +21,65 @@ std::optional<double> level_number(Level level) {
   return static_cast<int>(level) - static_cast<int>(Level::none);
 }
 
-std::optional<double> unix_seconds(const std::optional<Time>& time) {
-  if (!time) return std::nullopt;
-  return to_seconds(time->time_since_epoch());
+std::string metric_heading(std::string_view metric, std::string_view help) {
+  return fmt::format("# HELP pondwatch_{0} {1}\n# TYPE pondwatch_{0} {2}\n", metric, help,
+                     metric.ends_with("_total") ? "counter" : "gauge");
 }
 
-class Exposition {
- public:
-  explicit Exposition(std::vector<PondSnapshot> ponds) : ponds_(std::move(ponds)) {}
+std::string farm_metric(std::string_view metric, std::string_view help, double value) {
+  return metric_heading(metric, help) + fmt::format("pondwatch_{} {}\n", metric, value);
+}
 
-  void farm(std::string_view metric, std::string_view help, double value) {
-    describe(metric, help);
-    text_ += fmt::format("pondwatch_{} {}\n", metric, value);
+std::string pond_metric(const std::vector<PondSnapshot>& ponds, std::string_view metric, std::string_view help,
+                        const std::function<std::optional<double>(const State&)>& value_of) {
+  auto text = metric_heading(metric, help);
+  for (const auto& pond : ponds) {
+    const auto value = value_of(pond.state);
+    if (value) text += fmt::format("pondwatch_{}{{{}}} {}\n", metric, metric_label("pond", pond.id), *value);
   }
+  return text;
+}
 
-  void per_pond(std::string_view metric, std::string_view help,
-                const std::function<std::optional<double>(const State&)>& value) {
-    describe(metric, help);
-    for (const auto& pond : ponds_) sample(metric, metric_label("pond", pond.id), value(pond.state));
-  }
-
-  void per_probe(std::string_view metric, std::string_view help) {
-    describe(metric, help);
-    for (const auto& pond : ponds_) {
-      for (const auto& probe : pond.probes) {
-        sample(metric, metric_label("pond", pond.id) + "," + metric_label("sensor", probe.sensor),
-               unix_seconds(probe.heard_at));
-      }
+std::string probe_metric(const std::vector<PondSnapshot>& ponds) {
+  constexpr std::string_view metric = "probe_last_heard_timestamp_seconds";
+  auto text = metric_heading(metric, "When the probe last reported, in Unix time.");
+  for (const auto& pond : ponds) {
+    for (const auto& probe : pond.probes) {
+      if (!probe.heard_at) continue;
+      text += fmt::format("pondwatch_{}{{{},{}}} {}\n", metric, metric_label("pond", pond.id),
+                          metric_label("sensor", probe.sensor), to_seconds(probe.heard_at->time_since_epoch()));
     }
   }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  void describe(std::string_view metric, std::string_view help) {
-    text_ += fmt::format("# HELP pondwatch_{0} {1}\n# TYPE pondwatch_{0} {2}\n", metric, help,
-                         metric.ends_with("_total") ? "counter" : "gauge");
-  }
-
-  void sample(std::string_view metric, const std::string& labels, std::optional<double> value) {
-    if (value) text_ += fmt::format("pondwatch_{}{{{}}} {}\n", metric, labels, *value);
-  }
-
-  std::vector<PondSnapshot> ponds_;
-  std::string text_;
-};
+  return text;
+}
 
 }  // namespace
 
 std::string prometheus_text(const Backend& backend) {
-  Exposition out(backend.ponds());
+  const auto ponds = backend.ponds();
   const auto health = backend.health();
-  out.farm("broker_connected", "1 while the MQTT broker is connected.", health.broker_connected ? 1 : 0);
-  out.farm("storage_well", "1 while the database takes writes.", health.storage_well ? 1 : 0);
-  out.farm("loop_alive", "1 while the daemon's loop is running.", health.loop_alive ? 1 : 0);
-  out.farm("farm_open_alerts", "Open alerts about the whole farm.", static_cast<double>(backend.farm_alerts().size()));
-  for (const auto& metric : backend.metrics()) out.farm(metric.name, metric.help, metric.value);
+  auto text = farm_metric("broker_connected", "1 while the MQTT broker is connected.", health.broker_connected ? 1 : 0);
+  text += farm_metric("storage_well", "1 while the database takes writes.", health.storage_well ? 1 : 0);
+  text += farm_metric("loop_alive", "1 while the daemon's loop is running.", health.loop_alive ? 1 : 0);
+  text += farm_metric("farm_open_alerts", "Open alerts about the whole farm.",
+                      static_cast<double>(backend.farm_alerts().size()));
+  for (const auto& metric : backend.metrics()) text += farm_metric(metric.name, metric.help, metric.value);
 
   for (const auto quantity : all_quantities) {
-    out.per_pond(name(quantity), "The newest trusted value.",
-                 [&](const State& state) { return state.values[quantity]; });
+    text += pond_metric(ponds, name(quantity), "The newest trusted value.",
+                        [&](const State& state) { return state.values[quantity]; });
   }
-  out.per_pond("level", "The water's level: -1 unknown, 0 none, 1 light, 2 medium, 3 severe.",
-               [](const State& state) { return level_number(state.level); });
-  out.per_pond("forecast_level", "The worst level forecast through the horizon.",
-               [](const State& state) { return state.forecast ? level_number(state.forecast->level) : std::nullopt; });
-  out.per_pond("outlook_min_do_mg_l", "The lowest oxygen expected in the next 12 hours.", [](const State& state) {
-    return state.outlook ? std::optional(state.outlook->min_do_mg_l) : std::nullopt;
+  text += pond_metric(ponds, "level", "The water's level: -1 unknown, 0 none, 1 light, 2 medium, 3 severe.",
+                      [](const State& state) { return level_number(state.level); });
+  text += pond_metric(ponds, "forecast_level", "The worst level forecast through the horizon.", [](const State& state) {
+    return state.forecast ? level_number(state.forecast->level) : std::nullopt;
   });
-  out.per_pond("open_alerts", "Open alerts about the pond.",
-               [](const State& state) { return static_cast<double>(state.alerts.size()); });
-  out.per_probe("probe_last_heard_timestamp_seconds", "When the probe last reported, in Unix time.");
-  return out.take();
+  text += pond_metric(
+      ponds, "outlook_min_do_mg_l", "The lowest oxygen expected in the next 12 hours.",
+      [](const State& state) { return state.outlook ? std::optional(state.outlook->min_do_mg_l) : std::nullopt; });
+  text += pond_metric(ponds, "open_alerts", "Open alerts about the pond.",
+                      [](const State& state) { return static_cast<double>(state.alerts.size()); });
+  return text + probe_metric(ponds);
 }
 
 }  // namespace pondwatch::web

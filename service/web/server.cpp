@@ -2,19 +2,60 @@
 
 #include <sodium.h>
 
+#include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
-#include "service/web/listener.hpp"
-#include "service/web/router.hpp"
+#include "service/web/api.hpp"
 
 namespace pondwatch::web {
+namespace {
 
-struct WebServer::Parts {
-  Parts(const HttpSettings& http, const Site& site) : settings(http), router(http, site) {}
+constexpr std::string_view ponds_prefix = "/api/ponds/";
+constexpr std::array<std::string_view, 3> inbox_names{"records", "acks", "readings"};
 
-  HttpSettings settings;
-  Router router;
-  std::unique_ptr<Listener> listener;  // Last, so that its threads end first.
-};
+Response no_such_path() { return refusal(404, "not_found", "nothing is served at this path with this method"); }
+
+Response answer_about_pond(const Site& site, const Request& request, const Visitor& visitor) {
+  const auto parts = split(std::string_view(request.path).substr(ponds_prefix.size()), '/');
+  if (parts.empty() || parts.size() > 2) return no_such_path();
+  const auto what = parts.size() == 2 ? parts[1] : "";
+  const auto inbox = request.post ? parse_enum<Inbox>(inbox_names, what) : std::nullopt;
+  const auto* pond = site.farm.find(parts[0]);
+  if (inbox && (pond != nullptr || (parts[0] == whole_farm && inbox != Inbox::telemetry))) {
+    return submit(site, visitor, parts[0], *inbox, request.body);
+  }
+  if (pond == nullptr) return refusal(404, "no_such_pond", "the farm has no such pond");
+  if (request.post) return no_such_path();
+  if (what.empty()) return get_pond(site, *pond);
+  return get_history(site, request, pond, what).value_or(no_such_path());
+}
+
+Response answer_visitor(const Site& site, const Request& request, const Visitor& visitor) {
+  if (request.path.starts_with(ponds_prefix)) return answer_about_pond(site, request, visitor);
+  if (request.post) return no_such_path();
+  if (request.path == "/api/overview") return get_overview(site);
+  if (request.path == "/api/alerts") return get_history(site, request, nullptr, "alerts").value_or(no_such_path());
+  if (request.path == "/metrics") {
+    return {.type = "text/plain; version=0.0.4; charset=utf-8", .body = prometheus_text(site.backend)};
+  }
+  return no_such_path();
+}
+
+// Checks who is asking, and from where, then finds the answer for the path. Safe from any thread.
+Response answer_request(const HttpSettings& settings, const Site& site, Gate& gate, const Request& request) {
+  if (auto refused = refuse_foreign_host(request, settings)) return std::move(*refused);
+  if (auto asset = serve_asset(request)) return std::move(*asset);  // Other sites may link to the page.
+  if (auto refused = refuse_other_site(request, settings)) return std::move(*refused);
+
+  if (!request.post && request.path == "/healthz") return get_health(site);
+  if (request.post && request.path == "/api/login") return gate.sign_in(request);
+  if (request.post && request.path == "/api/logout") return gate.sign_out(request);
+
+  const auto visitor = gate.identify(request);
+  if (!request.post && request.path == "/api/session") return get_session(site, visitor ? &*visitor : nullptr);
+  return visitor ? answer_visitor(site, request, *visitor) : visitor.error();
+}
+
+}  // namespace
 
 Result<std::unique_ptr<WebServer>> WebServer::start(const HttpSettings& settings, const FarmSettings& farm,
                                                     const FeedingSettings& feeding, Clock clock, Backend& backend) {
@@ -24,24 +65,19 @@ Result<std::unique_ptr<WebServer>> WebServer::start(const HttpSettings& settings
         "[http] opens the dashboard to other machines, which needs an account. Add one with "
         "`pondwatch user add NAME --role operator`, or listen on 127.0.0.1 without host_names");
   }
-  auto parts = std::make_unique<Parts>(settings, Site{farm, feeding, clock, backend});
-  const auto answer = [router = &parts->router](const Request& request) { return router->answer(request); };
-  parts->listener = PONDWATCH_TRY(Listener::start(settings, answer));
+  const Site site{farm, feeding, clock, backend};
+  const auto gate = std::make_shared<Gate>(settings, farm.data_dir);
+  const auto answer = [=](const Request& request) { return answer_request(settings, site, *gate, request); };
+  auto listener = PONDWATCH_TRY(Listener::start(settings, answer));
   if (!is_loopback(settings.host) && !settings.tls) {
     log::warning("dashboard: passwords cross the network unencrypted; set tls_certificate and tls_key under [http]");
   }
-  return std::unique_ptr<WebServer>(new WebServer(std::move(parts)));
+  return std::unique_ptr<WebServer>(new WebServer(settings, std::move(listener)));
 }
 
-WebServer::WebServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
-
-WebServer::~WebServer() = default;
-
-int WebServer::port() const { return parts_->listener->port(); }
-
 std::string WebServer::url() const {
-  const auto& host = parts_->settings.host;
-  return fmt::format("{}://{}:{}/", parts_->settings.tls ? "https" : "http",
+  const auto& host = settings_.host;
+  return fmt::format("{}://{}:{}/", settings_.tls ? "https" : "http",
                      host.find(':') == std::string::npos ? host : "[" + host + "]", port());
 }
 

@@ -7,11 +7,12 @@
 #include "proto/system/clock.hpp"
 #include "service/farm/feeding/settings.hpp"
 #include "service/web/backend.hpp"
-#include "service/web/settings.hpp"
+#include "service/web/listener.hpp"
 
 namespace pondwatch::web {
 
-// The dashboard, its API, /healthz and /metrics, on threads of their own.
+// The dashboard, its API, /healthz and /metrics, on threads of their own. Its destructor stops listening and waits for
+// the requests in hand, so Backend::submit has to return meanwhile.
 class WebServer {
  public:
   // Returns once it listens. `farm`, `feeding` and `backend` have to outlive the server. History is read from the
@@ -19,18 +20,17 @@ class WebServer {
   // settings open it to other machines while there is no account.
   static Result<std::unique_ptr<WebServer>> start(const HttpSettings& settings, const FarmSettings& farm,
                                                   const FeedingSettings& feeding, Clock clock, Backend& backend);
-  // Stops listening and waits for the requests in hand, so Backend::submit has to return meanwhile.
-  ~WebServer();
 
-  [[nodiscard]] int port() const;
+  [[nodiscard]] int port() const { return listener_->port(); }
   // Such as "http://127.0.0.1:8080/".
   [[nodiscard]] std::string url() const;
 
  private:
-  struct Parts;
-  explicit WebServer(std::unique_ptr<Parts> parts);
+  WebServer(HttpSettings settings, std::unique_ptr<Listener> listener)
+      : settings_(std::move(settings)), listener_(std::move(listener)) {}
 
-  std::unique_ptr<Parts> parts_;
+  HttpSettings settings_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace pondwatch::web

@@ -1,8 +1,7 @@
-#include "service/web/submit.hpp"
-
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/system/log.hpp"
+#include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {

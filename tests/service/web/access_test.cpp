@@ -1,4 +1,4 @@
-#include "service/web/attempts.hpp"
+#include "service/web/gate.hpp"
 #include "service/web/login_accounts.hpp"
 #include "service/web/sessions.hpp"
 #include "tests/service/web/fixture.hpp"

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+
+#include "proto/system/clock.hpp"
+#include "service/farm/feeding/settings.hpp"
+#include "service/web/backend.hpp"
+#include "service/web/gate.hpp"
+
+// Everything that is served. server.cpp has the paths.
+namespace pondwatch::web {
+
+// What the API answers from.
+struct Site {
+  const FarmSettings& farm;
+  const FeedingSettings& feeding;
+  Clock clock;
+  Backend& backend;
+};
+
+// The page, its scripts, styles and strings. They say nothing about the farm, so they need no account.
+std::optional<Response> serve_asset(const Request& request);
+
+// The present. It comes from the daemon's memory, so it outlasts a broken disk.
+Response get_health(const Site& site);
+// `visitor` is null for someone who has yet to sign in.
+Response get_session(const Site& site, const Visitor* visitor);
+Response get_overview(const Site& site);
+Response get_pond(const Site& site, const PondSettings& pond);
+
+// The Prometheus text format. What is unknown is left out, never written as zero.
+std::string prometheus_text(const Backend& backend);
+
+// The past, from the database. `list` is such as "chart" or "meals"; nothing if there is no such list. `pond` is null
+// only for the whole farm's "alerts".
+std::optional<Response> get_history(const Site& site, const Request& request, const PondSettings* pond,
+                                    std::string_view list);
+
+// Hands a record, an acknowledgement or a hand reading to the daemon in the visitor's name, and answers with its
+// receipt.
+Response submit(const Site& site, const Visitor& visitor, std::string_view pond, Inbox inbox, std::string_view body);
+
+// Parts that several answers share.
+nlohmann::json health_json(const Health& health);
+// The daemon's time and health, which the dashboard needs with whatever it polls.
+nlohmann::json live_json(const Site& site);
+// As published, plus the pond's name.
+nlohmann::json alerts_json(std::span<const Alert> alerts, const FarmSettings& farm);
+nlohmann::json crop_json(const CropSummary& crop);
+// `standing` is "effective", "questioned" or "replaced".
+nlohmann::json record_json(const StoredRecord& stored, std::string_view standing);
+
+}  // namespace pondwatch::web
