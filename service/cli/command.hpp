@@ -30,21 +30,22 @@ struct Command {
   std::function<Result<>()> run;
 };
 
-// Each command's file adds itself with one of these at namespace scope, its options living in a static struct:
-//
-//   const Registration serve_registration([] {
-//     static ServeOptions options;
-//     return Command{"serve", "Run the daemon", "pondwatch serve --config farm.toml",
-//                    {config_option(options.config)}, [] { return run_serve(options); }};
-//   });
-struct Registration {
-  explicit Registration(Command (*describe)()) noexcept;
-};
+using Commands = std::vector<Command>;
 
-// Every registered command, by name.
-std::vector<Command> all_commands();
+// Each is in the file of that name, and keeps the targets of its options in static variables.
+void add_database_commands(Commands& commands);
+void add_learning_commands(Commands& commands);
+void add_manual_commands(Commands& commands);
+void add_model_commands(Commands& commands);
+void add_planning_commands(Commands& commands);
+void add_record_commands(Commands& commands);
+void add_report_commands(Commands& commands);
+void add_service_commands(Commands& commands);
+void add_setup_commands(Commands& commands);
+void add_trial_commands(Commands& commands);
+void add_user_commands(Commands& commands);
 
-// --config, which defaults to the package's file.
-Option config_option(std::string& target);
+// Sorted by name.
+Commands all_commands();
 
 }  // namespace pondwatch

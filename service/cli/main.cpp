@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <iostream>
@@ -86,6 +87,18 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
+
+Commands all_commands() {
+  Commands commands;
+  for (const auto add : {add_database_commands, add_learning_commands, add_manual_commands, add_model_commands,
+                         add_planning_commands, add_record_commands, add_report_commands, add_service_commands,
+                         add_setup_commands, add_trial_commands, add_user_commands}) {
+    add(commands);
+  }
+  std::ranges::sort(commands, {}, &Command::name);
+  return commands;
+}
+
 }  // namespace pondwatch
 
 int main(int argc, char** argv) {

@@ -132,14 +132,12 @@ Result<> print_completion() {
   return {};
 }
 
-const Registration manual_registration([] {
-  return Command{"manual", "Print the man page", "pondwatch manual | man -l -", {}, print_manual};
-});
-
-const Registration completion_registration([] {
-  return Command{
-      "completion", "Print the completion script for bash", "source <(pondwatch completion)", {}, print_completion};
-});
-
 }  // namespace
+
+void add_manual_commands(Commands& commands) {
+  commands.push_back({"manual", "Print the man page", "pondwatch manual | man -l -", {}, print_manual});
+  commands.push_back(
+      {"completion", "Print the completion script for bash", "source <(pondwatch completion)", {}, print_completion});
+}
+
 }  // namespace pondwatch

@@ -1,19 +1,49 @@
+// What a person tells the daemon: records, hand readings and acknowledgements.
+#include <cstdlib>
 #include <iostream>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "proto/codec/topics.hpp"
 #include "proto/devices/units.hpp"
 #include "proto/mqtt/request.hpp"
 #include "proto/system/clock.hpp"
 #include "proto/system/log.hpp"
-#include "service/cli/command.hpp"
-#include "service/cli/operator_input.hpp"
+#include "service/cli/options.hpp"
 
 namespace pondwatch {
 namespace {
+
+// Who is typing, for `by`.
+std::string login_name() {
+  for (const auto* variable : {"SUDO_USER", "USER", "LOGNAME"}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') return value;
+  }
+  return "operator";
+}
+
+// Sends a record or an acknowledgement to the daemon, and prints its receipt. One that it refuses is bad input.
+Result<> send_and_report(const Config& config, std::string_view pond, Channel channel, const std::string& payload) {
+  const auto id = message_id(payload);
+  MqttRequest request;
+  request.message = MqttMessage{pond_topic(config.farm.id, pond, channel), payload};
+  request.reply_filter = pond_topic(config.farm.id, pond, Channel::receipt);
+  request.is_reply = [&](std::string_view reply) { return message_id(reply) == id; };
+  const auto reply = PONDWATCH_TRY(mqtt_request(config.mqtt, request));
+  if (!reply) {
+    return fail(
+        "the daemon did not answer about \"{}\". The broker may hold the message until the daemon is back; to be "
+        "sure, send it again under the same id, which cannot count twice",
+        id);
+  }
+  const auto receipt = PONDWATCH_TRY(decode_receipt(reply->payload));
+  const auto message = printable(receipt.message, 2000);
+  if (receipt.verdict == Verdict::refused) return bad_input("refused: {}", message);
+  std::cout << name(receipt.verdict) << ' ' << id << (message.empty() ? "" : ": ") << message << '\n';
+  return {};
+}
 
 // Each becomes the record's field of that name, with underscores for the hyphens.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> record_number_options{{
@@ -28,7 +58,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> record_nu
 
 struct RecordOptions {
   std::string type;
-  std::string config;
   std::optional<std::string> pond, id, by, time, until, corrects, note, sensor, quantity;
   std::array<std::optional<double>, record_number_options.size()> numbers;
   std::vector<std::string> values, points;
@@ -111,8 +140,7 @@ Result<> check_lab_values(const record::Lab& lab) {
   return {};
 }
 
-Result<> run_record(const RecordOptions& options) {
-  const auto config = PONDWATCH_TRY(load_config(options.config));
+Result<> run_record(const Config& config, const RecordOptions& options) {
   if (!options.pond && options.type != record::ClockIsRight::type) return bad_input("--pond is required");
   const auto pond = options.pond ? PONDWATCH_TRY(find_pond(config.farm, *options.pond))->id : std::string(whole_farm);
   auto fields = PONDWATCH_TRY(given_fields(options, config.farm.zone));
@@ -131,7 +159,23 @@ Result<> run_record(const RecordOptions& options) {
   return send_and_report(config, pond, Channel::record, encode(record));
 }
 
-const Registration record_registration([] {
+struct AckOptions {
+  std::string id;
+  std::optional<std::string> by;
+  std::optional<int> shelve_min;
+};
+
+Result<> run_ack(const Config& config, const AckOptions& options) {
+  AlertAck ack{options.id, options.by.value_or(login_name())};
+  if (options.shelve_min) ack.shelve = *options.shelve_min * 1min;
+  const auto payload = encode(ack);
+  PONDWATCH_TRY(decode_alert_ack(payload));
+  return send_and_report(config, whole_farm, Channel::alert_ack, payload);
+}
+
+}  // namespace
+
+void add_record_commands(Commands& commands) {
   static RecordOptions options;
   std::vector<Option> list{
       {"TYPE",
@@ -140,7 +184,7 @@ const Registration record_registration([] {
        true,
        {"stocking", "weighing", "mortality", "harvest", "meal", "tray", "lab", "reading", "hold", "override",
         "maintenance", "calibration", "dry", "retract", "clock"}},
-      config_option(options.config),
+      config_option(),
       {"--pond", &options.pond, "The pond's id"},
       {"--final", &options.final, "harvest: the pond is now empty"},
       {"--value", &options.values, "lab, reading: NAME=NUMBER. The quantities are " + measured_quantity_names()},
@@ -161,13 +205,24 @@ const Registration record_registration([] {
     list.insert(list.begin() + 3 + static_cast<std::ptrdiff_t>(i),
                 {fmt::format("--{}", name), &options.numbers[i], std::string(help)});
   }
-  return Command{"record", "Tell the daemon about stock, meals, probes or a hand reading",
-                 "pondwatch record stocking --pond p1 --count 100000 --mean-weight-g 10\n"
-                 "pondwatch record harvest --pond p1 --weight-kg 450 --mean-weight-g 15\n"
-                 "pondwatch record reading --pond p1 --value do_mg_l=5.2\n"
-                 "pondwatch record calibration --pond p1 --sensor sonde-1 --quantity ph --point 4.1=4 --point 7.2=7",
-                 std::move(list), [] { return run_record(options); }};
-});
+  commands.push_back(
+      {"record", "Tell the daemon about stock, meals, probes or a hand reading",
+       "pondwatch record stocking --pond p1 --count 100000 --mean-weight-g 10\n"
+       "pondwatch record harvest --pond p1 --weight-kg 450 --mean-weight-g 15\n"
+       "pondwatch record reading --pond p1 --value do_mg_l=5.2\n"
+       "pondwatch record calibration --pond p1 --sensor sonde-1 --quantity ph --point 4.1=4 --point 7.2=7",
+       std::move(list), with_config(run_record, options)});
 
-}  // namespace
+  static AckOptions ack;
+  commands.push_back(
+      {"ack",
+       "Acknowledge an alert, which stops its repeats until it gets worse",
+       "pondwatch ack p1-2603012210-9f2c1-4 --by Ana\npondwatch ack p1-2603012210-9f2c1-4 --shelve-min 60",
+       {{"ID", &ack.id, "As `pondwatch status` lists it", true},
+        config_option(),
+        {"--by", &ack.by, "Who knows about it (default: your login name)"},
+        {"--shelve-min", &ack.shelve_min, "Only for this long; then it asks again"}},
+       with_config(run_ack, ack)});
+}
+
 }  // namespace pondwatch

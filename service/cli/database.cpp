@@ -1,0 +1,92 @@
+// Putting data into the database, and keeping copies of it.
+#include <iostream>
+
+#include "proto/base/strings.hpp"
+#include "proto/system/clock.hpp"
+#include "service/cli/options.hpp"
+#include "service/setup/ownership.hpp"
+#include "service/store/backup.hpp"
+#include "service/store/import.hpp"
+#include "service/workbench/tables/water_log.hpp"
+
+namespace pondwatch {
+namespace {
+
+struct ImportOptions {
+  std::string file;
+  bool dry_run = false;
+  ReadOptions read;
+};
+
+Result<> run_import(const Config& config, ImportOptions options) {
+  const auto& pond = options.read.pond;
+  PONDWATCH_TRY(find_pond(config.farm, pond));
+  options.read.default_zone = config.farm.zone;
+  auto log = PONDWATCH_TRY(read_water_log(Path(options.file), options.read));
+  const auto now = Clock().now().wall;
+  drop_misdated(log, now);
+  const auto rows = screened(std::move(log.rows));
+  for (const auto& line : log.description) std::cout << line << '\n';
+  if (rows.empty()) return bad_input("{}: every row was kept out, so nothing was stored", printable(options.file, 250));
+
+  std::string outcome = "nothing was stored (--dry-run)";
+  if (!options.dry_run) {
+    setup::create_files_as_owner_of(config.farm.data_dir);
+    const auto imported = PONDWATCH_TRY(store::import_history(config.farm.data_dir, pond, rows, now));
+    outcome = imported.new_samples == 0 ? "their samples were stored already"
+                                        : fmt::format("{} samples added", imported.new_samples);
+  }
+  std::cout << fmt::format("Pond {}: {} readings from {} to {}; {}.\n", pond, rows.size(), rfc3339(rows.front().time),
+                           rfc3339(rows.back().time), outcome);
+  return {};
+}
+
+Result<> run_backup(const Config& config, Path file) {
+  const auto& farm = config.farm;
+  if (std::filesystem::is_directory(file)) {
+    file /= fmt::format("pondwatch-{}-{}.db", farm.id, farm.zone.format(Clock().now().wall, "%Y%m%d-%H%M%S"));
+  }
+  PONDWATCH_TRY(store::back_up(farm.data_dir, file));
+  std::cout << file.string() << '\n';
+  return {};
+}
+
+Result<> run_restore(const Config& config, const Path& file) {
+  const auto& farm = config.farm;
+  const auto kept = PONDWATCH_TRY(store::restore(file, farm.data_dir, Clock().now().wall));
+  std::cout << "Restored " << file.string() << ".\n";
+  if (kept) std::cout << "The database that it replaces is kept as " << kept->string() << ".\n";
+  return {};
+}
+
+}  // namespace
+
+void add_database_commands(Commands& commands) {
+  static ImportOptions options;
+  commands.push_back(
+      {"import", "Store a logger's export as a pond's history",
+       "pondwatch import logger.csv --config farm.toml --pond p1 --dry-run\n"
+       "pondwatch import channel.csv --config farm.toml --pond p1 --column do_mg_l=field3 --date-format dmy",
+       with_reader_options({{"FILE", &options.file, "A logger's export or a spreadsheet's CSV", true},
+                            config_option(),
+                            {"--pond", &options.read.pond, "The pond that was measured", true},
+                            {"--dry-run", &options.dry_run, "Say how the file is read, and store nothing"}},
+                           options.read),
+       with_config(run_import, options)});
+
+  static std::string file;
+  commands.push_back(
+      {"backup",
+       "Copy the database to one checked file; works while the daemon runs",
+       "pondwatch backup /media/usb --config farm.toml",
+       {{"FILE,--out", &file, "A file, or a folder for a file named by the date", true}, config_option()},
+       with_config(run_backup, file)});
+
+  commands.push_back({"restore",
+                      "Put a backup in place while the daemon is stopped; the present database is kept beside it",
+                      "pondwatch restore /media/usb/pondwatch-farm-20260301-060000.db --config farm.toml",
+                      {{"FILE", &file, "From `pondwatch backup`", true}, config_option()},
+                      with_config(run_restore, file)});
+}
+
+}  // namespace pondwatch

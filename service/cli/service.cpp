@@ -1,0 +1,84 @@
+// The commands that run as services.
+#include <iostream>
+#include <mutex>
+
+#include "drivers/feeder/run.hpp"
+#include "drivers/runner/run.hpp"
+#include "proto/system/log.hpp"
+#include "proto/system/signals.hpp"
+#include "service/cli/options.hpp"
+#include "service/daemon/daemon.hpp"
+#include "service/learning/model_loader.hpp"
+
+namespace pondwatch {
+namespace {
+
+Result<> run_serve() {
+  std::mutex mutex;
+  std::unique_ptr<Daemon> daemon;
+  bool stopping = false;
+  const SignalWatcher signals(
+      [&] {
+        const std::lock_guard lock(mutex);
+        stopping = true;
+        if (daemon) daemon->stop();
+      },
+      [&] {
+        auto config = load_config(config_file());
+        const std::lock_guard lock(mutex);
+        if (daemon) daemon->reload(std::move(config));
+      });
+
+  auto config = PONDWATCH_TRY(load_config(config_file()));
+  if (config.farm.ponds().empty()) log::warning("{} has no [[ponds]], so nothing is watched", config_file());
+  std::unique_lock lock(mutex);
+  while (!stopping) {
+    daemon = PONDWATCH_TRY(Daemon::start(std::move(config), {.retrain_command = retrain_command(config_file())}));
+    report_ready();
+    lock.unlock();
+    daemon->run();
+    lock.lock();
+    config = daemon->config();
+    daemon.reset();
+  }
+  return {};
+}
+
+Result<> drivers_command(const Config& config, bool once) {
+  if (once) return read_probes_once(config.farm, config.drivers, std::cout);
+  std::atomic<bool> stop = false;
+  const SignalWatcher signals([&] { stop = true; });
+  return run_drivers(config.farm, config.mqtt, config.drivers, Clock(), stop);
+}
+
+Result<> feeder_command(const Config& config) {
+  std::atomic<bool> stop = false;
+  const SignalWatcher signals([&] { stop = true; });
+  return run_feeder(config.farm, config.mqtt, config.feeders, Clock(), stop);
+}
+
+}  // namespace
+
+void add_service_commands(Commands& commands) {
+  commands.push_back({"serve",
+                      "Run the daemon: store readings, raise alerts and order meals. SIGHUP reloads the config",
+                      "pondwatch serve --config farm.toml",
+                      {config_option()},
+                      run_serve});
+
+  static bool once = false;
+  commands.push_back(
+      {"drivers",
+       "Read the configured probes and publish their readings",
+       "pondwatch drivers --config farm.toml --once\npondwatch drivers --config farm.toml",
+       {config_option(), {"--once", &once, "Read each probe, print its answer or what to check, and exit"}},
+       with_config(drivers_command, once)});
+
+  commands.push_back({"feeder",
+                      "Dispense the daemon's meals through the configured relays",
+                      "pondwatch feeder --config farm.toml",
+                      {config_option()},
+                      with_config(feeder_command)});
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,96 @@
+// Setting a farm up, and proving that it works.
+#include <iostream>
+
+#include "models/alert/model.hpp"
+#include "models/feed/feed_model.hpp"
+#include "proto/system/log.hpp"
+#include "service/cli/options.hpp"
+#include "service/learning/models_in_use.hpp"
+#include "service/notify/test_alarm.hpp"
+#include "service/setup/init.hpp"
+
+namespace pondwatch {
+namespace {
+
+Result<> run_init(const setup::InitRequest& request) {
+  std::cout << PONDWATCH_TRY(setup::init_farm(request));
+  return {};
+}
+
+std::vector<std::string> config_warnings(const Config& config) {
+  auto warnings = driver_warnings(config.drivers, config.farm);
+  for (auto& line : feeder_warnings(config.feeders)) warnings.push_back(std::move(line));
+  if (config.farm.ponds().empty()) warnings.emplace_back("there are no [[ponds]], so nothing is watched");
+  for (const auto& pond : config.farm.ponds()) {
+    if (!pond.meals.empty() && pond.species.feed_table.rows.empty()) {
+      warnings.push_back(
+          fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
+    }
+  }
+  return warnings;
+}
+
+Result<> run_check(const Config& config) {
+  if (config.bloom.model) PONDWATCH_TRY(load_bloom_watch(config.bloom));
+  if (config.learning.alert_model) PONDWATCH_TRY(load_alert_model(*config.learning.alert_model));
+  if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
+  for (const auto& warning : config_warnings(config)) log::warning("{}", warning);
+  const auto& farm = config.farm;
+  std::cout << fmt::format("{} is valid: farm {}, {} pond(s), time zone {}, data in {}\n", config_file(), farm.id,
+                           farm.ponds().size(), farm.zone.name(), farm.data_dir.string());
+  return {};
+}
+
+struct TestAlarmOptions {
+  std::optional<std::string> contact;
+  int siren_s = 5;
+};
+
+Result<> run_test_alarm(const TestAlarmOptions& options) {
+  // The daemon states the siren again every minute, which would cut a longer test short.
+  if (options.siren_s < 0 || options.siren_s > 30) return bad_input("--siren must be from 0 to 30 seconds");
+  const auto config = PONDWATCH_TRY(load_config(config_file()));
+  return send_test_alarm({options.contact, options.siren_s * 1s}, config.notify, config.farm, config.mqtt, std::cout);
+}
+
+}  // namespace
+
+void add_setup_commands(Commands& commands) {
+  static setup::InitRequest request;
+  auto& choices = request.choices;
+  commands.push_back(
+      {"init",
+       "Write a farm's config, and Mosquitto's settings with passwords and access lists",
+       "sudo pondwatch init --farm north --timezone Asia/Kolkata --pond p1 --pond p2\n"
+       "sudo pondwatch init --refresh --account sensor-tank1\n"
+       "pondwatch init trial --port 18830",
+       {{"FOLDER", &request.folder, "Where to write. /etc/pondwatch is for the installed services"},
+        {"--farm", &choices.farm, "The farm's id in MQTT topics; by default \"farm\""},
+        {"--timezone", &choices.timezone, "Such as Asia/Kolkata; by default this box's"},
+        {"--pond", &choices.ponds, "A pond's id; give it once for each. By default p1"},
+        {"--species", &choices.species, "Of every pond; by default whiteleg_shrimp"},
+        {"--port", &choices.port, "The broker's port; by default 1883"},
+        {"--lan", &choices.lan, "Let devices on the network reach the broker, and not only this box"},
+        {"--account", &request.accounts, "One more broker account, named for its role, such as sensor-tank1"},
+        {"--refresh", &request.refresh, "Keep the config and passwords, and bring the access lists up to date"},
+        {"--force", &request.force, "Replace the config, the broker's settings and every password. Data is kept"}},
+       [] { return run_init(request); }});
+
+  commands.push_back({"check",
+                      "Check a config and the models that it names, changing nothing",
+                      "pondwatch check --config farm.toml",
+                      {config_option()},
+                      with_config(run_check)});
+
+  static TestAlarmOptions alarm;
+  commands.push_back({"test-alarm",
+                      "Send a test to every contact, and sound the siren",
+                      "pondwatch test-alarm --config farm.toml\n"
+                      "pondwatch test-alarm --contact owner --siren 0",
+                      {config_option(),
+                       {"--contact", &alarm.contact, "Only the contact with this name"},
+                       {"--siren", &alarm.siren_s, "Seconds to sound the siren; 0 leaves it alone"}},
+                      [] { return run_test_alarm(alarm); }});
+}
+
+}  // namespace pondwatch
