@@ -7,25 +7,11 @@
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
 #include "proto/system/signals.hpp"
-#include "service/daemon/broker_link.hpp"
 #include "service/daemon/build_time.hpp"
-#include "service/daemon/engine.hpp"
-#include "service/daemon/live_view.hpp"
-#include "service/learning/live_scorer.hpp"
-#include "service/learning/model_loader.hpp"
-#include "service/notify/notice_file.hpp"
-#include "service/notify/sender.hpp"
 #include "service/store/backup.hpp"
-#include "service/web/server.hpp"
 
 namespace pondwatch {
 namespace {
-
-constexpr Millis chores_every = 1s;
-constexpr Millis refresh_every = 250ms;
-constexpr Millis reopen_every = 5s;
-constexpr Millis scores_every = 30min;
-constexpr Millis siren_every = 1min;
 
 std::vector<web::Metric> daemon_metrics(Engine& engine) {
   const auto& activity = engine.activity();
@@ -47,69 +33,23 @@ std::optional<std::string> message_of(const std::optional<Error>& error) {
 
 }  // namespace
 
-class Daemon::Loop {
- public:
-  Loop(Config config, const DaemonOptions& options, Descriptor lock)
-      : config_(std::make_shared<const Config>(std::move(config))),
-        options_(options),
-        lock_(std::move(lock)),
-        inbox_(config_->farm.data_dir / "journal"),
-        view_([this](auto pond, auto channel, auto payload) { return post(pond, channel, std::move(payload)); }),
-        link_(std::in_place, *config_, inbox_, options.clock) {}
+Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
+  ::mallopt(M_ARENA_MAX, 2);  // Or each of the dashboard's threads keeps a heap as large as its largest answer.
+  auto lock = PONDWATCH_TRY(store::lock_data(config.farm.data_dir));
+  std::unique_ptr<Daemon> daemon(new Daemon(std::move(config), options, std::move(lock)));
+  PONDWATCH_TRY(daemon->start_parts());
+  return daemon;
+}
 
-  Result<> start();
-  void run();
+Daemon::Daemon(Config config, const DaemonOptions& options, Descriptor lock)
+    : config_(std::make_shared<const Config>(std::move(config))),
+      options_(options),
+      lock_(std::move(lock)),
+      inbox_(config_->farm.data_dir / "journal"),
+      view_(std::bind_front(&Daemon::post, this)),
+      link_(std::in_place, *config_, inbox_, options.clock) {}
 
- private:
-  friend class Daemon;
-
-  [[nodiscard]] LoopTime loop_time() const { return {options_.clock.now(), real_clock_.now().steady}; }
-  std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
-  [[nodiscard]] Models models() const {
-    return {model_loader_.forecaster(), model_loader_.feed_predictor(), model_loader_.sensitivity()};
-  }
-  Engine::Ports ports();
-  Result<> start_dashboard(const Config& config);
-  void page(const notify::Paging& paging, const notify::Memory& memory);
-  void turn(std::chrono::microseconds patience);
-  [[nodiscard]] std::chrono::microseconds patience() const;
-  void do_chores(LoopTime at);
-  void save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
-  Result<> apply(Config config);
-  void take_reload();
-  void finish();
-
-  std::shared_ptr<const Config> config_;
-  const DaemonOptions options_;
-  const Clock real_clock_;
-  const std::string farm_id_ = config_->farm.id;
-  Descriptor lock_;
-  Inbox inbox_;
-  LiveView view_;
-  std::optional<BrokerLink> link_;
-  ModelLoader model_loader_{config_->farm, config_->learning, options_.retrain_command};
-  LiveScorer scorer_{config_->farm.zone};
-  std::unique_ptr<Engine> engine_;
-  notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
-  std::optional<notify::Sender> sender_{std::in_place, [this] { inbox_.wake(); }};
-  std::unique_ptr<web::WebServer> dashboard_;
-  std::optional<std::string> dashboard_url_;
-  std::optional<Error> dashboard_problem_;
-
-  Millis chores_at_{};
-  Millis refresh_at_{};
-  Millis scores_at_ = scores_every;
-  Millis siren_at_ = siren_every;
-  Millis retry_at_ = reopen_every;
-  bool start_again_ = false;
-
-  std::atomic<bool> stopping_ = false;
-  std::atomic<bool> online_ = false;
-  std::mutex reload_mutex_;
-  std::optional<Result<Config>> reload_;
-};
-
-Result<> Daemon::Loop::start() {
+Result<> Daemon::start_parts() {
   const auto now = options_.clock.now();
   const auto uptime = std::chrono::floor<Millis>(std::chrono::steady_clock::now().time_since_epoch());
   auto store = PONDWATCH_TRY(store::Store::open(config_->farm.data_dir, now));
@@ -132,12 +72,18 @@ Result<> Daemon::Loop::start() {
   return {};
 }
 
-Engine::Ports Daemon::Loop::ports() {
+Models Daemon::models() const {
+  return {model_loader_.forecaster(), model_loader_.feed_predictor(), model_loader_.sensitivity()};
+}
+
+void Daemon::save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
+
+Engine::Ports Daemon::ports() {
   Engine::Ports ports;
   ports.publish = [this](MqttMessage message, MqttClient::Delivered delivered) {
     return link_ && link_->client().publish(std::move(message), std::move(delivered));
   };
-  ports.page = std::bind_front(&Loop::page, this);
+  ports.page = std::bind_front(&Daemon::page, this);
   ports.on_alert = [this](const Alert& alert) {
     const bool notable = options_.log_alerts && alert.worst >= Level::medium;
     log::write(notable ? log::Severity::warning : log::Severity::debug,
@@ -150,7 +96,7 @@ Engine::Ports Daemon::Loop::ports() {
   return ports;
 }
 
-void Daemon::Loop::page(const notify::Paging& paging, const notify::Memory& memory) {
+void Daemon::page(const notify::Paging& paging, const notify::Memory& memory) {
   const auto now = options_.clock.now();
   notice_file_.save(memory, now);
   if (!sender_) return;
@@ -158,7 +104,7 @@ void Daemon::Loop::page(const notify::Paging& paging, const notify::Memory& memo
   if (paging.heartbeat) sender_->send_heartbeat(*config_->notify.heartbeat);
 }
 
-std::future<Receipt> Daemon::Loop::post(std::string_view pond, Channel channel, std::string payload) {
+std::future<Receipt> Daemon::post(std::string_view pond, Channel channel, std::string payload) {
   Delivery delivery{{0, options_.clock.now().wall, false, pond_topic(farm_id_, pond, channel), std::move(payload)}};
   auto answer = delivery.receipt.emplace().get_future();
   inbox_.post(std::move(delivery));
@@ -166,7 +112,7 @@ std::future<Receipt> Daemon::Loop::post(std::string_view pond, Channel channel, 
 }
 
 // A port that is taken must not stop the alarms; settings that are unsafe must not start.
-Result<> Daemon::Loop::start_dashboard(const Config& config) {
+Result<> Daemon::start_dashboard(const Config& config) {
   dashboard_.reset();
   dashboard_problem_.reset();
   if (!config.http.enabled) return {};
@@ -180,7 +126,7 @@ Result<> Daemon::Loop::start_dashboard(const Config& config) {
   return {};
 }
 
-void Daemon::Loop::run() {
+void Daemon::run() {
   while (!stopping_ && !start_again_) {
     turn(patience());
     take_reload();
@@ -188,7 +134,7 @@ void Daemon::Loop::run() {
   finish();
 }
 
-std::chrono::microseconds Daemon::Loop::patience() const {
+std::chrono::microseconds Daemon::patience() const {
   const auto [now, real] = loop_time();
   const auto real_deadline = std::min(chores_at_, engine_->real_deadline(real).value_or(Millis::max()));
   const auto farm_wait = std::clamp<Millis>(engine_->farm_deadline(now) - now.wall, 0ms, sample_period);
@@ -196,7 +142,7 @@ std::chrono::microseconds Daemon::Loop::patience() const {
                                              options_.clock.real(farm_wait));
 }
 
-void Daemon::Loop::turn(std::chrono::microseconds patience) {
+void Daemon::turn(std::chrono::microseconds patience) {
   auto deliveries = inbox_.take(patience);
   const auto at = loop_time();
   if (sender_) {
@@ -216,7 +162,7 @@ void Daemon::Loop::turn(std::chrono::microseconds patience) {
   for (auto& [promise, receipt] : answers) promise.set_value(std::move(receipt));
 }
 
-void Daemon::Loop::do_chores(LoopTime at) {
+void Daemon::do_chores(LoopTime at) {
   chores_at_ = at.real + chores_every;
   report_alive();
   const bool connected = online_ = link_->client().ready();
@@ -243,7 +189,7 @@ void Daemon::Loop::do_chores(LoopTime at) {
   view_.report({connected, engine_->storage_works()}, daemon_metrics(*engine_));
 }
 
-void Daemon::Loop::take_reload() {
+void Daemon::take_reload() {
   std::unique_lock lock(reload_mutex_);
   auto offered = std::exchange(reload_, std::nullopt);
   lock.unlock();
@@ -255,7 +201,7 @@ void Daemon::Loop::take_reload() {
   if (!applied) engine_->report(BoxTrouble::config, applied.error().message, now);
 }
 
-Result<> Daemon::Loop::apply(Config config) {
+Result<> Daemon::apply(Config config) {
   if (config.farm.id != farm_id_ || config.farm.data_dir != config_->farm.data_dir || config.mqtt != config_->mqtt) {
     return bad_input("a change to farm.id, farm.data_dir or [mqtt] needs a restart");
   }
@@ -274,7 +220,7 @@ Result<> Daemon::Loop::apply(Config config) {
 }
 
 // What arrives while the connection closes has been acknowledged, so it is handled too.
-void Daemon::Loop::finish() {
+void Daemon::finish() {
   inbox_.close();
   dashboard_.reset();
   turn(0ms);
@@ -291,35 +237,15 @@ void Daemon::Loop::finish() {
   }
 }
 
-Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
-  ::mallopt(M_ARENA_MAX, 2);  // Or each of the dashboard's threads keeps a heap as large as its largest answer.
-  auto lock = PONDWATCH_TRY(store::lock_data(config.farm.data_dir));
-  auto loop = std::make_unique<Loop>(std::move(config), options, std::move(lock));
-  PONDWATCH_TRY(loop->start());
-  return std::unique_ptr<Daemon>(new Daemon(std::move(loop)));
-}
-
-Daemon::Daemon(std::unique_ptr<Loop> loop) : loop_(std::move(loop)) {}
-
-Daemon::~Daemon() { loop_->inbox_.close(); }
-
-void Daemon::run() { loop_->run(); }
-
 void Daemon::stop() {
-  loop_->stopping_ = true;
-  loop_->inbox_.wake();
+  stopping_ = true;
+  inbox_.wake();
 }
 
 void Daemon::reload(Result<Config> config) {
-  const std::lock_guard lock(loop_->reload_mutex_);
-  loop_->reload_ = std::move(config);
-  loop_->inbox_.wake();
+  const std::lock_guard lock(reload_mutex_);
+  reload_ = std::move(config);
+  inbox_.wake();
 }
-
-bool Daemon::online() const { return loop_->online_; }
-
-std::optional<std::string> Daemon::dashboard_url() const { return loop_->dashboard_url_; }
-
-const Config& Daemon::config() const { return *loop_->config_; }
 
 }  // namespace pondwatch

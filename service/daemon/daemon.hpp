@@ -5,7 +5,14 @@
 #include <string>
 
 #include "proto/system/clock.hpp"
-#include "service/config/config.hpp"
+#include "service/daemon/broker_link.hpp"
+#include "service/daemon/engine.hpp"
+#include "service/daemon/live_view.hpp"
+#include "service/learning/live_scorer.hpp"
+#include "service/learning/model_loader.hpp"
+#include "service/notify/notice_file.hpp"
+#include "service/notify/sender.hpp"
+#include "service/web/server.hpp"
 
 namespace pondwatch {
 
@@ -22,7 +29,7 @@ class Daemon {
   // Fails if another daemon has the data folder, the database is a newer version's, or the dashboard would be unsafe.
   // A broker that is down, a full disk or a damaged database are alerts, not failures.
   static Result<std::unique_ptr<Daemon>> start(Config config, const DaemonOptions& options = {});
-  ~Daemon();
+  ~Daemon() { inbox_.close(); }
 
   // Until stop(), or until a database that could not be opened can be, which takes a new Daemon.
   void run();
@@ -31,18 +38,65 @@ class Daemon {
   void stop();
   // A bad config, or one that changes the farm's id, data folder or broker, leaves the old one running.
   void reload(Result<Config> config);
-  [[nodiscard]] bool online() const;
+  [[nodiscard]] bool online() const { return online_; }
 
   // As of the start; nullopt without a dashboard.
-  [[nodiscard]] std::optional<std::string> dashboard_url() const;
+  [[nodiscard]] std::optional<std::string> dashboard_url() const { return dashboard_url_; }
   // The one in use. Not while run() is running.
-  [[nodiscard]] const Config& config() const;
+  [[nodiscard]] const Config& config() const { return *config_; }
 
  private:
-  class Loop;
-  explicit Daemon(std::unique_ptr<Loop> loop);
+  static constexpr Millis chores_every = 1s;
+  static constexpr Millis refresh_every = 250ms;
+  static constexpr Millis reopen_every = 5s;
+  static constexpr Millis scores_every = 30min;
+  static constexpr Millis siren_every = 1min;
 
-  std::unique_ptr<Loop> loop_;
+  Daemon(Config config, const DaemonOptions& options, Descriptor lock);
+  Result<> start_parts();
+
+  [[nodiscard]] LoopTime loop_time() const { return {options_.clock.now(), real_clock_.now().steady}; }
+  std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
+  [[nodiscard]] Models models() const;
+  Engine::Ports ports();
+  Result<> start_dashboard(const Config& config);
+  void page(const notify::Paging& paging, const notify::Memory& memory);
+  void turn(std::chrono::microseconds patience);
+  [[nodiscard]] std::chrono::microseconds patience() const;
+  void do_chores(LoopTime at);
+  void save_scores();
+  Result<> apply(Config config);
+  void take_reload();
+  void finish();
+
+  std::shared_ptr<const Config> config_;
+  const DaemonOptions options_;
+  const Clock real_clock_;
+  const std::string farm_id_ = config_->farm.id;
+  Descriptor lock_;
+  Inbox inbox_;
+  LiveView view_;
+  std::optional<BrokerLink> link_;
+  ModelLoader model_loader_{config_->farm, config_->learning, options_.retrain_command};
+  LiveScorer scorer_{config_->farm.zone};
+  std::unique_ptr<Engine> engine_;
+  notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
+  std::optional<notify::Sender> sender_{std::in_place, [this] { inbox_.wake(); }};
+  std::unique_ptr<web::WebServer> dashboard_;
+  std::optional<std::string> dashboard_url_;
+  std::optional<Error> dashboard_problem_;
+
+  Millis chores_at_{};
+  Millis refresh_at_{};
+  Millis scores_at_ = scores_every;
+  Millis siren_at_ = siren_every;
+  Millis retry_at_ = reopen_every;
+  bool start_again_ = false;
+
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> online_ = false;
+  std::mutex reload_mutex_;
+  std::optional<Result<Config>> reload_;
 };
 
 }  // namespace pondwatch
