@@ -165,18 +165,21 @@ Result<> run_feeder(const FarmSettings& farm, const MqttSettings& mqtt, const Fe
   if (settings.feeders.empty()) return bad_input("the config has no [[feeders]] entry");
   for (const auto& warning : feeder_warnings(settings)) log::warning("{}", warning);
   const auto folder = farm.data_dir / "feeder";
-  PONDWATCH_TRY(make_folder(folder));
-  const auto lock = PONDWATCH_TRY(lock_file(folder / "lock"));
+  // The run before may have died in the middle of a dose.
+  const auto switch_off_and_fail = [&](const Error& error) {
+    for (const auto& feeder : settings.feeders) std::ignore = make_relay(feeder.output)->switch_off();
+    return fail(error);
+  };
+  const auto lock = make_folder(folder).and_then([&] { return lock_file(folder / "lock"); });
+  if (!lock && file_locked(folder / "lock")) return fail(lock.error());  // The motors are another controller's.
+  if (!lock) return switch_off_and_fail(lock.error());
 
   ResultQueue results;
   FeederThreads ponds;
   for (const auto& feeder : settings.feeders) {
     const auto file = folder / fmt::format("{}.ids", feeder.pond);
     auto history = load_dose_log(file, clock.now().wall);
-    if (!history) {
-      for (const auto& other : settings.feeders) std::ignore = make_relay(other.output)->switch_off();
-      return fail(history.error());
-    }
+    if (!history) return switch_off_and_fail(history.error());
     ponds.try_emplace(feeder.pond, feeder, file, std::move(*history), clock,
                       std::bind_front(report_dose, std::cref(farm), feeder.pond, std::ref(results)));
   }
