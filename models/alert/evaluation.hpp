@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "models/alert/level_model.hpp"
 #include "models/alert/scores.hpp"
+#include "models/alert/series.hpp"
 #include "proto/types/forecast.hpp"
 
 namespace pondwatch::alert {

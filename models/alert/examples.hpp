@@ -44,7 +44,9 @@ class ExampleSource {
   // An example needs readings through `ahead`.
   ExampleSource(std::span<const WaterSeries> ponds, Quantity quantity, Tick ahead, const SpanFilter& filter);
 
-  // Makes `share` of the examples come from made-up ponds.
+  // Makes `share` of the examples come from made-up ponds with quiet probes, in which the quantity runs away steadily
+  // at any hour, as after a failed pump or a spill. Real logs hold almost none of that, and a network trained on them
+  // alone takes such a fall for noise.
   void add_synthetic_crashes(double share, SeededRandom& random);
 
   // How many of the real ponds' readings an example can start from.

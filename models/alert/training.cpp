@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "models/alert/calibration.hpp"
+#include "models/alert/examples.hpp"
 #include "models/nn/losses.hpp"
 
 namespace pondwatch::alert {
@@ -122,6 +123,64 @@ Result<LevelModel> untrained_levels(Quantity quantity, const TrainingSettings& s
   return model;
 }
 
+using Logits = std::array<float, level_count + 1>;
+
+std::vector<Logits> logits_of(const LevelModel& model, const ExampleSource& source,
+                              std::span<const LevelExample> examples) {
+  LevelRunner runner(model);
+  std::vector<Logits> logits(examples.size());
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    std::ranges::copy(runner.logits(source.water_at(examples[i].draw), examples[i].side), logits[i].begin());
+  }
+  return logits;
+}
+
+// Of the level and the warning, as the model is calibrated.
+double summed_log_loss(const LevelModel& model, std::span<const LevelExample> examples,
+                       std::span<const Logits> logits) {
+  const auto surprise = [](double chance) { return -std::log(std::max(chance, 1e-6)); };
+  double sum = 0;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const auto& example = examples[i];
+    if (example.now == Level::severe) continue;
+    const auto chances = model.chances(logits[i], example.now);
+    sum += surprise(chances.levels[level_index(example.worst)]);
+    if (model.has_warning_head()) sum += surprise(example.severe_soon ? chances.severe_soon : 1 - chances.severe_soon);
+  }
+  return sum;
+}
+
+// The correction that makes the model's probabilities fit examples it was not trained on. Few examples move it little.
+Calibration calibrate(const LevelModel& model, const ExampleSource& source, std::span<const LevelExample> examples) {
+  constexpr double pull_to_neutral = 50;  // Examples overlap, so they say far less than their number suggests.
+  const auto logits = logits_of(model, source, examples);
+  LevelModel trial = model;
+  auto& fitted = trial.calibration = {};
+  const auto cost = [&] {
+    return summed_log_loss(trial, examples, logits) +
+           pull_to_neutral * (std::pow(fitted.level_scale - 1, 2) + std::pow(fitted.stay_bias, 2) +
+                              std::pow(fitted.warning_scale - 1, 2) + std::pow(fitted.warning_bias, 2));
+  };
+  // Four parameters of a convex cost: stepping each in turn, ever finer, is enough.
+  double best = cost();
+  for (const double step : {0.16, 0.08, 0.04, 0.02}) {
+    for (double* value : {&fitted.level_scale, &fitted.stay_bias, &fitted.warning_scale, &fitted.warning_bias}) {
+      for (const double move : {step, -step}) {
+        for (int moves = 0; moves < 3; ++moves) {
+          const double before = std::exchange(*value, *value + move);
+          const double tried = cost();
+          if (tried >= best) {
+            *value = before;
+            break;
+          }
+          best = tried;
+        }
+      }
+    }
+  }
+  return fitted;
+}
+
 std::map<std::string, std::string> describe_training(std::span<const WaterSeries> ponds,
                                                      const TrainingSettings& settings) {
   std::vector<std::string> sources;
@@ -235,7 +294,8 @@ std::optional<double> level_loss_from(std::span<const WaterSeries> ponds, Quanti
                              [first](std::size_t, Tick from, Tick) { return from >= first; });
   if (source.usable_readings() < least_usable_readings) return std::nullopt;
   SeededRandom random(1);
-  return calibrated_loss(model, source, source.level_examples(20'000, model.horizon, random));
+  const auto examples = source.level_examples(20'000, model.horizon, random);
+  return summed_log_loss(model, examples, logits_of(model, source, examples)) / static_cast<double>(examples.size());
 }
 
 std::optional<double> outlook_loss_from(std::span<const WaterSeries> ponds, const nn::Network& network, Tick first) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "models/alert/alert_model.hpp"
-#include "models/alert/examples.hpp"
 
 namespace pondwatch::alert {
 

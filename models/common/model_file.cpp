@@ -1,5 +1,6 @@
 #include "models/common/model_file.hpp"
 
+#include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -33,9 +34,7 @@ std::string model_checksum(const ModelJson& json) {
   const std::string text = compact_model_json(json);
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  std::string hex = "sha256:";
-  for (const unsigned byte : digest) hex += fmt::format("{:02x}", byte);
-  return hex;
+  return fmt::format("sha256:{:02x}", fmt::join(digest, ""));
 }
 
 // JSON has no NaN; it is written as null.

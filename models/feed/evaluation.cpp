@@ -1,6 +1,7 @@
 #include "models/feed/evaluation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "models/feed/feed_model.hpp"
@@ -85,19 +86,17 @@ Result<std::vector<FeedRival>> compare_feed_networks(std::span<const SplitPond> 
   const ProgressCallback progress = std::exchange(options.progress, {});
   options.from_scratch = true;
   std::vector<FeedRival> rivals;
-  for (const auto form : {FeedForm::published, FeedForm::ratio}) {
-    for (const auto kind :
-         {Architecture::flat, Architecture::lstm, Architecture::cnn_lstm, Architecture::cnn_lstm_attn}) {
-      rivals.push_back({form, kind, {}});
+  constexpr std::array forms{FeedForm::published, FeedForm::ratio};
+  constexpr std::array kinds{Architecture::flat, Architecture::lstm, Architecture::cnn_lstm,
+                             Architecture::cnn_lstm_attn};
+  for (const auto form : forms) {
+    for (const auto kind : kinds) {
+      if (progress) progress({"network", static_cast<int>(rivals.size()) + 1, forms.size() * kinds.size()});
+      options.form = form;
+      options.architecture = kind;
+      const auto file = PONDWATCH_TRY(train_feed_model(training, options));
+      rivals.push_back({form, kind, evaluate_feed_model(*PONDWATCH_TRY(open_feed_model(file)), ponds).rows});
     }
-  }
-  int step = 0;
-  for (FeedRival& rival : rivals) {
-    if (progress) progress({"network", ++step, static_cast<int>(rivals.size())});
-    options.form = rival.form;
-    options.architecture = rival.architecture;
-    const auto file = PONDWATCH_TRY(train_feed_model(training, options));
-    rival.score = evaluate_feed_model(*PONDWATCH_TRY(open_feed_model(file)), ponds).rows;
   }
   return rivals;
 }

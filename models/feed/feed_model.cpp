@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "models/feed/ensemble.hpp"
 #include "models/nn/predictor.hpp"
 #include "proto/base/embedded.hpp"
 #include "proto/base/strings.hpp"
@@ -13,6 +12,8 @@ namespace pondwatch {
 std::span<const EmbeddedFile> feed_model_files();
 
 namespace {
+
+constexpr int feed_network_limit = 16;
 
 class NetworkFeedPredictor final : public FeedPredictor {
  public:

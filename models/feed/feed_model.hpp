@@ -1,16 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "models/common/model_file.hpp"
+#include "models/feed/window.hpp"
 #include "proto/base/result.hpp"
 #include "proto/system/files.hpp"
 #include "proto/types/feed.hpp"
 
 namespace pondwatch {
 
-// A predictor reads no further back than this many rows, so a caller need not keep more.
-inline constexpr std::size_t feed_history_rows = 256;
+// What a feed model file holds: networks of one shape, whose outputs are averaged.
+struct FeedEnsemble {
+  FeedForm form = FeedForm::ratio;
+  MinMaxScaler scaling;  // Only the published form has any.
+  std::vector<nn::Network> networks;
+
+  static Result<FeedEnsemble> read(const ModelFile& file);
+  // With its answers to `check_inputs`, but without a name or provenance.
+  [[nodiscard]] ModelFile to_file(const std::vector<std::vector<float>>& check_inputs) const;
+
+  [[nodiscard]] std::optional<FeedWindow> window(std::span<const Intake> rows, const Intake& next) const;
+};
 
 // Each call gives a predictor of its own.
 Result<std::shared_ptr<const FeedPredictor>> builtin_feed_model();

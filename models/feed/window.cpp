@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "models/feed/comparable.hpp"
-#include "models/feed/feed_model.hpp"
 #include "proto/base/strings.hpp"
 
 namespace pondwatch {

@@ -14,6 +14,9 @@
 
 namespace pondwatch {
 
+// A predictor reads no further back than this many rows, so a caller need not keep more.
+inline constexpr std::size_t feed_history_rows = 256;
+
 enum class FeedForm : std::uint8_t {
   ratio,      // Earlier intake in, a ratio to it out.
   published,  // Weight, count, temperature and oxygen in, grams out, all min-max scaled.

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "models/alert/evaluation.hpp"
+#include "models/alert/examples.hpp"
 #include "models/alert/model.hpp"
 #include "tests/models/alert/ponds.hpp"
 
