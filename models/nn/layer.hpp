@@ -7,7 +7,7 @@
 #include "models/nn/kernels.hpp"
 #include "proto/base/random.hpp"
 
-// This header and those that include it bring in Eigen: they are for models/nn, models/nets and their tests.
+// This header and those that include it bring in Eigen: they are for models/nn and its tests.
 namespace pondwatch::nn {
 
 // One feature of each example in a tile. A sequence is its steps' rows one after another, oldest first.

@@ -137,8 +137,7 @@ void Network::start_outputs_at(std::span<const float> biases) {
   std::copy(biases.begin(), biases.end(), last_layer.last(biases.size()).begin());
 }
 
-Result<TrainingHistory> Network::train(const Examples& training, const Examples& validation,
-                                       const TrainingOptions& options) {
+Result<> Network::train(const Examples& training, const Examples& validation, const TrainingOptions& options) {
   Graph graph = build_graph(shape_);
   return fit(graph, weights_, training, validation, options);
 }

@@ -58,7 +58,7 @@ class Network {
   void start_outputs_at(std::span<const float> biases);
 
   // Continues from the current weights; see fit(). `validation` may be empty.
-  Result<TrainingHistory> train(const Examples& training, const Examples& validation, const TrainingOptions& options);
+  Result<> train(const Examples& training, const Examples& validation, const TrainingOptions& options);
   // See mean_loss() in training.hpp.
   [[nodiscard]] double loss(const Examples& examples, std::span<float> gradient = {}) const;
 

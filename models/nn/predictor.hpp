@@ -4,10 +4,29 @@
 #include <span>
 #include <vector>
 
+#include "models/nn/kernels.hpp"
 #include "models/nn/network.hpp"
-#include "models/nn/stages.hpp"
 
 namespace pondwatch::nn {
+
+// Steps of `width` values, `stride` floats apart.
+struct Sequence {
+  const float* data = nullptr;
+  Index steps = 0;
+  Index width = 0;
+  Index stride = 0;
+
+  [[nodiscard]] const float* step(Index time) const { return data + time * stride; }
+};
+
+// A layer again, for one example at a time: weights transposed and padded for the kernels, buffers made once.
+// Reads the sequence that it was built on, and writes its own.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+  [[nodiscard]] virtual Sequence output() const = 0;
+  virtual void run(const Kernels& kernel) = 0;
+};
 
 // Runs a network on one input at a time, on its own copy of the weights. It makes its buffers once and overwrites
 // them in every run, so it never allocates, and each thread needs its own.

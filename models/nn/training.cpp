@@ -1,11 +1,13 @@
 #include "models/nn/training.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <optional>
+#include <vector>
 
-#include "models/nn/adam.hpp"
 #include "models/nn/graph.hpp"
 
 namespace pondwatch::nn {
@@ -91,6 +93,35 @@ class Deck {
   SeededRandom random_;
 };
 
+// Kingma and Ba's optimiser with their constants, and decoupled weight decay.
+class Adam {
+ public:
+  explicit Adam(std::size_t weight_count) : mean_(weight_count), square_(weight_count) {}
+
+  void step(std::span<float> weights, std::span<const float> gradient, float rate, float weight_decay) {
+    constexpr float mean_memory = 0.9F;
+    constexpr float square_memory = 0.999F;
+    constexpr float epsilon = 1e-8F;
+    const auto size = std::ssize(weights);
+    const Eigen::Map<const Eigen::ArrayXf> slope(gradient.data(), size);
+    Eigen::Map<Eigen::ArrayXf> values(weights.data(), size);
+    Eigen::Map<Eigen::ArrayXf> mean(mean_.data(), size);
+    Eigen::Map<Eigen::ArrayXf> square(square_.data(), size);
+
+    ++steps_;
+    const auto mean_scale = static_cast<float>(1 / (1 - std::pow(mean_memory, steps_)));
+    const auto square_scale = static_cast<float>(1 / (1 - std::pow(square_memory, steps_)));
+    mean = mean_memory * mean + (1 - mean_memory) * slope;
+    square = square_memory * square + (1 - square_memory) * slope.square();
+    values = (1 - rate * weight_decay) * values - rate * mean_scale * mean / ((square_scale * square).sqrt() + epsilon);
+  }
+
+ private:
+  std::vector<float> mean_;
+  std::vector<float> square_;
+  double steps_ = 0;
+};
+
 class Descent {
  public:
   Descent(Graph& graph, const Examples& examples, const TrainingOptions& options)
@@ -130,19 +161,20 @@ class Descent {
   std::vector<float> gradient_;
 };
 
-bool stayed_finite(const EpochLoss& loss, std::span<const float> weights) {
-  return std::isfinite(loss.training + loss.validation.value_or(0)) &&
-         std::all_of(weights.begin(), weights.end(), [](float weight) { return std::isfinite(weight); });
-}
-
 }  // namespace
+
+void clip_gradient(std::span<float> gradient, float limit) {
+  Eigen::Map<Eigen::ArrayXf> slope(gradient.data(), std::ssize(gradient));
+  const float norm = std::sqrt(slope.square().sum());
+  if (norm > limit) slope *= limit / norm;
+}
 
 double mean_loss(Graph& graph, std::span<const float> weights, const Examples& examples, std::span<float> gradient) {
   return BatchRunner(graph, examples).run(weights, all_indices(examples.size), gradient);
 }
 
-Result<TrainingHistory> fit(Graph& graph, std::span<float> weights, const Examples& training,
-                            const Examples& validation, const TrainingOptions& options) {
+Result<> fit(Graph& graph, std::span<float> weights, const Examples& training, const Examples& validation,
+             const TrainingOptions& options) {
   if (training.size == 0) return bad_input("there are no examples to train on");
   if (options.epochs < 1 || options.batch_size < 1 || !(options.learning_rate > 0)) {
     return bad_input("the epochs, batch size and learning rate must be above zero");
@@ -150,23 +182,23 @@ Result<TrainingHistory> fit(Graph& graph, std::span<float> weights, const Exampl
   Descent descent(graph, training, options);
   std::vector<float> current(weights.begin(), weights.end());
   std::vector<float> best;
-  TrainingHistory history;
+  std::optional<double> best_validation_loss;
   for (int epoch = 1; epoch <= options.epochs; ++epoch) {
-    EpochLoss loss{descent.run_epoch(epoch - 1, current), std::nullopt};
-    if (validation.size > 0) loss.validation = mean_loss(graph, current, validation);
-    if (!stayed_finite(loss, current)) {
+    const double loss = descent.run_epoch(epoch - 1, current);
+    std::optional<double> validation_loss;
+    if (validation.size > 0) validation_loss = mean_loss(graph, current, validation);
+    const auto finite = [](double value) { return std::isfinite(value); };
+    if (!finite(loss + validation_loss.value_or(0)) || !std::ranges::all_of(current, finite)) {
       return fail("training broke down in epoch {}: the loss is no longer a finite number", epoch);
     }
-    history.epochs.push_back(loss);
-    if (options.progress) options.progress({"epoch", epoch, options.epochs, loss.training, loss.validation});
-    if (epoch == 1 || !loss.validation || loss.validation < history.epochs[history.best_epoch - 1].validation) {
-      history.best_epoch = epoch;
+    if (options.progress) options.progress({"epoch", epoch, options.epochs, loss, validation_loss});
+    if (!best_validation_loss || validation_loss < best_validation_loss) {
+      best_validation_loss = validation_loss;
       best = current;
     }
-    if (options.patience > 0 && epoch - history.best_epoch >= options.patience) break;
   }
-  std::copy(best.begin(), best.end(), weights.begin());
-  return history;
+  std::ranges::copy(best, weights.begin());
+  return {};
 }
 
 }  // namespace pondwatch::nn

@@ -2,9 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include "models/common/progress.hpp"
 #include "proto/base/result.hpp"
@@ -30,28 +28,20 @@ struct TrainingOptions {
   float final_rate_share = 0.05F;  // The rate falls to this share along a cosine. 1 keeps it constant.
   float weight_decay = 0;          // Decoupled, as in AdamW.
   float clip_norm = 1;             // Of a batch's mean gradient. 0: no clipping.
-  int patience = 0;                // Stops after this many epochs without a better validation loss. 0: never.
   std::uint64_t seed = 1;          // Of the order of examples.
   ProgressCallback progress;
 };
 
-struct EpochLoss {
-  double training = 0;
-  std::optional<double> validation;
-};
-
-struct TrainingHistory {
-  std::vector<EpochLoss> epochs;
-  int best_epoch = 0;  // From 1: the epoch whose weights were kept.
-};
-
 // Adam on the mean loss. Keeps the weights of the epoch with the least validation loss, or of the last epoch if
 // `validation` is empty. On failure the weights are unchanged.
-Result<TrainingHistory> fit(Graph& graph, std::span<float> weights, const Examples& training,
-                            const Examples& validation, const TrainingOptions& options);
+Result<> fit(Graph& graph, std::span<float> weights, const Examples& training, const Examples& validation,
+             const TrainingOptions& options);
 
 // The mean loss. Unless `gradient` is empty, also overwrites it with the derivative by each weight.
 double mean_loss(Graph& graph, std::span<const float> weights, const Examples& examples,
                  std::span<float> gradient = {});
+
+// Shrinks the gradient to a Euclidean norm of `limit` if it is longer.
+void clip_gradient(std::span<float> gradient, float limit);
 
 }  // namespace pondwatch::nn

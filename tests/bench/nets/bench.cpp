@@ -6,6 +6,7 @@
 #include <ctime>
 #include <exception>
 #include <fstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -73,10 +74,13 @@ void time_training(const ModelPayload& file) {
            logistic_loss(output[4], label == 3 ? 1 : 0, gradient[4]);
   };
   const Examples examples{static_cast<std::size_t>(file.number("examples").value()), fetch, loss};
-  const TrainingOptions options{
-      .epochs = 1, .batch_size = file.integer("batch_size", 1, 4096).value(), .final_rate_share = 1};
+  double mean_loss = 0;
+  const TrainingOptions options{.epochs = 1,
+                                .batch_size = file.integer("batch_size", 1, 4096).value(),
+                                .final_rate_share = 1,
+                                .progress = [&](const Progress& progress) { mean_loss = progress.loss.value(); }};
   const double start = thread_seconds();
-  const double mean_loss = network.train(examples, {}, options).value().epochs.back().training;
+  if (const auto done = network.train(examples, {}, options); !done) throw std::runtime_error(done.error().message);
   fmt::print("{{\"seconds\":{},\"peak_mb\":{},\"loss\":{}}}\n", thread_seconds() - start, peak_megabytes(), mean_loss);
 }
 

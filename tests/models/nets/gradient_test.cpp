@@ -2,13 +2,13 @@
 
 #include <functional>
 
-#include "models/nn/adam.hpp"
 #include "models/nn/attention.hpp"
 #include "models/nn/dense.hpp"
 #include "models/nn/losses.hpp"
 #include "models/nn/lstm.hpp"
 #include "models/nn/network.hpp"
 #include "models/nn/pooling.hpp"
+#include "models/nn/training.hpp"
 #include "tests/models/nets/kernel_fixture.hpp"
 
 namespace pondwatch::nn {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "models/nn/losses.hpp"
@@ -127,16 +128,17 @@ TEST_F(TrainingLoop, TheSeedDecidesTheWeights) {
   EXPECT_NE(weights_from(4), weights_from(5));
 }
 
-TEST_F(TrainingLoop, StopsEarlyAndKeepsTheBestEpoch) {
+TEST_F(TrainingLoop, KeepsTheBestEpoch) {
   auto network = fresh();
-  int reports = 0;
-  options.patience = 3;
-  options.progress = [&](const Progress& progress) { EXPECT_EQ(progress.step, ++reports); };
+  std::vector<double> losses;
+  options.progress = [&](const Progress& progress) {
+    losses.push_back(progress.validation_loss.value());
+    EXPECT_EQ(progress.step, std::ssize(losses));
+  };
   const auto contrary = examples(300, 90, -1);
-  const auto history = network.train(examples(0, 290), contrary, options).value();
-  EXPECT_EQ(reports, history.best_epoch + 3);
-  EXPECT_LT(reports, options.epochs);
-  EXPECT_DOUBLE_EQ(network.loss(contrary), *history.epochs[history.best_epoch - 1].validation);
+  ASSERT_TRUE(network.train(examples(0, 290), contrary, options));
+  EXPECT_LT(std::ranges::min(losses), losses.back());
+  EXPECT_DOUBLE_EQ(network.loss(contrary), std::ranges::min(losses));
 }
 
 TEST_F(TrainingLoop, FailureLeavesTheWeightsAlone) {
