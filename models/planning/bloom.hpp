@@ -70,11 +70,6 @@ Result<BloomModel> train_bloom(const BloomTable& table, const Training& training
 // Each gap gets the mean of the nearest values above and below it, or the one of them that there is.
 Column fill_from_neighbours(Column column);
 
-struct RowSplit {
-  Indices train;
-  Indices held_out;
-};
-
 // Holds out the rows between two shares, such as 0.75 and 1. With times, those are shares of the rows in time order and
 // only earlier rows train. Without, they are shares of each grade's rows in the table's order, and all others train.
 RowSplit split_bloom_rows(const std::vector<int>& labels, const Column& times, double from, double to);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +25,11 @@ struct Training {
   ProgressCallback progress;
 
   void report(std::string_view stage, std::size_t step, std::size_t steps) const;
+};
+
+struct RowSplit {
+  Indices train;
+  Indices held_out;
 };
 
 // The features that can be learnt from. One with under two values is left out with a warning; a constant one is an

@@ -93,7 +93,7 @@ std::vector<GroundsMachine> GroundsMachine::fit(const GroundsTable& table, const
   }
   std::vector<std::span<const int>> patterns;
   tabular::ElmExamples examples{
-      encoder.inputs(), [&](std::size_t example, std::span<float> input) { encoder.encode(patterns[example], input); }};
+      [&](std::size_t example, std::span<float> input) { encoder.encode(patterns[example], input); }};
   for (const auto& [bins, sums] : merged) {
     patterns.emplace_back(bins);
     examples.targets.push_back(sums.central / sums.weight);

@@ -1,6 +1,5 @@
 #include "models/planning/grounds_scores.hpp"
 
-#include <algorithm>
 #include <array>
 #include <set>
 

@@ -49,7 +49,7 @@ GainRatio gain_ratio(std::span<const double> values, std::span<const int> labels
     ++cuts;
     const double gain = known / all * (before - (low * entropy_bits(below) + high * entropy_bits(above)) / known);
     if (gain <= best.gain) continue;
-    best = {value, gain};
+    best.gain = gain;
     cut_bits = entropy_bits({low, high, all - known});
   }
   if (best.gain > 0) best.ratio = std::max(best.gain - std::log2(cuts) / all, 0.0) / cut_bits;

@@ -5,8 +5,7 @@
 namespace pondwatch::tabular {
 
 struct GainRatio {
-  double threshold = 0;  // The highest value on the lower side.
-  double gain = 0;       // In bits.
+  double gain = 0;  // In bits.
   double ratio = 0;
 };
 

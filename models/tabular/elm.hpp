@@ -9,7 +9,6 @@ namespace pondwatch::tabular {
 
 // Inputs are asked for a block at a time, so that a long table is never held in its encoded form.
 struct ElmExamples {
-  std::size_t inputs = 0;
   std::function<void(std::size_t example, std::span<float> input)> fill;
   std::vector<double> targets;
   std::vector<double> weights;  // How many rows each example stands for.

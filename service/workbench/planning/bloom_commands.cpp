@@ -180,8 +180,7 @@ Result<Trained<BloomModel>> fit_bloom(const GradedRows& graded, const Indices& r
 // By --test-from, or else `otherwise`.
 Result<RowSplit> split_graded_rows(const BloomTable& table, const Request& request, RowSplit otherwise) {
   if (request.test_from.empty()) return otherwise;
-  auto [before, from] = split_at(table.times, PONDWATCH_TRY(first_test_period(request, table.times, 0)));
-  return RowSplit{std::move(before), std::move(from)};
+  return split_at(table.times, PONDWATCH_TRY(first_test_period(request, table.times, 0)));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "models/tabular/statistics.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
-#include "service/reports/csv_writer.hpp"
 #include "service/workbench/planning/grounds_map.hpp"
 #include "service/workbench/planning/reports.hpp"
 #include "service/workbench/tables/table_writer.hpp"

@@ -1,6 +1,5 @@
 #include "service/workbench/planning/input_tables.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <map>

@@ -74,10 +74,10 @@ Result<double> first_test_period(const Request& request, const Column& periods, 
   return *period;
 }
 
-PeriodSplit split_at(const Column& periods, double first_later) {
-  PeriodSplit split;
+RowSplit split_at(const Column& periods, double first_later) {
+  RowSplit split;
   for (std::size_t row = 0; row < periods.size(); ++row) {
-    (periods[row] < first_later ? split.before : split.from).push_back(row);
+    (periods[row] < first_later ? split.train : split.held_out).push_back(row);
   }
   return split;
 }

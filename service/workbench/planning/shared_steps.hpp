@@ -22,11 +22,8 @@ Training training_for(const Request& request, ModelKind kind);
 Result<double> first_test_period(const Request& request, const Column& periods, double otherwise);
 inline constexpr double end_of_time = std::numeric_limits<double>::infinity();
 
-struct PeriodSplit {
-  Indices before;
-  Indices from;
-};
-PeriodSplit split_at(const Column& periods, double first_later);
+// The earlier rows train, and the others are held out.
+RowSplit split_at(const Column& periods, double first_later);
 
 // What a model file says about the table that it was trained on.
 struct TrainingOrigin {

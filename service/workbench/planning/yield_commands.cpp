@@ -58,7 +58,7 @@ Result<Trained<YieldModel>> fit_yield(const InputTables& input, const Request& r
   const auto held = std::max<std::size_t>(periods.size() / 4, 1);
   const double usual = hold_out && !periods.empty() ? periods[periods.size() - held] : end_of_time;
   const auto table =
-      all.with_rows(split_at(all.periods, PONDWATCH_TRY(first_test_period(request, periods, usual))).before);
+      all.with_rows(split_at(all.periods, PONDWATCH_TRY(first_test_period(request, periods, usual))).train);
 
   const HiddenRange hidden{request.least_hidden, request.most_hidden};
   auto model = PONDWATCH_TRY(train_yield(table, training_for(request, ModelKind::yield), hidden));
@@ -74,7 +74,7 @@ Result<Indices> yield_rows_to_score(const InputTables& input, const YieldTable& 
   const auto later = std::ranges::upper_bound(periods, origin.last_period);
   const double first =
       PONDWATCH_TRY(first_test_period(request, periods, later == periods.end() ? -end_of_time : *later));
-  auto rows = split_at(table.periods, first).from;
+  auto rows = split_at(table.periods, first).held_out;
   if (request.unscored.empty()) return rows;
   const auto flags = PONDWATCH_TRY(input.numbers(request.unscored));
   std::erase_if(rows, [&](std::size_t row) { return std::abs(flags[row]) > 0; });

@@ -146,7 +146,7 @@ TEST(NaiveBayes, MatchesScikitLearn) {
 
 ElmExamples reference_examples(const Indices& rows) {
   const auto inputs = pick(reference_runs("elm_x", 6), rows);
-  return {6, [inputs](std::size_t row, std::span<float> input) { std::ranges::copy(inputs[row], input.begin()); },
+  return {[inputs](std::size_t row, std::span<float> input) { std::ranges::copy(inputs[row], input.begin()); },
           pick(reference("elm_y"), rows), Column(rows.size(), 1)};
 }
 
