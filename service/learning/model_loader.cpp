@@ -4,10 +4,8 @@
 
 #include <csignal>
 
-#include "proto/system/child_process.hpp"
 #include "proto/system/log.hpp"
 #include "service/learning/models_in_use.hpp"
-#include "service/text/texts.hpp"
 
 namespace pondwatch {
 namespace {
@@ -29,142 +27,105 @@ std::vector<std::string> retrain_command(const Path& config_file) {
           "--scheduled",    "--config", std::filesystem::absolute(config_file).string()};
 }
 
-class ModelLoader::Inner {
- public:
-  Inner(const FarmSettings& farm, LearningSettings chosen, std::vector<std::string> retrain)
-      : settings(std::move(chosen)),
-        data_dir_(farm.data_dir),
-        texts_(Texts::in(farm.language)),
-        retrain_(std::move(retrain)) {
-    watched_ = {ModelRegistry(data_dir_).index_file()};
-    reload();
-  }
-
-  bool poll(Now now) {
-    started_ = started_.value_or(now.steady);
-    if (looked_ && now.steady - *looked_ < look_every) return false;
-    looked_ = now.steady;
-    bool changed = child_ && reap(now);
-    if (stamps() != stamps_) {
-      reload();
-      changed = true;
-    }
-    if (!child_ && due(now) && !start_retraining(now)) changed = true;
-    return changed;
-  }
-
-  LearningSettings settings;
-  std::shared_ptr<const WaterForecaster> forecaster;
-  std::shared_ptr<const FeedPredictor> feed_predictor;
-  Condition alert_model{{AlertKind::system, {}, "alert_model"}};
-  Condition feed_model{{AlertKind::system, {}, "feed_model"}};
-  Condition retraining{{AlertKind::system, {}, "retraining"}};
-
- private:
-  [[nodiscard]] std::string stamps() const {
-    std::string all;
-    for (const auto& file : watched_) all += file_stamp(file);
-    return all;
-  }
-
-  void reload() {
-    // Stamped before reading, so that a swap in between is noticed at the next look.
-    watched_.resize(1);
-    for (const auto& file : {settings.alert_model, settings.feed_model}) {
-      if (file) watched_.push_back(*file);
-    }
-    stamps_ = stamps();
-    const auto models = load_models_in_use(data_dir_, settings);
-    for (const auto kind : learned_kinds) {
-      const auto& own = models.registry.versions(kind).models;
-      if (own.empty()) continue;
-      watched_.push_back(models.registry.model_file(kind, own.back().number));
-      stamps_ += file_stamp(watched_.back());
-    }
-    last_run_ = models.registry.last_run();
-
-    if (!forecaster || forecaster->name() != models.alert.name) log::info("forecasting with {}", models.alert.name);
-    if (!feed_predictor || feed_predictor->name() != models.feed.name)
-      log::info("predicting meals with {}", models.feed.name);
-    if (models.alert.model) forecaster = alert::make_forecaster(*models.alert.model);
-    if (models.feed.model) feed_predictor = *models.feed.model;
-    report(alert_model, "alert", models.alert.problem, models.alert.name);
-    report(feed_model, "feed", models.feed.problem, models.feed.name);
-  }
-
-  void report(Condition& condition, std::string_view kind, const std::optional<std::string>& problem,
-              std::string_view model) const {
-    condition.level = problem ? Level::light : Level::none;
-    condition.message = texts_(fmt::format("learning.{}_{}", kind, problem ? "unusable" : "restored"),
-                               {{"problem", problem.value_or("")}, {"model", model}});
-  }
-
-  // The index's time carries the schedule over restarts. The steady clock keeps a wrong wall clock, or a run that
-  // cannot write the index, from starting one run after another.
-  [[nodiscard]] bool due(Now now) const {
-    if (!settings.retrain || retrain_.empty() || (settings.alert_model && settings.feed_model)) return false;
-    if (now.steady - *started_ < std::min(settle_after_start, settings.retrain_every)) return false;
-    if (child_started_) return now.steady - *child_started_ >= settings.retrain_every;
-    if (!last_run_) return true;
-    const bool last_run_is_in_the_future = *last_run_ > now.wall + 24h;
-    return last_run_is_in_the_future || now.wall - *last_run_ >= settings.retrain_every;
-  }
-
-  bool start_retraining(Now now) {
-    child_started_ = now.steady;
-    // Its log goes to ours. Its results are in the index.
-    auto child = ChildProcess::start({.command = retrain_, .output = "/dev/null"});
-    if (child) {
-      child_ = std::move(*child);
-    } else {
-      retraining_ended(child.error().message);
-    }
-    return child.has_value();
-  }
-
-  // Whether the retraining has just ended.
-  bool reap(Now now) {
-    const auto code = child_->wait(0ms);
-    if (!code) {
-      if (now.steady - *child_started_ > retraining_limit) child_->signal(SIGKILL);
-      return false;
-    }
-    child_.reset();
-    retraining_ended(*code == 0 ? std::nullopt : std::optional(fmt::format("exit code {}", *code)));
-    return true;
-  }
-
-  void retraining_ended(const std::optional<std::string>& problem) {
-    retraining.level = problem ? Level::light : Level::none;
-    retraining.message = texts_(problem ? "learning.retraining_failed" : "learning.retraining_restored",
-                                {{"problem", problem.value_or("")}});
-  }
-
-  Path data_dir_;
-  const Texts& texts_;
-  std::vector<std::string> retrain_;
-  std::vector<Path> watched_;  // The index first.
-  std::string stamps_;
-  std::optional<Time> last_run_;
-  std::optional<Millis> started_;
-  std::optional<Millis> looked_;
-  std::optional<Millis> child_started_;
-  std::optional<ChildProcess> child_;
-};
-
 ModelLoader::ModelLoader(const FarmSettings& farm, LearningSettings settings, std::vector<std::string> retrain)
-    : inner_(std::make_unique<Inner>(farm, std::move(settings), std::move(retrain))) {}
-ModelLoader::ModelLoader(ModelLoader&&) noexcept = default;
-ModelLoader& ModelLoader::operator=(ModelLoader&&) noexcept = default;
-ModelLoader::~ModelLoader() = default;
+    : settings_(std::move(settings)),
+      data_dir_(farm.data_dir),
+      texts_(&Texts::in(farm.language)),
+      retrain_(std::move(retrain)),
+      watched_{ModelRegistry(data_dir_).index_file()} {
+  reload();
+}
 
-const std::shared_ptr<const WaterForecaster>& ModelLoader::forecaster() const { return inner_->forecaster; }
-const std::shared_ptr<const FeedPredictor>& ModelLoader::feed_predictor() const { return inner_->feed_predictor; }
-Sensitivity ModelLoader::sensitivity() const { return inner_->settings.sensitivity; }
-bool ModelLoader::poll(Now now) { return inner_->poll(now); }
+bool ModelLoader::poll(Now now) {
+  started_ = started_.value_or(now.steady);
+  if (looked_ && now.steady - *looked_ < look_every) return false;
+  looked_ = now.steady;
+  bool changed = child_ && reap(now);
+  if (stamps() != stamps_) {
+    reload();
+    changed = true;
+  }
+  if (!child_ && due(now) && !start_retraining(now)) changed = true;
+  return changed;
+}
 
-std::vector<Condition> ModelLoader::conditions() const {
-  return {inner_->alert_model, inner_->feed_model, inner_->retraining};
+std::string ModelLoader::stamps() const {
+  std::string all;
+  for (const auto& file : watched_) all += file_stamp(file);
+  return all;
+}
+
+void ModelLoader::reload() {
+  // Stamped before reading, so that a swap in between is noticed at the next look.
+  watched_.resize(1);
+  for (const auto& file : {settings_.alert_model, settings_.feed_model}) {
+    if (file) watched_.push_back(*file);
+  }
+  stamps_ = stamps();
+  const auto models = load_models_in_use(data_dir_, settings_);
+  for (const auto kind : learned_kinds) {
+    const auto& own = models.registry.versions(kind).models;
+    if (own.empty()) continue;
+    watched_.push_back(models.registry.model_file(kind, own.back().number));
+    stamps_ += file_stamp(watched_.back());
+  }
+  last_run_ = models.registry.last_run();
+
+  if (!forecaster_ || forecaster_->name() != models.alert.name) log::info("forecasting with {}", models.alert.name);
+  if (!feed_predictor_ || feed_predictor_->name() != models.feed.name)
+    log::info("predicting meals with {}", models.feed.name);
+  if (models.alert.model) forecaster_ = alert::make_forecaster(*models.alert.model);
+  if (models.feed.model) feed_predictor_ = *models.feed.model;
+  report(alert_model_, "alert", models.alert.problem, models.alert.name);
+  report(feed_model_, "feed", models.feed.problem, models.feed.name);
+}
+
+void ModelLoader::report(Condition& condition, std::string_view kind, const std::optional<std::string>& problem,
+                         std::string_view model) const {
+  condition.level = problem ? Level::light : Level::none;
+  condition.message = (*texts_)(fmt::format("learning.{}_{}", kind, problem ? "unusable" : "restored"),
+                                {{"problem", problem.value_or("")}, {"model", model}});
+}
+
+// The index's time carries the schedule over restarts. The steady clock keeps a wrong wall clock, or a run that
+// cannot write the index, from starting one run after another.
+bool ModelLoader::due(Now now) const {
+  if (!settings_.retrain || retrain_.empty() || (settings_.alert_model && settings_.feed_model)) return false;
+  if (now.steady - *started_ < std::min(settle_after_start, settings_.retrain_every)) return false;
+  if (child_started_) return now.steady - *child_started_ >= settings_.retrain_every;
+  if (!last_run_) return true;
+  const bool last_run_is_in_the_future = *last_run_ > now.wall + 24h;
+  return last_run_is_in_the_future || now.wall - *last_run_ >= settings_.retrain_every;
+}
+
+bool ModelLoader::start_retraining(Now now) {
+  child_started_ = now.steady;
+  // Its log goes to ours. Its results are in the index.
+  auto child = ChildProcess::start({.command = retrain_, .output = "/dev/null"});
+  if (child) {
+    child_ = std::move(*child);
+  } else {
+    retraining_ended(child.error().message);
+  }
+  return child.has_value();
+}
+
+// Whether the retraining has just ended.
+bool ModelLoader::reap(Now now) {
+  const auto code = child_->wait(0ms);
+  if (!code) {
+    if (now.steady - *child_started_ > retraining_limit) child_->signal(SIGKILL);
+    return false;
+  }
+  child_.reset();
+  retraining_ended(*code == 0 ? std::nullopt : std::optional(fmt::format("exit code {}", *code)));
+  return true;
+}
+
+void ModelLoader::retraining_ended(const std::optional<std::string>& problem) {
+  retraining_.level = problem ? Level::light : Level::none;
+  retraining_.message = (*texts_)(problem ? "learning.retraining_failed" : "learning.retraining_restored",
+                                  {{"problem", problem.value_or("")}});
 }
 
 }  // namespace pondwatch
