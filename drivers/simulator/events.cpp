@@ -1,5 +1,6 @@
 #include "drivers/simulator/events.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace pondwatch::sim {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "drivers/simulator/noise.hpp"
+#include "proto/base/random.hpp"
 #include "proto/base/time.hpp"
 #include "proto/types/quantity.hpp"
 

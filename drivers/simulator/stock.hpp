@@ -1,6 +1,5 @@
 #pragma once
 
-#include "drivers/simulator/noise.hpp"
 #include "drivers/simulator/traits.hpp"
 
 namespace pondwatch::sim {

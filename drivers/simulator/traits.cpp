@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "drivers/simulator/noise.hpp"
-
 namespace pondwatch::sim {
 namespace {
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
+#include "proto/base/random.hpp"
 #include "proto/types/species.hpp"
 
 namespace pondwatch::sim {
@@ -36,5 +38,18 @@ struct PondTraits {
 
 // A plausible pond for the species, different for each seed.
 PondTraits random_traits(const Species& species, PondKind kind, std::uint64_t seed);
+
+// Each part of a pond has its own random numbers, so that reading a probe more often does not change the weather.
+enum class PondPart : std::uint8_t { traits, events, water, stock, probe };
+
+inline SeededRandom random_for(PondPart part, std::uint64_t seed) {
+  return SeededRandom(seed * 8 + static_cast<std::uint64_t>(part));
+}
+
+// One step of noise that has this deviation and forgets itself over `memory`, in the unit of `step`.
+inline void wander(double& value, double deviation, double memory, double step, SeededRandom& random) {
+  const double kept = std::exp(-step / memory);
+  value = value * kept + deviation * std::sqrt(1 - kept * kept) * random.polar_normal();
+}
 
 }  // namespace pondwatch::sim

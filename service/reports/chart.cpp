@@ -1,13 +1,15 @@
 #include "service/reports/chart.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
+#include <span>
 
 #include "proto/base/strings.hpp"
 #include "service/reports/scale.hpp"
-#include "service/reports/svg.hpp"
+#include "service/reports/text_table.hpp"
 
 namespace pondwatch {
 namespace {
@@ -15,6 +17,87 @@ namespace {
 constexpr std::string_view grid_colour = "#e3e8ec";
 constexpr std::string_view axis_colour = "#8794a0";
 constexpr std::size_t longest_label_bytes = 44;
+
+// The strokes that every chart is made of. Text is escaped here.
+class SvgCanvas {
+ public:
+  static constexpr double width = 720;
+
+  struct LegendEntry {
+    std::string_view name;
+    std::string_view colour;
+    bool dashed = false;
+  };
+
+  // Okabe and Ito's colours, which stay apart for colour-blind readers.
+  static std::string_view colour(std::size_t series) {
+    constexpr std::array<std::string_view, 8> colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                      "#e69f00", "#56b4e9", "#333333", "#999999"};
+    return colours.at(series % colours.size());
+  }
+
+  // An estimate, as the reader's font is unknown.
+  static double text_width(std::string_view text) { return 6.8 * static_cast<double>(display_width(printable(text))); }
+
+  // `anchor` is "start", "middle" or "end"; `y` is the middle of the letters.
+  void text(double x, double y, std::string_view anchor, std::string_view words, std::string_view fill = "#44515c") {
+    body_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)", x, y + 4, anchor, fill,
+                         escape_markup(words));
+  }
+
+  void upright_text(double x, double y, std::string_view words) {
+    body_ += fmt::format(R"svg(<g transform="translate({:.1f} {:.1f}) rotate(-90)">)svg", x, y);
+    text(0, 0, "middle", words);
+    body_ += "</g>";
+  }
+
+  void line(double x1, double y1, double x2, double y2, std::string_view stroke, bool dashed = false) {
+    path(fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", x1, y1, x2, y2), stroke, 1, dashed);
+  }
+
+  void box(double x, double y, double box_width, double box_height, std::string_view fill) {
+    body_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}"/>)", x, y, box_width,
+                         box_height, fill);
+  }
+
+  void path(std::string_view steps, std::string_view stroke, double thickness, bool dashed = false,
+            double opacity = 1) {
+    if (steps.empty()) return;
+    body_ += fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{}"{}{}/>)", steps, stroke, thickness,
+                         dashed ? R"( stroke-dasharray="5 5")" : "",
+                         opacity < 1 ? fmt::format(R"( opacity="{}")", opacity) : "");
+  }
+
+  // Along the top, from `left`. Returns the height it took.
+  double legend(double left, std::span<const LegendEntry> entries) {
+    constexpr double row_height = 20;
+    double x = left;
+    double height = 0;
+    for (const auto& entry : entries) {
+      if (entry.name.empty()) continue;
+      const double needed = 26 + text_width(entry.name);
+      if (height == 0 || x + needed > width) {
+        x = left;
+        height += row_height;
+      }
+      const double y = height - row_height / 2;
+      path(fmt::format("M{:.1f} {:.1f}h16", x, y), entry.colour, entry.dashed ? 2 : 4, entry.dashed);
+      text(x + 24, y, "start", printable(entry.name));
+      x += needed + 12;
+    }
+    return height;
+  }
+
+  [[nodiscard]] std::string finish(double height, std::string_view title) const {
+    return fmt::format(
+        R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}" font-size="12" stroke-linecap="round" )"
+        R"(stroke-linejoin="round">{}</svg>)",
+        width, height, escape_markup(title), body_);
+  }
+
+ private:
+  std::string body_;
+};
 
 struct PlotArea {
   AxisScale x;
@@ -128,6 +211,19 @@ double largest_finite(const std::vector<double>& values) {
 
 }  // namespace
 
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  while (true) {
+    const auto end = text.find_first_of("&<>\"'\n\r\t");
+    escaped += printable(text.substr(0, end), text.size());
+    if (end == std::string_view::npos) return escaped;
+    constexpr std::array<std::string_view, 5> entities{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    const auto index = std::string_view("&<>\"'").find(text[end]);
+    escaped += index < entities.size() ? entities.at(index) : " ";
+    text.remove_prefix(end + 1);
+  }
+}
+
 std::string to_svg(const Chart& chart) {
   SvgCanvas canvas;
   auto area = fit_plot(chart);
@@ -204,11 +300,10 @@ std::string to_svg(const HeatMap& map) {
     canvas.text(middle(column), top - 12, "middle",
                 printable(map.columns[column], static_cast<std::size_t>(cell_width / 6)));
   }
-  double largest = 0;
-  for (const auto& row : map.values) largest = std::max(largest, largest_finite(row));
   for (std::size_t row = 0; row < std::min(map.rows.size(), map.values.size()); ++row) {
     const double y = top + static_cast<double>(row) * cell_height;
-    const double full = map.shade_by_row ? largest_finite(map.values[row]) : largest;
+    // Each row is shaded by itself, so that a rare class is as readable as a common one.
+    const double full = largest_finite(map.values[row]);
     canvas.text(left - 8, y + cell_height / 2, "end", printable(map.rows[row], longest_label_bytes));
     for (std::size_t column = 0; column < std::min(map.columns.size(), map.values[row].size()); ++column) {
       const double value = map.values[row][column];

@@ -71,7 +71,6 @@ struct HeatMap {
   std::vector<std::string> rows;
   std::vector<std::string> columns;
   std::vector<std::vector<double>> values;  // [row][column].
-  bool shade_by_row = true;                 // So that a rare class is as readable as a common one.
 };
 
 // Each is a complete <svg> element, without the title.

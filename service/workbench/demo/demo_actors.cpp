@@ -1,8 +1,10 @@
 #include "service/workbench/demo/demo_actors.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "proto/codec/messages.hpp"
+#include "proto/codec/topics.hpp"
 
 namespace pondwatch::demo {
 namespace {
@@ -13,8 +15,11 @@ constexpr Millis spare_aerators_run = 8h;
 }  // namespace
 
 DemoActors::DemoActors(Scenario& scenario, const MqttSettings& mqtt, Narrator& narrator)
-    : scenario_(scenario), narrator_(narrator), probes_(std::string(demo_farm), "sonde"), client_(mqtt, listening()) {
-  for (auto& pond : scenario_.ponds) probes_.add(pond.id, std::exchange(pond.log, {}));
+    : scenario_(scenario), narrator_(narrator), client_(mqtt, listening()) {
+  for (auto& pond : scenario_.ponds) {
+    const auto log = std::exchange(pond.log, {});
+    unsent_[pond.id].assign(log.begin(), log.end());
+  }
 }
 
 MqttOptions DemoActors::listening() {
@@ -47,10 +52,25 @@ void DemoActors::step(Time now) {
   for (auto& pond : scenario_.ponds) {
     if (pond.water) run_water(pond, now);
   }
-  probes_.publish_until(now, client_);
+  publish_readings(now);
 }
 
-bool DemoActors::out_of_readings() const { return !scenario_.ponds.front().water && probes_.waiting() == 0; }
+// As a probe would: each when the clock reaches its time, and faults as they were.
+void DemoActors::publish_readings(Time now) {
+  for (auto& [pond, queue] : unsent_) {
+    for (; !queue.empty() && queue.front().time <= now; queue.pop_front()) {
+      const Reading reading{.time = queue.front().time, .sensor = "sonde", .values = queue.front().values};
+      // One that the client cannot take stays for the next step.
+      if (!client_.publish({pond_topic(demo_farm, pond, Channel::telemetry), encode(reading)})) return;
+      ++readings_sent_;
+    }
+  }
+}
+
+bool DemoActors::out_of_readings() const {
+  const auto all_sent = [](const auto& of_pond) { return of_pond.second.empty(); };
+  return !scenario_.ponds.front().water && std::ranges::all_of(unsent_, all_sent);
+}
 
 void DemoActors::hear(const MqttMessage& message, Time now) {
   const auto topic = parse_topic(message.topic);
@@ -94,7 +114,7 @@ void DemoActors::run_water(ScenarioPond& pond, Time now) {
       narrator_.say(water.time(), "simulator",
                     fmt::format("The aerators of pond {} stop. Nobody has noticed.", pond.id));
     }
-    if (const auto values = water.read()) probes_.add(pond.id, std::array{TimedValues{water.time(), *values}});
+    if (const auto values = water.read()) unsent_[pond.id].push_back({water.time(), *values});
   }
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <mutex>
 #include <vector>
 
-#include "proto/codec/topics.hpp"
-#include "service/workbench/demo/log_publisher.hpp"
+#include "proto/mqtt/client.hpp"
 #include "service/workbench/demo/narrator.hpp"
 #include "service/workbench/demo/scenario.hpp"
 
@@ -20,17 +21,19 @@ class DemoActors {
   // Acts on what has been heard, then publishes the readings that are due.
   void step(Time now);
   [[nodiscard]] bool out_of_readings() const;
-  [[nodiscard]] std::size_t readings_sent() const { return probes_.published(); }
+  [[nodiscard]] std::size_t readings_sent() const { return readings_sent_; }
 
  private:
   [[nodiscard]] MqttOptions listening();
   void hear(const MqttMessage& message, Time now);
   void attend(ScenarioPond& pond, const Alert& alert, Time now);
   void run_water(ScenarioPond& pond, Time now);
+  void publish_readings(Time now);
 
   Scenario& scenario_;
   Narrator& narrator_;
-  LogPublisher probes_;
+  std::map<std::string, std::deque<TimedValues>> unsent_;  // Readings by pond, oldest first.
+  std::size_t readings_sent_ = 0;
   std::map<std::string, Time> spare_aerators_from_;
   std::mutex mutex_;
   std::vector<MqttMessage> heard_;  // Guarded by `mutex_`.

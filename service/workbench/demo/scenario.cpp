@@ -11,7 +11,6 @@
 #include "proto/settings/farm.hpp"
 #include "proto/system/log.hpp"
 #include "proto/types/alert.hpp"
-#include "service/workbench/demo/log_publisher.hpp"
 #include "service/workbench/tables/water_log.hpp"
 
 namespace pondwatch::demo {
@@ -92,7 +91,9 @@ Result<Scenario> replayed_scenario(const DemoOptions& options, double speed) {
   const auto first = scenario.zone.to_local(scenario.ponds.front().log.front().time);
   const auto midnight = scenario.zone.to_utc(std::chrono::floor<std::chrono::days>(first));
   for (auto& pond : scenario.ponds) {
-    move_to_start(pond.log, midnight);
+    // Moving a log by whole days keeps its nights at night.
+    const auto shift = std::chrono::ceil<std::chrono::days>(midnight - pond.log.front().time);
+    for (auto& row : pond.log) row.time += shift;
     scenario.start = std::min(scenario.start, pond.log.front().time - lead);
   }
   auto& stocked = scenario.ponds.front();

@@ -7,7 +7,7 @@
 #include "proto/system/log.hpp"
 #include "proto/types/species.hpp"
 #include "service/reports/output_file.hpp"
-#include "service/workbench/learning/alert_report.hpp"
+#include "service/workbench/learning/reports.hpp"
 #include "service/workbench/tables/water_log.hpp"
 
 namespace pondwatch {

@@ -1,10 +1,9 @@
-#include "service/workbench/learning/alert_report.hpp"
-
 #include <algorithm>
 #include <limits>
 
 #include "models/alert/baselines.hpp"
 #include "service/reports/figures.hpp"
+#include "service/workbench/learning/reports.hpp"
 
 namespace pondwatch {
 namespace {

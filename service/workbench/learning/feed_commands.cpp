@@ -11,7 +11,7 @@
 #include "proto/system/log.hpp"
 #include "service/reports/csv_writer.hpp"
 #include "service/reports/output_file.hpp"
-#include "service/workbench/learning/feed_report.hpp"
+#include "service/workbench/learning/reports.hpp"
 #include "service/workbench/tables/feed_log.hpp"
 #include "service/workbench/tables/table_writer.hpp"
 

@@ -1,7 +1,7 @@
-#include "service/workbench/learning/feed_report.hpp"
-
 #include <algorithm>
 #include <utility>
+
+#include "service/workbench/learning/reports.hpp"
 
 namespace pondwatch {
 namespace {

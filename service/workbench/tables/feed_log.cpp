@@ -66,7 +66,7 @@ Result<FeedLog> read_feed_log(Table table, const ReadOptions& options) {
                      .do_mg_l = water.values[Quantity::oxygen],
                      .feed_g = feeds[row]}});
   }
-  return FeedLog{std::move(table), std::move(rows), times.zone, times.has_clock, std::move(description)};
+  return FeedLog{std::move(table), std::move(rows), times.zone, std::move(description)};
 }
 
 }  // namespace pondwatch

@@ -18,7 +18,6 @@ struct FeedLog {
   Table table;
   std::vector<FeedRow> rows;  // One for each row of `table`, in the file's order.
   Zone zone;                  // For time of day; see TimeColumn::zone.
-  bool has_clock = false;     // False for a log of bare dates.
   std::vector<std::string> description;
 };
 

@@ -44,7 +44,7 @@ TEST(RealFiles, PondAndFeedLogsNeedNoOptions) {
   EXPECT_EQ(shown(must(read_water_log(data_path("ponds/healthy_saline_pond.csv"))).rows.front()),
             "2024-10-06T13:25:00Z 20.6327 9.60308 8.11839");
   EXPECT_EQ(must(read_feed_log(data_path("feed/broodstock_meals.csv"))).rows.size(), 5877U);
-  EXPECT_FALSE(must(read_feed_log(data_path("feed/ecuador_daily.csv"))).has_clock);
+  EXPECT_TRUE(read_feed_log(data_path("feed/ecuador_daily.csv")));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "models/alert/evaluation.hpp"
 #include "models/alert/study.hpp"
+#include "models/feed/evaluation.hpp"
 #include "service/workbench/learning/evaluation_report.hpp"
 
 namespace pondwatch {
@@ -21,5 +22,16 @@ struct AlertScores {
 };
 
 EvaluationReport alert_report(const AlertScores& scores);
+
+// What `evaluate feed` measured.
+struct FeedScores {
+  std::string model;
+  std::string species;
+  FeedEvaluation evaluation;
+  std::vector<FeedRival> rivals;
+  std::string rivals_note;  // How they were trained, or why they could not be. Empty if they were not asked for.
+};
+
+EvaluationReport feed_report(const FeedScores& scores);
 
 }  // namespace pondwatch
