@@ -29,7 +29,7 @@ struct ModelCheck {
   std::vector<double> output;
 };
 
-// The envelope around every kind of model; docs/model-files.md describes its JSON.
+// The envelope around every kind of model; docs/models/model-files.md describes its JSON.
 struct ModelFile {
   ModelKind kind = ModelKind::alert;
   std::string name;

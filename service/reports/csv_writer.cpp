@@ -1,6 +1,7 @@
 #include "service/reports/csv_writer.hpp"
 
 #include <csv.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ostream>
