@@ -169,6 +169,23 @@ TEST_F(RealFeeder, EveryOutputGivesAMealOnceWhileAnotherPondsMotorRuns) {
   EXPECT_TRUE(result("long", FeedStatus::partial));
 }
 
+TEST_F(RealFeeder, OneThatCannotUseItsFolderStopsTheMotorUnlessAnotherIsInCharge) {
+  TasmotaDevice tasmota;
+  add_feeder("p1", tasmota.keys());
+  config = write_config(folder, farm);
+  tasmota.relay.switch_on(0ms);
+  must(make_folder(folder / "data/feeder"));
+  {
+    const auto other_controller = must(lock_file(folder / "data/feeder/lock"));
+    EXPECT_EQ(run_pondwatch({"feeder", "--config", config}).code, 1);
+    EXPECT_TRUE(tasmota.relay.on());
+  }
+  std::filesystem::remove_all(folder / "data/feeder");
+  folder.write("data/feeder", "not a folder");
+  EXPECT_EQ(run_pondwatch({"feeder", "--config", config}).code, 1);
+  EXPECT_FALSE(tasmota.relay.on());
+}
+
 TEST_F(RealFeeder, AKillMidDoseEndsWithTheMotorOffAndNoSecondDose) {
   TasmotaDevice tasmota;
   TimedRelay untimed;
