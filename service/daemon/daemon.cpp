@@ -99,9 +99,10 @@ Engine::Ports Daemon::ports() {
 void Daemon::page(const notify::Paging& paging, const notify::Memory& memory) {
   const auto now = options_.clock.now();
   notice_file_.save(memory, now);
-  if (!sender_) return;
-  for (const auto& notification : paging.notifications) sender_->send(notification, config_->farm, now.wall);
-  if (paging.heartbeat) sender_->send_heartbeat(*config_->notify.heartbeat);
+  if (stopping_ || start_again_) return;  // A request that is broken off may arrive, and would then be sent twice.
+  const std::shared_ptr<const FarmSettings> farm(config_, &config_->farm);
+  for (const auto& notification : paging.notifications) sender_.send(notification, farm, now.wall);
+  if (paging.heartbeat) sender_.send_heartbeat(*config_->notify.heartbeat);
 }
 
 std::future<Receipt> Daemon::post(std::string_view pond, Channel channel, std::string payload) {
@@ -145,9 +146,7 @@ std::chrono::microseconds Daemon::patience() const {
 void Daemon::turn(std::chrono::microseconds patience) {
   auto deliveries = inbox_.take(patience);
   const auto at = loop_time();
-  if (sender_) {
-    for (const auto& [sent, result] : sender_->take_outcomes()) engine_->notified(sent, result, at.now);
-  }
+  for (const auto& [sent, result] : sender_.take_outcomes()) engine_->notified(sent, result, at.now);
   BoxStatus box{.broker_connected = false};
   if (link_) {
     if (link_->observe(at.real, deliveries.size())) engine_->broker_connected();
@@ -165,7 +164,8 @@ void Daemon::turn(std::chrono::microseconds patience) {
 void Daemon::do_chores(LoopTime at) {
   chores_at_ = at.real + chores_every;
   report_alive();
-  const bool connected = online_ = link_->client().ready();
+  const bool connected = link_->client().ready();
+  online_ = connected;
   if (at.real >= siren_at_) {
     siren_at_ = at.real + siren_every;
     engine_->restate_siren();
@@ -225,7 +225,6 @@ void Daemon::finish() {
   dashboard_.reset();
   turn(0ms);
   static_cast<void>(engine_->flush(loop_time()));  // Sends the last acknowledgements; the next flush reports failure.
-  sender_.reset();
   link_.reset();
   online_ = false;
   turn(0ms);

@@ -81,7 +81,7 @@ class Daemon {
   LiveScorer scorer_{config_->farm.zone};
   std::unique_ptr<Engine> engine_;
   notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
-  std::optional<notify::Sender> sender_{std::in_place, [this] { inbox_.wake(); }};
+  notify::Sender sender_{[this] { inbox_.wake(); }};
   std::unique_ptr<web::WebServer> dashboard_;
   std::optional<std::string> dashboard_url_;
   std::optional<Error> dashboard_problem_;

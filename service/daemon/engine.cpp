@@ -68,7 +68,8 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now
 
 Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTime at) {
   PONDWATCH_TRY(flush(at));
-  if (!unpublished_.alerts.empty()) PONDWATCH_TRY(flush(at));  // That the storage works again.
+  // That commit may have ended the storage alert, and the new core must not find it still open in the database.
+  if (!unpublished_.alerts.empty()) PONDWATCH_TRY(flush(at));
   return start_core(config, at.now);
 }
 
@@ -127,7 +128,8 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
     unpublished_.receipts.emplace_back(topic(from->pond, Channel::receipt), *receipt);
     if (receipt->verdict != Verdict::refused) unpublished_.answer_owed = true;
   }
-  if (++handled_since_step_ == most_between_steps) step(at, {.broker_connected = false});
+  // With more messages to come, no meal is ordered yet.
+  if (++handled_since_step_ == most_between_steps) step(at, {.broker_connected = false, .broker_caught_up = false});
   return receipt;
 }
 
@@ -234,7 +236,7 @@ Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
   storage_problem_.reset();
   report(BoxTrouble::storage, std::nullopt, at.now);
   for (const auto& [pond, ack] : *acks) {
-    // A sensor's next acknowledgement says all that one still waiting does.
+    // A sensor's next acknowledgement says all that one still waiting does. The length keeps sensor and boot apart.
     auto subject =
         fmt::format("{}/{}/{}/{}{}", pond, ack.stored.front().first, ack.sensor.size(), ack.sensor, ack.boot);
     telemetry_acks_.add(telemetry_acks_.prepare(topic(pond, Channel::telemetry_ack), encode(ack)), std::move(subject));
@@ -251,7 +253,7 @@ void Engine::prune(LoopTime at) {
   if (pruned != Pruned::nothing && pruned != Pruned::no_room) prune_at_ = at.now.steady + 100ms;
   if (pruned == Pruned::samples_for_room || pruned == Pruned::no_room) short_of_room_at_ = at.now.steady;
   const bool short_of_room = short_of_room_at_ && at.now.steady - *short_of_room_at_ < 7 * 24h;
-  report(BoxTrouble::size, short_of_room ? std::optional<std::string>("") : std::nullopt, at.now);
+  report(BoxTrouble::size, short_of_room ? std::optional<std::string>("size limit") : std::nullopt, at.now);
 }
 
 // The most urgent first.

@@ -115,7 +115,7 @@ class Engine {
   int handled_since_step_ = 0;
 
   // Alerts and meals. The store keeps a copy, so a restart sends the same messages instead of deciding again.
-  Outbox decisions_{{}};
+  Outbox decisions_{Outbox::Limits{}};
   // Few are with the broker at a time, so that a large farm's never fill the queue in front of an alert. A lost one is
   // not repeated: the sensor sends its readings again, and so earns another.
   Outbox telemetry_acks_{{.unconfirmed = 200, .attempts = 1}};

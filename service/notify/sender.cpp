@@ -6,11 +6,27 @@
 #include "service/notify/requests.hpp"
 
 namespace pondwatch::notify {
+namespace {
 
-void Sender::send(Notification notification, const FarmSettings& farm, Time now) {
-  auto request = make_request(notification.contact, notification.batch, farm, now);
-  if (!request) return conclude(std::move(notification), fail(request.error()));
-  under_way_.push_back({std::move(notification), std::make_unique<HttpCall>(std::move(*request), wake_)});
+Result<> deliver(const Notification& notification, const FarmSettings& farm, Time now, const std::stop_token& stop) {
+  HttpCall call(PONDWATCH_TRY(make_request(notification.contact, notification.batch, farm, now)));
+  while (!stop.stop_requested()) {
+    if (auto outcome = call.outcome(100ms)) return *outcome;
+  }
+  return fail("the daemon is stopping");
+}
+
+}  // namespace
+
+void Sender::send(Notification notification, std::shared_ptr<const FarmSettings> farm, Time now) {
+  auto& thread = threads_[notification.contact.name];
+  thread =
+      std::jthread([this, sent = std::move(notification), farm = std::move(farm), now](const std::stop_token& stop) {
+        auto result = deliver(sent, *farm, now, stop);
+        const std::lock_guard lock(mutex_);
+        outcomes_.push_back({sent, std::move(result)});
+        wake_();
+      });
 }
 
 void Sender::send_heartbeat(const WebAddress& address) {
@@ -19,16 +35,14 @@ void Sender::send_heartbeat(const WebAddress& address) {
 
 std::vector<Sender::Outcome> Sender::take_outcomes() {
   check_heartbeat();
-  std::erase_if(under_way_, [&](const Request& request) {
-    const auto result = request.call->outcome();
-    if (result) conclude(request.notification, *result);
-    return result.has_value();
-  });
+  const std::lock_guard lock(mutex_);
+  for (const auto& outcome : outcomes_) log_outcome(outcome);
   return std::exchange(outcomes_, {});
 }
 
-void Sender::conclude(Notification notification, Result<> result) {
-  const auto& [contact, batch] = notification;
+void Sender::log_outcome(const Outcome& outcome) {
+  const auto& [contact, batch] = outcome.sent;
+  const auto& result = outcome.result;
   auto& logged_error = logged_errors_[contact.name];
   if (result) {
     log::info("Notified {} of {} alert(s){}", contact.name, batch.notices.size(), batch.late ? ", late" : "");
@@ -37,7 +51,6 @@ void Sender::conclude(Notification notification, Result<> result) {
     logged_error = result.error().message;
     log::warning("Cannot notify {}: {}. Still trying.", contact.name, logged_error);
   }
-  outcomes_.push_back({std::move(notification), std::move(result)});
 }
 
 void Sender::check_heartbeat() {

@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "proto/http/client.hpp"
@@ -11,7 +14,8 @@
 
 namespace pondwatch::notify {
 
-// Carries notifications and heartbeats over the network, without ever waiting for it. For one thread.
+// Carries notifications and heartbeats over the network, without ever waiting for it or for a secret's file. For one
+// thread.
 class Sender {
  public:
   struct Outcome {
@@ -23,26 +27,22 @@ class Sender {
   explicit Sender(std::function<void()> wake) : wake_(std::move(wake)) {}
 
   // One at a time for each contact.
-  void send(Notification notification, const FarmSettings& farm, Time now);
+  void send(Notification notification, std::shared_ptr<const FarmSettings> farm, Time now);
   void send_heartbeat(const WebAddress& address);
-  // Those that have ended since the last call. Call it often: asking is also what enforces the time limit.
+  // Those that have ended since the last call. Call it often: that also ends a heartbeat which takes too long.
   std::vector<Outcome> take_outcomes();
 
  private:
-  struct Request {
-    Notification notification;
-    std::unique_ptr<HttpCall> call;
-  };
-
-  void conclude(Notification notification, Result<> result);
+  void log_outcome(const Outcome& outcome);
   void check_heartbeat();
 
   std::function<void()> wake_;
-  std::vector<Request> under_way_;
-  std::vector<Outcome> outcomes_;
   std::map<std::string, std::string> logged_errors_;  // By contact.
   std::optional<HttpCall> heartbeat_;
   std::string heartbeat_error_;
+  std::mutex mutex_;
+  std::vector<Outcome> outcomes_;                // Guarded by `mutex_`.
+  std::map<std::string, std::jthread> threads_;  // By contact. Last, as they use the rest.
 };
 
 }  // namespace pondwatch::notify

@@ -33,11 +33,11 @@ void Pager::conclude(const Notification& sent, const Result<>& outcome, Now now)
   due_ = now.steady;
 }
 
-std::optional<Paging> Pager::page(Now now, bool alarms_work) {
+std::optional<Paging> Pager::page(Now now, bool broker_connected) {
   // A live daemon looks every second whatever the deadline says, so that a mistake in that cannot silence an alarm.
   if (now.steady < deadline() && now.steady - paged_at_ < 1s) return std::nullopt;
   policy_.tick(now);
-  Paging paging{.siren_ponds = policy_.siren_ponds(), .heartbeat = take_heartbeat(now, alarms_work)};
+  Paging paging{.siren_ponds = policy_.siren_ponds(), .heartbeat = take_heartbeat(now, broker_connected)};
   for (const auto& contact : policy_.settings().contacts) {
     if (under_way_.contains(contact.name)) continue;
     if (auto batch = policy_.next(contact, now)) {
@@ -53,10 +53,10 @@ std::optional<Paging> Pager::page(Now now, bool alarms_work) {
 }
 
 // If alarms can reach nobody, falling silent makes the watchdog say so by its own route.
-bool Pager::take_heartbeat(Now now, bool alarms_work) {
+bool Pager::take_heartbeat(Now now, bool broker_connected) {
   const auto& settings = policy_.settings();
-  if (alarms_work) alarms_work_until_ = now.steady + 1min;
-  if (!settings.heartbeat || now.steady < heartbeat_at_ || now.steady >= alarms_work_until_) return false;
+  if (broker_connected) connected_lately_until_ = now.steady + 1min;
+  if (!settings.heartbeat || now.steady < heartbeat_at_ || now.steady >= connected_lately_until_) return false;
   const bool cut_off = !settings.contacts.empty() && policy_.unreachable(now).size() == settings.contacts.size();
   if (cut_off) return false;
   heartbeat_at_ = now.steady + settings.heartbeat_interval;

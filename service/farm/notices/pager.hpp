@@ -34,8 +34,8 @@ class Pager {
   void update(const Alert& alert, Now now);
   void conclude(const Notification& sent, const Result<>& outcome, Now now);
 
-  // nullopt if nothing can have changed since the last call. The heartbeat stops while `alarms_work` is false.
-  std::optional<Paging> page(Now now, bool alarms_work);
+  // nullopt if nothing can have changed since the last call. The heartbeat stops while `broker_connected` is false.
+  std::optional<Paging> page(Now now, bool broker_connected);
   // On the steady clock: when to call page() at the latest.
   [[nodiscard]] Millis deadline() const { return std::max(due_, rests_until_); }
 
@@ -44,7 +44,7 @@ class Pager {
   [[nodiscard]] const Memory& memory() const { return policy_.memory(); }
 
  private:
-  bool take_heartbeat(Now now, bool alarms_work);
+  bool take_heartbeat(Now now, bool broker_connected);
 
   Policy policy_;
   std::set<std::string> under_way_;  // Contacts.
@@ -52,7 +52,7 @@ class Pager {
   Millis paged_at_{};
   Millis rests_until_{};
   Millis heartbeat_at_{};
-  Millis alarms_work_until_ = Millis::min();
+  Millis connected_lately_until_ = Millis::min();
 };
 
 }  // namespace pondwatch::notify

@@ -18,11 +18,13 @@ bool is_new_emergency(const Notice* notice) {
   return notice->reason == Reason::alarm && notice->alert.level == Level::severe;
 }
 
+Millis ration_gap(const Contact& contact) { return 4 * Millis(24h) / contact.daily_limit; }
+
 // Once half of a day's allowance is gone, all but new emergencies are spaced out so as to use just a quarter more.
 bool rationed(const Contact& contact, const Mailbox& mailbox, Now now) {
   const auto used = std::ranges::count_if(mailbox.sent, [&](Millis sent) { return now.steady - sent < 24h; });
   if (contact.daily_limit == 0 || used * 2 < contact.daily_limit) return false;
-  return now.steady - mailbox.sent.back() < 4 * Millis(24h) / contact.daily_limit;
+  return now.steady - mailbox.sent.back() < ration_gap(contact);
 }
 
 }  // namespace
@@ -93,16 +95,25 @@ Millis Policy::next_tick(Now now) const {
   const auto consider = [&](Millis moment) {
     if (moment > now.steady) next = std::min(next, moment);
   };
-  for (const auto& [key, notice] : memory_.notices) consider(notice.due + settings_.group);
-  // Retries, rations and passing a contact over all hang on a notice that waits.
-  if (!memory_.notices.empty()) consider(now.steady + 1s);
+  for (const auto& [key, notice] : memory_.notices) {
+    consider(notice.due + settings_.group);
+    consider(notice.due + 1s);  // A tick escalates by one step, and the next may be out of reach too.
+  }
   for (const auto& [id, incident] : memory_.incidents) {
     if (incident.ringing_since) consider(*incident.ringing_since + incident.step * settings_.escalate);
     if (incident.alert.shelved_until) consider(now.steady + (*incident.alert.shelved_until - now.wall));
   }
-  for (const auto& [contact, mailbox] : memory_.mailboxes) {
+  for (const auto& [contact, moment] : retry_at_) consider(moment);
+  for (const auto& contact : settings_.contacts) {
+    const auto& mailbox = memory_.mailboxes.at(contact.name);
     if (mailbox.reminded) consider(*mailbox.reminded + settings_.repeat);
-    if (mailbox.failing_since) consider(*mailbox.failing_since + unreachable_after);
+    if (mailbox.failing_since) {
+      consider(*mailbox.failing_since + pass_on_after);
+      consider(*mailbox.failing_since + unreachable_after);
+    }
+    if (contact.daily_limit == 0 || mailbox.sent.empty()) continue;
+    consider(mailbox.sent.back() + ration_gap(contact));
+    for (const auto sent : mailbox.sent) consider(sent + 24h);
   }
   return next;
 }
@@ -230,8 +241,8 @@ void Policy::failed(const Contact& contact, std::string error, Now now) {
   auto& mailbox = found->second;
   if (!mailbox.failing_since) mailbox.failing_since = now.steady;
   mailbox.error = std::move(error);
-  retry_at_[contact.name] =
-      now.steady + std::clamp((now.steady - *mailbox.failing_since) / 2, shortest_retry, longest_retry);
+  const auto pause = std::chrono::ceil<std::chrono::seconds>((now.steady - *mailbox.failing_since) / 2);
+  retry_at_[contact.name] = now.steady + std::clamp<Millis>(pause, shortest_retry, longest_retry);
 }
 
 bool Policy::failing(const Contact& contact, Millis at_least, Now now) const {

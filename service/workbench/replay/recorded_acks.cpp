@@ -1,6 +1,6 @@
 #include "service/workbench/replay/recorded_acks.hpp"
 
-#include <algorithm>
+#include <vector>
 
 #include "proto/codec/messages.hpp"
 
@@ -14,40 +14,43 @@ std::string_view number_in_run(std::string_view id) { return id.substr(before_la
 
 }  // namespace
 
-void RecordedAcks::note_replayed(const Alert& alert) {
-  if (alert.event == AlertEvent::raised) replayed_.push_back(alert);
+void RecordedAcks::note(std::map<std::string, Lifetime>& alerts, const Alert& alert) {
+  auto& lifetime = alerts.try_emplace(alert.id, Lifetime{alert}).first->second;
+  if (alert.event == AlertEvent::cleared) lifetime.ended = alert.time;
 }
 
 void RecordedAcks::note_recorded(std::string_view payload) {
-  if (const auto alert = decode_alert(payload)) recorded_[alert->id] = *alert;
+  if (const auto alert = decode_alert(payload)) note(recorded_, *alert);
 }
 
 std::string RecordedAcks::translate(std::string payload) const {
   auto ack = decode_alert_ack(payload);
-  if (!ack) return payload;
-  const auto is_named = [&](const Alert& alert) { return alert.id == ack->id; };
-  if (std::any_of(replayed_.rbegin(), replayed_.rend(), is_named)) return payload;
-  const auto* alert = recorded_.contains(ack->id) ? by_subject(ack->id) : by_minute(ack->id);
+  if (!ack || replayed_.contains(ack->id)) return payload;
+  const auto recorded = recorded_.find(ack->id);
+  const auto* alert = recorded != recorded_.end() ? at_the_same_time(recorded->second) : by_minute(ack->id);
   if (alert == nullptr) return payload;
   ack->id = alert->id;
   return encode(*ack);
 }
 
-// This holds under another config too, which raises its alerts at other times.
-const Alert* RecordedAcks::by_subject(const std::string& id) const {
-  const auto& recorded = recorded_.at(id);
-  const auto latest = std::find_if(replayed_.rbegin(), replayed_.rend(), [&](const Alert& alert) {
-    return alert.pond == recorded.pond && alert.subject == recorded.subject;
-  });
-  return latest == replayed_.rend() ? nullptr : &*latest;
+// The latest about the same thing that was open while the recorded one was. Another config raises it at another moment.
+const Alert* RecordedAcks::at_the_same_time(const Lifetime& recorded) const {
+  const Alert* latest = nullptr;
+  for (const auto& [id, lifetime] : replayed_) {
+    const auto& alert = lifetime.alert;
+    const bool same_thing = alert.pond == recorded.alert.pond && alert.subject == recorded.alert.subject;
+    const bool overlaps = alert.since <= recorded.ended && recorded.alert.since <= lifetime.ended;
+    if (same_thing && overlaps && (latest == nullptr || alert.since > latest->since)) latest = &alert;
+  }
+  return latest;
 }
 
 const Alert* RecordedAcks::by_minute(std::string_view id) const {
   std::vector<const Alert*> candidates;
-  for (const auto& alert : replayed_) {
-    if (pond_and_minute(alert.id) != pond_and_minute(id)) continue;
-    if (number_in_run(alert.id) == number_in_run(id)) return &alert;
-    candidates.push_back(&alert);
+  for (const auto& [replayed_id, lifetime] : replayed_) {
+    if (pond_and_minute(replayed_id) != pond_and_minute(id)) continue;
+    if (number_in_run(replayed_id) == number_in_run(id)) return &lifetime.alert;
+    candidates.push_back(&lifetime.alert);
   }
   return candidates.size() == 1 ? candidates.front() : nullptr;
 }

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "proto/types/alert.hpp"
 
@@ -12,7 +11,7 @@ namespace pondwatch {
 // stands for it.
 class RecordedAcks {
  public:
-  void note_replayed(const Alert& alert);
+  void note_replayed(const Alert& alert) { note(replayed_, alert); }
   // A message that the live daemon published on `alert`, if the recording has those.
   void note_recorded(std::string_view payload);
 
@@ -20,11 +19,18 @@ class RecordedAcks {
   [[nodiscard]] std::string translate(std::string payload) const;
 
  private:
-  [[nodiscard]] const Alert* by_subject(const std::string& id) const;
+  struct Lifetime {
+    Alert alert;
+    Time ended = Time::max();
+  };
+
+  static void note(std::map<std::string, Lifetime>& alerts, const Alert& alert);
+  [[nodiscard]] const Alert* at_the_same_time(const Lifetime& recorded) const;
   [[nodiscard]] const Alert* by_minute(std::string_view id) const;
 
-  std::vector<Alert> replayed_;  // As raised.
-  std::map<std::string, Alert> recorded_;
+  // By id.
+  std::map<std::string, Lifetime> replayed_;
+  std::map<std::string, Lifetime> recorded_;
 };
 
 }  // namespace pondwatch

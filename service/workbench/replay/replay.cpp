@@ -77,9 +77,9 @@ Result<> replay_files(Config config, const ReplayOptions& options, std::ostream&
 }  // namespace
 
 Result<> run_replay(const ReplayOptions& options, std::ostream& out) {
-  if (options.files.empty() != options.messages.has_value()) {
-    return bad_input("give either water logs (FILE...) or --messages FILE");
-  }
+  const bool has_logs = !options.files.empty();
+  if (!has_logs && !options.messages) return bad_input("give water logs (FILE...) or --messages FILE");
+  if (has_logs && options.messages) return bad_input("give water logs (FILE...) or --messages FILE, not both");
   if (options.messages && !options.config) return bad_input("--messages needs --config, the farm to replay");
   if (options.messages && (options.species || !options.read.timezone.empty())) {
     return bad_input("with --messages, the species and the time zone are those of the config");

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "proto/system/log.hpp"
 #include "service/farm/notices/notice_text.hpp"
 
 namespace pondwatch {
@@ -43,6 +45,11 @@ void VirtualDaemon::run_until(Time time) {
 
 void VirtualDaemon::receive(std::string topic, std::string payload, bool retained) {
   if (const auto parsed = parse_topic(topic)) {
+    if (parsed->farm != config_->farm.id && !warned_of_other_farm_) {
+      log::warning("messages for the farm \"{}\" are ignored: the config's is \"{}\"", printable(parsed->farm),
+                   config_->farm.id);
+      warned_of_other_farm_ = true;
+    }
     if (parsed->channel == Channel::alert) acks_.note_recorded(payload);
     if (parsed->channel == Channel::alert_ack) payload = acks_.translate(std::move(payload));
   }

@@ -45,6 +45,7 @@ class VirtualDaemon {
   Time started_;
   Time now_;
   std::int64_t ticket_ = 0;
+  bool warned_of_other_farm_ = false;
   RecordedAcks acks_;
   std::unique_ptr<Engine> engine_;
 };

@@ -87,6 +87,17 @@ TEST_F(ReplayedMessages, ARecordedAcknowledgementFindsItsAlertWheneverThatIsRais
   EXPECT_THAT(woken(replay(at("20:41:00", "pondwatch/farm/p1/alert", live_alert) + rest)),
               ElementsAre("21:00:05 watch 5", "21:01:05 watch 2"));
   EXPECT_THAT(woken(replay(rest)), ElementsAre("21:00:05 watch 5", "21:05:05 watch 5")) << "it is not guessed at";
+
+  auto over = nlohmann::json::parse(live_alert);
+  over.update({{"event", "cleared"}, {"level", "none"}, {"time", "2026-03-01T20:50:00Z"}});
+  EXPECT_THAT(woken(replay(at("20:50:00", "pondwatch/farm/p1/alert", over.dump()) + rest)),
+              ElementsAre("21:00:05 watch 5", "21:05:05 watch 5"))
+      << "one for an incident that was over does not silence the next";
+}
+
+TEST_F(ReplayedMessages, OfAnotherFarmDoNotPassForAQuietNight) {
+  EXPECT_THAT(replay(at("21:00:00", "pondwatch/other/p1/telemetry", R"({"do_mg_l":1})")).err,
+              HasSubstr("messages for the farm \"other\" are ignored"));
 }
 
 TEST_F(ReplayedMessages, ComeFromSourcesTooAsJsonOrAsText) {

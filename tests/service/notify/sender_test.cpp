@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 #include <httplib.h>
+#include <sys/stat.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -110,7 +112,8 @@ class Notifications : public ::testing::Test {
     if (const auto paging = pager_.page(now_, true)) {
       announcer_.set_siren(paging->siren_ponds);
       file_->save(pager_.memory(), now_);
-      for (const auto& notification : paging->notifications) sender_->send(notification, farm_, now_.wall);
+      for (const auto& notification : paging->notifications)
+        sender_->send(notification, std::make_shared<FarmSettings>(farm_), now_.wall);
     }
     announcer_.send([this](const MqttMessage& message, const auto& /*delivered*/) {
       if (broker_up_ && message.retained) retained_[message.topic] = message.payload;
@@ -237,6 +240,17 @@ TEST_F(Notifications, AServerThatHangsDelaysNothingElse) {
   sender_.reset();
 }
 
+TEST_F(Notifications, ASecretsFileThatHangsDelaysNothingElse) {
+  const MockService office;
+  const MockService phone;
+  std::filesystem::remove(folder_ / "key");
+  ASSERT_EQ(::mkfifo((folder_ / "key").c_str(), 0600), 0);
+  start(webhook(office) + ntfy(phone), {oxygen_alert("p1", Level::severe)});
+  EXPECT_THAT(phone.request(0).body, HasSubstr("severe"));
+  std::ofstream(folder_ / "key") << "at last";
+  EXPECT_THAT(office.request(0).body, HasSubstr("severe"));
+}
+
 TEST_F(Notifications, GoOutEvenIfNothingCanBeWritten) {
   farm_.data_dir = folder_ / "token" / "not a folder";
   const MockService server;
@@ -277,10 +291,10 @@ TEST_F(Notifications, TheHeartbeatBeatsOnlyWhileTheDaemonIsWell) {
   const MockService watchdog;
   const auto with_watchdog = settings(fmt::format("heartbeat_url = '{}/ping'", watchdog.origin()));
   pager_.configure(with_watchdog, {}, now_);
-  const auto beats_in_20_minutes = [&](bool alarms_work) {
+  const auto beats_in_20_minutes = [&](bool broker_connected) {
     int beats = 0;
     for (const auto end = now_.steady + 20min; now_.steady < end; now_ = now_ + 10s) {
-      beats += pager_.page(now_, alarms_work).value().heartbeat ? 1 : 0;
+      beats += pager_.page(now_, broker_connected).value().heartbeat ? 1 : 0;
     }
     return beats;
   };
