@@ -21,11 +21,11 @@ include(deploy/cmake/targets.cmake)
 pondwatch_add_folders(proto/* models/* drivers/* service/* service/workbench/*)
 
 find_package(GTest QUIET)
+enable_testing()
 if(PONDWATCH_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 elseif(GTest_FOUND)
-  add_subdirectory(tests EXCLUDE_FROM_ALL)  # For the benchmarks, which are built by name.
+  add_subdirectory(tests EXCLUDE_FROM_ALL)  # Tests and benchmarks are then built by name.
 endif()
 
 include(deploy/cmake/package.cmake OPTIONAL)
