@@ -29,7 +29,7 @@ Result<std::unique_ptr<VirtualDaemon>> VirtualDaemon::start(const ReplaySetup& s
   daemon->engine_ = PONDWATCH_TRY(Engine::start(setup.config, store::Store::in_memory(now), setup.models,
                                                 std::move(ports), {.built = time, .booted = time}, now));
   daemon->print({status_topic(setup.config->farm.id), encode(FarmStatus{true})});
-  daemon->engine_->broker_connected();
+  if (!setup.pond_topics_only) daemon->engine_->broker_connected();
   for (const auto& problem : setup.model_problems) daemon->engine_->report(problem, now);
   daemon->run_until(time);
   return daemon;

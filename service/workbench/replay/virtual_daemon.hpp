@@ -13,7 +13,7 @@ struct ReplaySetup {
   std::shared_ptr<const Config> config;
   Models models;
   std::vector<Condition> model_problems;  // What the daemon would say of models that do not load.
-  bool pond_topics_only = false;          // Leaves out the farm's status and siren.
+  bool pond_topics_only = false;          // Leaves out the siren, and what is announced on connecting.
 };
 
 // The daemon's engine on a virtual clock, with an empty database in memory. What it would publish or send to a contact
