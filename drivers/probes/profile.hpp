@@ -14,7 +14,10 @@ namespace pondwatch {
 struct Measure {
   Quantity quantity = Quantity::temperature;
   bool indirect = false;
-  auto operator<=>(const Measure&) const = default;
+  bool operator==(const Measure&) const = default;
+  bool operator<(const Measure& other) const {
+    return std::pair(quantity, indirect) < std::pair(other.quantity, other.indirect);
+  }
 };
 inline constexpr Measure saturation_measure{Quantity::oxygen, true};
 inline constexpr Measure conductivity_measure{Quantity::salinity, true};

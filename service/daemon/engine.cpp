@@ -98,9 +98,10 @@ Result<> Engine::recover(Inbox& inbox, LoopTime at) {
 
 std::vector<Engine::Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BoxStatus box) {
   std::vector<Answer> answers;
-  for (auto& [arrival, promise] : deliveries) {
-    auto receipt = handle(arrival, at);
-    if (promise) answers.push_back({std::move(*promise), receipt.value_or(Receipt{"", Verdict::refused})});
+  for (auto& delivery : deliveries) {
+    const auto receipt = handle(delivery.arrival, at);
+    if (!delivery.receipt) continue;
+    answers.push_back({std::move(*delivery.receipt), receipt.value_or(Receipt{"", Verdict::refused})});
   }
   step(at, box);
   if (!answers.empty()) static_cast<void>(flush(at));  // A failure raises the storage alert.

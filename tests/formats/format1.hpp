@@ -17,7 +17,7 @@ class Format1 : public testing::Test {
     std::filesystem::copy("tests/fixtures/format1", folder_.path(), std::filesystem::copy_options::recursive);
   }
 
-  [[nodiscard]] std::string output_of(Arguments arguments) const {
+  [[nodiscard]] std::string output_of(const Arguments& arguments) const {
     const auto finished = run_pondwatch(arguments);
     EXPECT_EQ(finished.code, 0) << finished.err;
     return finished.out;

@@ -22,7 +22,7 @@ Figure count_figure(std::string column, std::size_t count, std::string key) {
   return {std::move(column), std::to_string(count), std::move(key), count};
 }
 
-Figure text_figure(std::string column, std::string text, std::string key) {
+Figure text_figure(std::string column, const std::string& text, std::string key) {
   return {std::move(column), text, std::move(key), text};
 }
 

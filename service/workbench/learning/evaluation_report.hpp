@@ -23,7 +23,7 @@ struct Figure {
 // A blank (NaN) is "-" in the table and null in the JSON.
 Figure number_figure(std::string column, double value, std::string key = {}, int decimals = 3);
 Figure count_figure(std::string column, std::size_t count, std::string key = {});
-Figure text_figure(std::string column, std::string text, std::string key = {});
+Figure text_figure(std::string column, const std::string& text, std::string key = {});
 
 // One line of a table, and one object of the JSON.
 struct FigureRow {

@@ -60,12 +60,7 @@ Result<> replay_messages(const ReplaySetup& setup, std::istream& in, std::string
 }
 
 Result<> replay_logs(const ReplaySetup& setup, std::span<const std::vector<TimedValues>> logs, std::ostream& out) {
-  struct Row {
-    Time time;
-    std::size_t log;
-    std::size_t index;
-    auto operator<=>(const Row&) const = default;
-  };
+  using Row = std::tuple<Time, std::size_t, std::size_t>;  // Its time, its log and its place there.
   std::priority_queue<Row, std::vector<Row>, std::greater<>> upcoming;
   for (std::size_t log = 0; log < logs.size(); ++log) {
     if (!logs[log].empty()) upcoming.push({logs[log].front().time, log, 0});
@@ -73,7 +68,7 @@ Result<> replay_logs(const ReplaySetup& setup, std::span<const std::vector<Timed
   if (upcoming.empty()) return {};
 
   const auto& farm = setup.config->farm;
-  const auto daemon = PONDWATCH_TRY(VirtualDaemon::start(setup, upcoming.top().time, out));
+  const auto daemon = PONDWATCH_TRY(VirtualDaemon::start(setup, std::get<Time>(upcoming.top()), out));
   auto next_expected = Time::max();
   while (!upcoming.empty() && out) {
     const auto [time, log, index] = upcoming.top();
