@@ -152,19 +152,19 @@ class Outcomes {
   std::vector<Tick> episodes_;
 };
 
-std::vector<WarningSpell> latched_spells(Points points, const Band& band, std::span<const ForecastAtReading> forecasts,
-                                         double threshold) {
+std::vector<WarningSpell> latched_spells(Quantity quantity, Points points, const Band& band,
+                                         std::span<const ForecastAtReading> forecasts, double threshold) {
   std::vector<WarningSpell> spells;
   WarningLatch latch;
   bool standing = false;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Tick next = i + 1 < points.size() ? points[i + 1].tick : points[i].tick + 1;
-    const Level measured = band.level(points[i].exact());
+    const auto measured = measure_for_warning(quantity, band, points[i].exact());
     // Between readings a warning can only end, so those samples matter only while one stands.
     for (Tick tick = points[i].tick; tick < next && (standing || tick == points[i].tick); ++tick) {
       const bool fresh = tick - points[i].tick <= hold_ticks;
       const bool stands = latch.update(fresh ? forecasts[i].risk : std::nullopt, threshold,
-                                       fresh ? measured : Level::unknown, tick * sample_period);
+                                       fresh ? measured : WarningLatch::Measured{}, tick * sample_period);
       if (stands && !standing) spells.push_back({tick, tick});
       if (stands) spells.back().last = tick;
       standing = stands;
@@ -257,8 +257,8 @@ Evaluation evaluate(const WaterForecaster& forecaster, const WaterSeries& pond, 
     score.levels = outcomes.score_levels(forecasts);
     for (std::size_t i = 0; i < score.warnings.size(); ++i) {
       const double threshold = forecaster.warning_threshold(quantity, static_cast<Sensitivity>(i));
-      score.warnings[i] =
-          outcomes.score_warnings(latched_spells(pond.points[quantity], pond.bands[quantity], forecasts, threshold));
+      score.warnings[i] = outcomes.score_warnings(
+          latched_spells(quantity, pond.points[quantity], pond.bands[quantity], forecasts, threshold));
     }
     outcomes.score_risks(forecasts, replayed.risk_span[quantity], score.risks);
     score.rules = score_rules(pond, quantity, horizon, outcomes);

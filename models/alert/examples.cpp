@@ -24,7 +24,8 @@ BandSide evenly_spaced_side(bool under, int index, double limit, double width) {
 BandSide random_side(Quantity quantity, const Band& own, double value, SeededRandom& random) {
   const bool oxygen = quantity == Quantity::oxygen;
   const double choice = random.uniform();
-  if (own.watched() && choice < (oxygen ? 0.35 : 0.15)) return BandSide::nearest(own, value);
+  if (own.watched() && choice < (oxygen ? 0.35 : 0.15))
+    return BandSide::nearest(oxygen && own.under ? Band{own.under} : own, value);
   const double width = oxygen                     ? random.uniform(0.5, 1.5)
                        : quantity == Quantity::ph ? random.uniform(0.2, 1)
                                                   : random.uniform(1, 4);

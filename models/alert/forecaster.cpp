@@ -47,7 +47,9 @@ class NetworkForecaster final : public WaterForecaster {
         widen_range(*prediction.outlook, water.value);
       }
       if (!band.watched() || !levels_[quantity]) continue;
-      const auto side = BandSide::nearest(band, water.value);
+      // Oxygen can fall from any height, so a limit above it must not take the forecast's attention.
+      const auto side =
+          BandSide::nearest(quantity == Quantity::oxygen && band.under ? Band{band.under} : band, water.value);
       const auto chances = levels_[quantity]->run(water, side);
       add_quantity(forecast, quantity, chances);
       const auto within = oxygen().has_warning_head() ? minutes(warning_span) : forecast.horizon_min;

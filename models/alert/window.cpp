@@ -20,7 +20,7 @@ Tick WaterSoFar::age() const {
 }
 
 BandSide BandSide::nearest(const Band& band, double value) {
-  const bool under = band.under && (!band.over || value - (*band.under)[0] <= (*band.over)[0] - value);
+  const bool under = band.on_low_side(value);
   return {under ? *band.under : *band.over, under};
 }
 

@@ -86,6 +86,8 @@ Json exact(std::optional<double> value);
 Json rounded(std::optional<double> value, int decimals);
 Json timestamp(std::optional<Time> time);
 
+std::optional<Level> read_level(const Fields& fields, std::string_view key);
+Alert read_alert(const Fields& fields);
 NextMeal read_next_meal(const Fields& fields);
 
 }  // namespace pondwatch::codec

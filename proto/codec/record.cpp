@@ -63,6 +63,26 @@ Json write_body(const record::Lab& body) {
   return {{"values", values}};
 }
 
+void read_body(const Fields& fields, record::HandReading& body) {
+  if (const auto values = fields.object("values")) {
+    for (const auto& key : values->keys()) {
+      if (const auto quantity = parse_measured_quantity(key)) {
+        body.values[*quantity] = values->number(key);
+      } else {
+        values->reject(printable(key), fmt::format("is not one of {}", measured_quantity_names()));
+      }
+    }
+  }
+  if (!any_known(body.values)) fields.reject("values", "must hold a quantity such as do_mg_l");
+}
+Json write_body(const record::HandReading& body) {
+  auto values = Json::object();
+  for (const auto quantity : measured_quantities) {
+    if (body.values[quantity]) values[std::string(name(quantity))] = exact(body.values[quantity]);
+  }
+  return {{"values", values}};
+}
+
 void read_body(const Fields& fields, record::Hold& body) {
   body = {fields.time("until"), fields.flag("release").value_or(false)};
 }

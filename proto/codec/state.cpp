@@ -1,14 +1,11 @@
 #include <cmath>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/fields.hpp"
 
 namespace pondwatch {
 namespace codec {
 namespace {
-
-std::optional<Level> read_level(const Fields& fields, std::string_view key) {
-  return fields.choice(key, parse_level, "unknown, none, light, medium or severe");
-}
 
 // An object with a key for each quantity that `write` gives a value for.
 template <class Write>
@@ -63,67 +60,11 @@ Outlook read_outlook(const Fields& fields) {
           fields.required_time("at"), fields.time("severe_at")};
 }
 
-Alert read_alert(const Fields& fields) {
-  Alert alert;
-  alert.id = fields.require("id", fields.text("id"));
-  alert.pond = fields.text("pond").value_or("");
-  alert.subject = {
-      fields.require("kind",
-                     fields.choice("kind", parse_alert_kind, "water, forecast, sensor, feeder, bloom or system")),
-      fields.choice("quantity", parse_quantity, "a quantity such as do_mg_l"), fields.text("cause").value_or("")};
-  alert.event =
-      fields.require("event", fields.choice("event", parse_alert_event, "raised, changed, acknowledged or cleared"));
-  alert.time = fields.required_time("time");
-  alert.since = fields.time("since").value_or(alert.time);
-  alert.level = fields.require("level", read_level(fields, "level"));
-  alert.worst = read_level(fields, "worst").value_or(alert.level);
-  alert.message = fields.text("message").value_or("");
-  alert.acknowledged_by = fields.text("acknowledged_by");
-  alert.shelved_until = fields.time("shelved_until");
-  return alert;
-}
-
 }  // namespace
 }  // namespace codec
 
 nlohmann::json as_json(const Values& values) {
   return codec::write_quantities([&](Quantity quantity) { return codec::rounded(values[quantity], 3); });
-}
-
-nlohmann::json as_json(const Alert& alert) {
-  using codec::Json;
-  return {{"id", alert.id},
-          {"pond", alert.pond},
-          {"kind", name(alert.subject.kind)},
-          {"quantity", alert.subject.quantity ? Json(name(*alert.subject.quantity)) : Json()},
-          {"cause", alert.subject.cause},
-          {"event", name(alert.event)},
-          {"time", rfc3339(alert.time)},
-          {"since", rfc3339(alert.since)},
-          {"level", name(alert.level)},
-          {"worst", name(alert.worst)},
-          {"message", alert.message},
-          {"acknowledged_by", alert.acknowledged_by ? Json(*alert.acknowledged_by) : Json()},
-          {"shelved_until", codec::timestamp(alert.shelved_until)}};
-}
-
-std::string encode(const Alert& alert) { return json_text(as_json(alert)); }
-
-Result<Alert> decode_alert(std::string_view payload) { return codec::Fields::decode(payload, codec::read_alert); }
-
-std::string encode(const AlertAck& ack) {
-  codec::Json json{{"id", ack.id}, {"by", ack.by}};
-  if (ack.shelve) json["shelve_min"] = codec::exact(to_minutes(*ack.shelve));
-  return json_text(json);
-}
-
-Result<AlertAck> decode_alert_ack(std::string_view payload) {
-  return codec::Fields::decode(payload, [](const codec::Fields& fields) {
-    AlertAck ack{fields.required_name("id", codec::max_id_bytes), fields.name("by").value_or("")};
-    if (const auto minutes = fields.number("shelve_min", {0, 7 * 24 * 60}))
-      ack.shelve = Millis(std::llround(*minutes * 60000));
-    return ack;
-  });
 }
 
 // Filled key by key, as an initializer list would copy each part.
@@ -141,6 +82,8 @@ nlohmann::json as_json(const State& state) {
   json["outlook"] = state.outlook ? codec::write_outlook(*state.outlook) : Json();
   json["next_meal"] = state.next_meal ? as_json(*state.next_meal) : Json();
   json["dry"] = state.dry;
+  if (state.no_outlook) json["no_outlook"] = no_outlook_names.at(static_cast<std::size_t>(*state.no_outlook));
+  if (state.round_due) json["round_due"] = rfc3339(*state.round_due);
   auto& alerts = json["alerts"] = Json::array();
   for (const auto& alert : state.alerts) alerts.push_back(as_json(alert));
   return json;
@@ -164,6 +107,8 @@ Result<State> decode_state(std::string_view payload) {
     if (const auto meal = fields.object("next_meal")) state.next_meal = codec::read_next_meal(*meal);
     for (const auto& alert : fields.objects("alerts")) state.alerts.push_back(codec::read_alert(alert));
     state.dry = fields.flag("dry").value_or(false);
+    state.no_outlook = parse_enum<NoOutlook>(no_outlook_names, fields.text("no_outlook").value_or(""));
+    state.round_due = fields.time("round_due");
     return state;
   });
 }

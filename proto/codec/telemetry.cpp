@@ -33,6 +33,7 @@ class TelemetryEvents {
   struct RawFault {
     Scalar quantity;
     Scalar reason;
+    Scalar value;
   };
 
   bool is_object = false;
@@ -75,7 +76,7 @@ class TelemetryEvents {
       in_faults_ = name == "faults";
       target_ = top_level(name);
     } else if (depth_ == 3 && in_fault_) {
-      target_ = name == "quantity" ? &faults.back().quantity : name == "reason" ? &faults.back().reason : nullptr;
+      target_ = in_last_fault(name);
     }
     return true;
   }
@@ -93,6 +94,11 @@ class TelemetryEvents {
     if (name == "seq") return &seq;
     const auto quantity = parse_measured_quantity(name);
     return quantity ? &values[*quantity] : nullptr;
+  }
+  Scalar* in_last_fault(std::string_view name) {
+    if (name == "quantity") return &faults.back().quantity;
+    if (name == "reason") return &faults.back().reason;
+    return name == "value" ? &faults.back().value : nullptr;
   }
   bool put(Scalar value) {
     if (target_ != nullptr) *std::exchange(target_, nullptr) = std::move(value);
@@ -160,7 +166,8 @@ void take_values(const TelemetryEvents& events, Reading& reading) {
     const auto quantity = parse_quantity(fault.quantity.text);
     const bool ours = quantity || !fault.quantity.given();  // A fault of, say, turbidity is not the whole device's.
     if (ours && reading.faults.size() < max_faults) {
-      reading.faults.push_back({quantity, clip(fault.reason.text, max_fault_bytes)});
+      const auto value = fault.value.kind == Scalar::Kind::number ? std::optional(fault.value.number) : std::nullopt;
+      reading.faults.push_back({quantity, clip(fault.reason.text, max_fault_bytes), value});
     }
   }
 }
@@ -237,6 +244,7 @@ std::string encode(const Reading& reading) {
     for (const auto& fault : reading.faults) {
       auto& entry = faults.emplace_back(codec::Json{{"reason", fault.reason}});
       if (fault.quantity) entry["quantity"] = name(*fault.quantity);
+      if (fault.value) entry["value"] = *fault.value;
     }
     fmt::format_to(out, R"(,"faults":{})", json_text(faults));
   }

@@ -128,7 +128,10 @@ class ReadingSheet {
     const Surroundings water{best(Quantity::temperature), best(Quantity::salinity), when_.altitude_m};
     const auto value = convert_field(field, quantity, mapping, message_, water);
     if (!value) {
-      reading.faults.push_back({quantity, value.error().message});
+      const bool unit_unstated = field.number && field.unit.empty() && !unit_of(field, quantity, mapping);
+      const double number = field.number.value_or(0) * mapping.scale;
+      reading.faults.push_back({quantity, value.error().message,
+                                unit_unstated && std::isfinite(number) ? std::optional(number) : std::nullopt});
       return;
     }
     reading.values[quantity] = *value;

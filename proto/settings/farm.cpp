@@ -11,6 +11,7 @@ namespace pondwatch {
 namespace {
 
 constexpr std::array<std::string_view, 2> language_codes{"en", "zh"};
+constexpr std::array<std::string_view, 2> oxygen_sources{"probe", "hand"};
 
 std::string read_id(const Section& section) {
   auto id = section.required_text("id");
@@ -20,18 +21,18 @@ std::string read_id(const Section& section) {
   return id;
 }
 
-std::vector<Millis> read_meals(const Section& section) {
-  std::vector<Millis> meals;
-  for (const auto& text : section.texts("meals").value_or(std::vector<std::string>{})) {
+std::vector<Millis> read_times_of_day(const Section& section, std::string_view key) {
+  std::vector<Millis> times;
+  for (const auto& text : section.texts(key).value_or(std::vector<std::string>{})) {
     if (const auto time = parse_time_of_day(text)) {
-      meals.push_back(*time);
+      times.push_back(*time);
     } else {
-      section.reject("meals", fmt::format(R"("{}" is not a time of day such as "06:00")", printable(text)));
+      section.reject(key, fmt::format(R"("{}" is not a time of day such as "06:00")", printable(text)));
     }
   }
-  std::ranges::sort(meals);
-  if (std::ranges::adjacent_find(meals) != meals.end()) section.reject("meals", "lists one time twice");
-  return meals;
+  std::ranges::sort(times);
+  if (std::ranges::adjacent_find(times) != times.end()) section.reject(key, "lists one time twice");
+  return times;
 }
 
 }  // namespace
@@ -40,6 +41,11 @@ bool FarmSettings::add(PondSettings pond) {
   if (!index_.emplace(pond.id, ponds_.size()).second) return false;
   ponds_.push_back(std::move(pond));
   return true;
+}
+
+void FarmSettings::remove_ponds() {
+  ponds_.clear();
+  index_.clear();
 }
 
 const PondSettings* FarmSettings::find(std::string_view pond) const {
@@ -86,7 +92,10 @@ FarmSettings read_farm_settings(const Section& root) {
     pond.id = read_id(entry);
     pond.name = entry.text("name").value_or(pond.id);
     pond.species = read_pond_species(entry, species);
-    pond.meals = read_meals(entry);
+    pond.meals = read_times_of_day(entry, "meals");
+    pond.read_by_hand = oxygen_sources.at(entry.choice("oxygen_by", oxygen_sources).value_or(0)) == "hand";
+    pond.rounds = read_times_of_day(entry, "rounds");
+    if (!pond.rounds.empty() && !pond.read_by_hand) entry.reject("rounds", "needs oxygen_by = \"hand\"");
     pond.salinity_ppt = entry.number("salinity_ppt", 0, 100);
     if (!pond.salinity_ppt) pond.salinity_ppt = salinity_ppt;
     if (!farm.add(std::move(pond))) entry.reject("id", "is used by an earlier pond");

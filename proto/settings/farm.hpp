@@ -16,6 +16,8 @@ struct PondSettings {
   Species species;                     // With the farm's and the pond's own edits applied.
   std::vector<Millis> meals;           // Local times of day, rising. Empty: the pond is not fed.
   std::optional<double> salinity_ppt;  // For converting % saturation where no probe measures it.
+  bool read_by_hand = false;           // Its oxygen is measured on rounds, not by a probe.
+  std::vector<Millis> rounds;          // Local times of day, rising. May be empty even so.
 };
 
 // What every pondwatch process needs to know: [farm], [species.*] and [[ponds]].
@@ -29,6 +31,7 @@ class FarmSettings {
 
   // False if the id is taken.
   bool add(PondSettings pond);
+  void remove_ponds();
   [[nodiscard]] const std::vector<PondSettings>& ponds() const { return ponds_; }
   [[nodiscard]] const PondSettings* find(std::string_view pond) const;
 

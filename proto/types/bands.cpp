@@ -22,4 +22,10 @@ Level Band::level(double value, double margin) const {
   return result;
 }
 
+double clearing_margin(Quantity quantity, const Band& band) {
+  if (const double fixed = facts(quantity).clearing_margin; fixed > 0) return fixed;
+  if (band.over) return band.over->front() / 10;
+  return band.under ? band.under->front() / 10 : 0;
+}
+
 }  // namespace pondwatch

@@ -23,9 +23,18 @@ struct Band {
 
   // A value exactly on a limit has not passed it. A `margin` moves every limit towards good water.
   [[nodiscard]] Level level(double value, double margin = 0) const;
+  // Whether the value is nearer to the limits under it than to those over it.
+  [[nodiscard]] bool on_low_side(double value) const {
+    return under && (!over || value - under->front() <= over->front() - value);
+  }
+  // The level by the limits under it alone.
+  [[nodiscard]] Level low_level(double value, double margin = 0) const { return Band{under}.level(value, margin); }
   [[nodiscard]] bool watched() const { return under || over; }
   bool operator==(const Band&) const = default;
 };
+
+// How far past a limit, towards good water, a value has to be before an alarm eases.
+double clearing_margin(Quantity quantity, const Band& band);
 
 using Bands = PerQuantity<Band>;
 using Levels = PerQuantity<Level>;

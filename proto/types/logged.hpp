@@ -41,11 +41,14 @@ struct ProbeMemory {
   std::string sensor;
   Quantity quantity = Quantity::oxygen;
   std::optional<double> value;
-  Time time;                 // Of `value`; without one, when the probe was first heard.
-  Millis usual_gap = 30min;  // The slowest, until it shows otherwise.
+  Time time;           // Of `value`; without one, when the probe was first heard.
+  Millis usual_gap{};  // Zero until it has shown one.
   Millis unchanged_for{};
-  bool fine = false;     // It resolves less than 0.1.
-  bool retired = false;  // To be forgotten.
+  Millis nearly_unchanged_for{};
+  Millis flat_for{};
+  bool fine = false;                 // It resolves less than 0.1.
+  std::optional<double> percentage;  // Its last value, while those look like % saturation.
+  bool retired = false;              // To be forgotten.
 };
 
 }  // namespace pondwatch

@@ -1,5 +1,7 @@
 #include "proto/types/reading.hpp"
 
+#include <cmath>
+
 namespace pondwatch {
 
 void screen(Reading& reading) {
@@ -10,7 +12,8 @@ void screen(Reading& reading) {
     auto& value = reading.values[quantity];
     const bool zeroed = reset && value == 0.0;
     if (!value || (!zeroed && possible(quantity, *value))) continue;
-    reading.faults.push_back({quantity, zeroed ? "reset to 0" : fmt::format("impossible value {:g}", *value)});
+    reading.faults.push_back({quantity, zeroed ? "reset to 0" : fmt::format("impossible value {:g}", *value),
+                              std::isfinite(*value) ? value : std::nullopt});
     value.reset();
   }
 }

@@ -12,11 +12,13 @@ namespace pondwatch {
 
 inline constexpr std::string_view unnamed_sensor = "sensor";  // For a reading that names none.
 inline constexpr std::string_view hand_sensor = "hand";       // Entered by a person: never "silent" or "frozen".
+inline bool is_hand(std::string_view sensor) { return sensor.starts_with(hand_sensor); }
 
 // Something a probe said, or failed to say, that is not a value.
 struct Fault {
   std::optional<Quantity> quantity;  // nullopt: the whole device.
   std::string reason;
+  std::optional<double> value;  // The number that could not be believed, if there was one.
   bool operator==(const Fault&) const = default;
 };
 

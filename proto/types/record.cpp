@@ -7,13 +7,12 @@ namespace {
 constexpr std::array<std::string_view, 4> verdict_names{"accepted", "questioned", "duplicate", "refused"};
 }
 
-Values record::Lab::quantities() const {
-  Values found;
-  for (const auto& [key, value] : values) {
-    const auto quantity = parse_measured_quantity(key);
-    if (quantity && facts(*quantity).changes_slowly && possible(*quantity, value)) found[*quantity] = value;
-  }
-  return found;
+double record::Calibration::slope() const {
+  return points.size() < 2 ? 1 : (points[1].actual - points[0].actual) / (points[1].measured - points[0].measured);
+}
+
+double record::Calibration::corrected(double measured) const {
+  return points.empty() ? measured : points[0].actual + slope() * (measured - points[0].measured);
 }
 
 std::string_view name(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }

@@ -56,11 +56,14 @@ struct Tray {
 struct Lab {
   static constexpr std::string_view type = "lab";
   std::map<std::string, double> values;
-
-  // Those that count as a reading of the pond: possible values, of quantities that change slowly enough to still hold
-  // by the time that a result comes back.
-  [[nodiscard]] Values quantities() const;
   bool operator==(const Lab&) const = default;
+};
+
+// Measured with a hand meter or a test kit. Unlike telemetry, it can be corrected or retracted.
+struct HandReading {
+  static constexpr std::string_view type = "reading";
+  Values values;
+  bool operator==(const HandReading&) const = default;
 };
 
 // Withholds the next meal, or every meal up to `until`. `release` ends a hold.
@@ -97,6 +100,9 @@ struct Calibration {
   std::string sensor;
   Quantity quantity = Quantity::oxygen;
   std::vector<Point> points;
+
+  [[nodiscard]] double slope() const;
+  [[nodiscard]] double corrected(double measured) const;
   bool operator==(const Calibration&) const = default;
 };
 
@@ -119,8 +125,8 @@ struct ClockIsRight {
   bool operator==(const ClockIsRight&) const = default;
 };
 
-using Body = std::variant<Stocking, Weighing, Mortality, Harvest, FeedEaten, Tray, Lab, Hold, Override, Maintenance,
-                          Calibration, Dry, Retract, ClockIsRight>;
+using Body = std::variant<Stocking, Weighing, Mortality, Harvest, FeedEaten, Tray, Lab, HandReading, Hold, Override,
+                          Maintenance, Calibration, Dry, Retract, ClockIsRight>;
 
 }  // namespace pondwatch::record
 

@@ -9,6 +9,11 @@
 
 namespace pondwatch {
 
+// Why a state has no outlook.
+enum class NoOutlook : std::uint8_t { dry, no_oxygen, by_hand, no_model, short_history, next_sample };
+inline constexpr std::array<std::string_view, 6> no_outlook_names{"dry",      "no_oxygen",     "by_hand",
+                                                                  "no_model", "short_history", "next_sample"};
+
 // The `state` message: a pond at the end of a sample.
 struct State {
   Time time;
@@ -21,6 +26,8 @@ struct State {
   std::optional<NextMeal> next_meal;
   std::vector<Alert> alerts;  // Open ones.
   bool dry = false;
+  std::optional<NoOutlook> no_outlook;
+  std::optional<Time> round_due;  // In a pond read by hand: the first round that has no reading yet.
   bool operator==(const State&) const = default;
 };
 

@@ -11,15 +11,25 @@ namespace pondwatch {
 // share it, so that published figures describe what operators get.
 class WarningLatch {
  public:
-  // `active` resumes a warning that was open before a restart.
-  explicit WarningLatch(bool active = false) : active_(active) {}
+  enum class Phase : std::uint8_t { calm, warning, recovering };
+  struct Measured {
+    Level level = Level::unknown;
+    double headroom = 0;  // To the severe limit, in margins of easing.
+  };
 
-  // Whether the warning stands. `measured` is the level now; `probability` is nullopt without a forecast.
-  bool update(std::optional<double> probability, double threshold, Level measured, Millis steady);
+  // `phase` resumes what was going on before a restart.
+  explicit WarningLatch(Phase phase = Phase::calm) : phase_(phase) {}
+
+  // Whether the warning stands. `probability` is nullopt without a forecast.
+  bool update(std::optional<double> probability, double threshold, Measured measured, Millis steady);
 
  private:
-  bool active_;
+  Phase phase_;
   std::optional<Millis> calm_since_;
+  double best_headroom_ = 0;  // Of this recovery.
 };
+
+// `value` is nullopt while it is unknown.
+WarningLatch::Measured measure_for_warning(Quantity quantity, const Band& band, std::optional<double> value);
 
 }  // namespace pondwatch

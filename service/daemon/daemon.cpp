@@ -57,7 +57,8 @@ Result<> Daemon::start_parts() {
                       .booted = now.wall - uptime,
                       .run_mark = fmt::format("{:04x}", std::random_device{}() % 0x10000),
                       .notices = notice_file_.load(now)};
-  engine_ = PONDWATCH_TRY(Engine::start(config_, std::move(store), models(), ports(), std::move(start), now));
+  engine_ =
+      PONDWATCH_TRY(Engine::start(config_, std::move(store), model_loader_.models(), ports(), std::move(start), now));
   engine_->report(BoxTrouble::config, std::nullopt, now);
 
   if (const auto saved = engine_->store().reader().note(LiveScorer::note_key).value_or(std::nullopt)) {
@@ -70,10 +71,6 @@ Result<> Daemon::start_parts() {
   if (dashboard_) dashboard_url_ = dashboard_->url();
   link_->start();
   return {};
-}
-
-Models Daemon::models() const {
-  return {model_loader_.forecaster(), model_loader_.feed_predictor(), model_loader_.sensitivity()};
 }
 
 void Daemon::save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
@@ -147,13 +144,13 @@ void Daemon::turn(std::chrono::microseconds patience) {
   auto deliveries = inbox_.take(patience);
   const auto at = loop_time();
   for (const auto& [sent, result] : sender_.take_outcomes()) engine_->notified(sent, result, at.now);
-  BoxStatus box{.broker_connected = false};
+  BrokerStatus broker{.connected = false};
   if (link_) {
     if (link_->observe(at.real, deliveries.size())) engine_->broker_connected();
     if (at.real >= chores_at_) do_chores(at);
-    box = {.broker_connected = link_->client().ready(), .broker_caught_up = link_->settled(at.real) && !stopping_};
+    broker = {.connected = link_->client().ready(), .caught_up = link_->settled(at.real) && !stopping_};
   }
-  auto answers = engine_->turn(std::move(deliveries), at, box);
+  auto answers = engine_->turn(std::move(deliveries), at, broker);
   if (!answers.empty() || at.real >= refresh_at_) {
     view_.refresh(*engine_, at.now);
     refresh_at_ = at.real + refresh_every;
@@ -175,7 +172,7 @@ void Daemon::do_chores(LoopTime at) {
     if (dashboard_problem_) static_cast<void>(start_dashboard(*config_));  // A failure stays the problem.
     start_again_ = start_again_ || engine_->store().hand_over(at.now);
   }
-  if (model_loader_.poll(at.now)) engine_->set_models(models());
+  if (model_loader_.poll(at.now)) engine_->set_models(model_loader_.models());
   if (at.now.steady >= scores_at_) {
     scores_at_ = at.now.steady + scores_every;
     save_scores();
@@ -212,7 +209,7 @@ Result<> Daemon::apply(Config config) {
     return applied;
   }
   model_loader_ = ModelLoader(next->farm, next->learning, options_.retrain_command);
-  engine_->set_models(models());
+  engine_->set_models(model_loader_.models());
   link_->reconfigure(*next);
   view_.refresh(*engine_, options_.clock.now(), true);
   config_ = std::move(next);

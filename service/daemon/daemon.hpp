@@ -57,7 +57,6 @@ class Daemon {
 
   [[nodiscard]] LoopTime loop_time() const { return {options_.clock.now(), real_clock_.now().steady}; }
   std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
-  [[nodiscard]] Models models() const;
   Engine::Ports ports();
   Result<> start_dashboard(const Config& config);
   void page(const notify::Paging& paging, const notify::Memory& memory);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/codec/messages.hpp"
+#include "proto/system/log.hpp"
 #include "service/daemon/restore.hpp"
 #include "service/learning/models_in_use.hpp"
 
@@ -50,9 +51,7 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now
   }
   const Farm::Start start{now, start_.built, store_->clock(), fmt::format("{}{}-", start_.run_mark, ++cores_started_)};
   auto pager = core_ ? core_->pager() : notify::Pager(start_.notices);
-  const auto restore = [&](Farm& farm) {
-    return restore_farm(farm, config->farm, store_->reader(), now, start_.booted);
-  };
+  const auto restore = [&](Farm& farm) { return restore_farm(farm, *config, store_->reader(), now, start_.booted); };
   core_ = PONDWATCH_TRY(FarmCore::start(
       {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager)}, restore));
 
@@ -61,6 +60,7 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now
   config_ = config;
   announcer_.configure(config->notify, config->farm);
   prune_at_ = now.steady;
+  last_import_ = store_->reader().note(store::imported_note).value_or(std::nullopt);
   short_of_room_at_.reset();
   report(BoxTrouble::bloom_model, bloom_problem, now);
   return {};
@@ -70,6 +70,14 @@ Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTi
   PONDWATCH_TRY(flush(at));
   // That commit may have ended the storage alert, and the new core must not find it still open in the database.
   if (!unpublished_.alerts.empty()) PONDWATCH_TRY(flush(at));
+  for (const auto& pond : PONDWATCH_TRY(missing_ponds(*config, store_->reader(), at.now.wall))) {
+    if (config_->farm.find(pond) == nullptr) continue;
+    return bad_input(
+        "pond \"{0}\" has a crop or an alarm, and would no longer be watched. To change its id, stop the daemon and "
+        "run "
+        "`pondwatch rename {0} NEW`. To remove it, first record its final harvest, or that it is dry",
+        pond);
+  }
   return start_core(config, at.now);
 }
 
@@ -96,14 +104,14 @@ Result<> Engine::recover(Inbox& inbox, LoopTime at) {
   return inbox.recover(store_->ticket(), [&](const store::Arrival& arrival) { handle(arrival, at); });
 }
 
-std::vector<Engine::Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BoxStatus box) {
+std::vector<Engine::Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BrokerStatus broker) {
   std::vector<Answer> answers;
   for (auto& delivery : deliveries) {
     const auto receipt = handle(delivery.arrival, at);
     if (!delivery.receipt) continue;
     answers.push_back({std::move(*delivery.receipt), receipt.value_or(Receipt{"", Verdict::refused})});
   }
-  step(at, box);
+  step(at, broker);
   if (!answers.empty()) static_cast<void>(flush(at));  // A failure raises the storage alert.
   for (auto& answer : answers) answer.receipt = with_storage_warning(std::move(answer.receipt));
   return answers;
@@ -130,7 +138,7 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
     if (receipt->verdict != Verdict::refused) unpublished_.answer_owed = true;
   }
   // With more messages to come, no meal is ordered yet.
-  if (++handled_since_step_ == most_between_steps) step(at, {.broker_connected = false, .broker_caught_up = false});
+  if (++handled_since_step_ == most_between_steps) step(at, {.connected = false, .caught_up = false});
   return receipt;
 }
 
@@ -154,6 +162,7 @@ void Engine::collect(Effects effects) {
   auto& changes = store_->changes();
   for (const auto& alert : effects.alerts) {
     changes.alerts.push_back(alert);
+    changes.open_alerts.erase(alert.id);
     changes.outgoing.push_back(decisions_.prepare(topic(alert.pond, Channel::alert), encode(alert)));
     unpublished_.outgoing.push_back(changes.outgoing.back());
   }
@@ -167,17 +176,26 @@ void Engine::collect(Effects effects) {
 }
 
 // What the core makes of the commit itself belongs to the next step, which is due at once.
-void Engine::step(LoopTime at, BoxStatus box) {
+void Engine::step(LoopTime at, BrokerStatus broker) {
   handled_since_step_ = 0;
   if (const auto damage = store_->take_damage()) {
     report(damage->meal_log_lost ? BoxTrouble::meal_log_lost : BoxTrouble::damaged, damage->kept_as.string(), at.now);
   }
-  box.storage_works = storage_works();
-  collect(core_->tick(at.now, box));
+  if (at.now.steady >= imports_at_) follow_imports(at.now);
+  collect(core_->tick(at.now, {broker.connected, broker.caught_up, storage_works()}));
   auto batch = std::exchange(unpublished_, {});
   save(batch, at);
   publish(std::move(batch), at.now);
   if (at.now.steady >= prune_at_ && !pacer_.failing_since()) prune(at);
+}
+
+void Engine::follow_imports(Now now) {
+  imports_at_ = now.steady + 1min;
+  auto imported = store_->reader().note(store::imported_note).value_or(last_import_);
+  if (imported == last_import_) return;
+  last_import_ = std::move(imported);
+  const auto read = [&](Farm& farm) { return restore_samples(farm, config_->farm, store_->reader(), now.wall); };
+  if (const auto refilled = core_->add_history(read); !refilled) log::warning("{}", refilled.error().message);
 }
 
 Time Engine::farm_deadline(Now now) const { return unpublished_.alerts.empty() ? core_->deadline(now) : now.wall; }
@@ -202,7 +220,9 @@ void Engine::save(Unpublished& batch, LoopTime at) {
   const bool has_orders = !batch.orders.empty();
   const bool decided = batch.answer_owed || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
   move_all(confirmed, store_->changes().delivered);
-  if (activity_.news || !batch.states.empty()) pacer_.note_change(at.real);
+  // The stored time is how a restart tells for how long the ponds were unwatched.
+  const bool clock_is_old = core_->farm().recorded_time() - store_->clock() >= sample_period;
+  if (activity_.news || !batch.states.empty() || clock_is_old) pacer_.note_change(at.real);
 
   // Readings wait for the pacer and decisions do not. While the disk is failing, only a meal is worth an extra try.
   const bool pacer_is_due = pacer_.deadline().value_or(Millis::max()) <= at.real;
@@ -222,7 +242,9 @@ Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
   store_->set_clock(core_->farm().recorded_time());
   how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || store_->needs_checkpoint(at.now.wall);
   if (how.checkpoint) {
-    for (const auto& probe : core_->take_probe_changes()) store_->changes().remember(probe);
+    const auto unsaved = core_->take_unsaved();
+    for (const auto& probe : unsaved.probes) store_->changes().remember(probe);
+    for (const auto& alert : unsaved.alerts) store_->changes().open_alerts[alert.id] = alert;
     store_->changes().notes[std::string(activity_note)] = activity_.json();
     activity_.news = false;
   }

@@ -19,6 +19,11 @@ struct LoopTime {
   Millis real{};
 };
 
+struct BrokerStatus {
+  bool connected = true;
+  bool caught_up = true;  // It has sent all that it had queued for us.
+};
+
 // Carries messages to the core, and its effects to the database and then, once they are committed, to the ports. It has
 // no thread, socket or clock, so `replay` and the fault simulation drive it on virtual time as the daemon does on real.
 class Engine {
@@ -51,9 +56,8 @@ class Engine {
 
   // Before the first turn: handles what the journal has and the database lacks.
   Result<> recover(Inbox& inbox, LoopTime at);
-  // Handles the messages, does what is due, saves it, and publishes. Call it at both deadlines too. Of `box`, only what
-  // it says of the broker counts.
-  std::vector<Answer> turn(std::deque<Delivery> deliveries, LoopTime at, BoxStatus box = {});
+  // Handles the messages, does what is due, saves it, and publishes. Call it at both deadlines too.
+  std::vector<Answer> turn(std::deque<Delivery> deliveries, LoopTime at, BrokerStatus broker = {});
   [[nodiscard]] Time farm_deadline(Now now) const;
   [[nodiscard]] std::optional<Millis> real_deadline(Millis real) const;
   // Saves and syncs everything now.
@@ -94,7 +98,8 @@ class Engine {
   std::optional<Receipt> handle(const store::Arrival& arrival, LoopTime at);
   std::optional<Receipt> take(Message message, std::string_view topic, Now now);
   void collect(Effects effects);
-  void step(LoopTime at, BoxStatus box);
+  void step(LoopTime at, BrokerStatus broker);
+  void follow_imports(Now now);
   void save(Unpublished& batch, LoopTime at);
   Result<> commit(store::Store::Commit how, LoopTime at);
   void prune(LoopTime at);
@@ -124,6 +129,8 @@ class Engine {
   CommitPacer pacer_;
   std::optional<std::string> storage_problem_;
   Millis prune_at_{};
+  Millis imports_at_{};
+  std::optional<std::string> last_import_;
   std::optional<Millis> short_of_room_at_;
 };
 

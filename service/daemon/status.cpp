@@ -6,7 +6,8 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "service/daemon/activity.hpp"
-#include "service/farm/water/probe_track.hpp"
+#include "service/farm/alerts/water_text.hpp"
+#include "service/farm/water/water.hpp"
 #include "service/reports/learning_status.hpp"
 #include "service/reports/text_table.hpp"
 #include "service/store/backup.hpp"
@@ -26,9 +27,11 @@ struct StatusFacts {
 };
 
 Level stored_probe_level(const FarmSettings& farm, const ProbeMemory& memory, Time now) {
-  const ProbeTrack probe(memory, {now}, Time{});
   const auto* pond = farm.find(memory.pond);
-  if (pond == nullptr || probe.stale(0ms) || probe.frozen()) return Level::unknown;
+  if (pond == nullptr) return Level::unknown;
+  Water water(*pond, farm);
+  water.restore(memory, {now}, Time{});
+  if (!water.trusted(water.probes().front(), {now})) return Level::unknown;
   return pond->species.bands[memory.quantity].level(*memory.value);
 }
 
@@ -109,7 +112,9 @@ std::string status_text(const FarmSettings& farm, const StatusFacts& facts, Time
   TextTable alerts{{"id", "level", "since", "acknowledged", "message"}};
   for (const auto& alert : facts.alerts) {
     alerts.rows.push_back({alert.id, std::string(name(alert.level)), farm.zone.format(alert.since),
-                           alert.acknowledged_by.value_or("no"), alert.message});
+                           alert.shelved_until ? "shelved until " + farm.zone.format(*alert.shelved_until)
+                                               : alert.acknowledged_by.value_or("no"),
+                           alert.message});
   }
   return text + ".\n" + probes_text(farm, facts, now) +
          (alerts.rows.empty() ? "\nNo open alerts.\n" : titled("Open alerts", alerts)) + activity_text(facts.activity) +
@@ -124,7 +129,8 @@ Result<std::string> farm_status(const Config& config, Time now, bool as_json) {
   StatusFacts facts{store::data_locked(farm.data_dir)};
   facts.holdings = PONDWATCH_TRY(reader.holdings());
   facts.probes = PONDWATCH_TRY(reader.probes());
-  facts.alerts = PONDWATCH_TRY(reader.open_incidents());
+  for (auto& alert : PONDWATCH_TRY(reader.open_incidents()))
+    facts.alerts.push_back(as_of_now(std::move(alert), farm, now));
   facts.activity = nlohmann::json::parse(PONDWATCH_TRY(reader.note(activity_note)).value_or("{}"));
   facts.models = PONDWATCH_TRY(read_learning_status(farm, config.feeding, config.learning, now));
   return as_json ? json_text(status_json(farm, facts, now)) + "\n" : status_text(farm, facts, now);

@@ -13,12 +13,12 @@ class ClockWatch {
   // `built` is when the program was built, `recorded` the latest time that an earlier run has seen.
   ClockWatch(Time built, Time recorded, Now now) : built_(built), recorded_(recorded), offset_(now.wall - now.steady) {}
 
-  // Returns whether the clock has stepped since the last call.
-  bool observe(Now now) {
+  // Returns how far the clock has stepped since the last call, or zero.
+  Millis observe(Now now) {
     recorded_ = std::max(recorded_, now.wall);
     const auto moved = now.wall - now.steady - offset_;
     offset_ += moved;
-    return std::chrono::abs(moved) > 2s;
+    return std::chrono::abs(moved) > 2s ? moved : 0ms;
   }
 
   // How far the clock is behind a time that has already been. Zero when it is not.

@@ -22,11 +22,22 @@ struct Models {
 
 // Tells a probe that has failed from a farm that hears nothing at all. On the steady clock.
 struct Hearing {
-  Millis listening_since{};           // The start, or the end of the last outage.
-  std::optional<Millis> last_value;   // From any probe of any pond.
-  bool several_ponds = false;         // With probes, and not dry.
-  bool silence_is_farm_wide = false;  // Set by a pond that leaves a silent probe for the farm to report.
+  Millis listening_since{};
+  std::optional<Millis> last_value;        // From any probe of any pond.
+  std::optional<Millis> last_quick_value;  // From one that reports about every minute.
+  int overdue_ponds = 0;                   // As of the last sample, and without an alert of their own.
+  bool outage_changed = false;             // A pond has joined the outage, left it, or become more urgent.
+
+  // Whether a probe's silence is the whole farm's: nothing has come from anywhere since it missed its report.
+  [[nodiscard]] bool shares_silence(Millis heard_at, Millis usual_gap) const {
+    return overdue_ponds > 1 && last_value <= heard_at + usual_gap + 1min;
+  }
 };
+
+// A deadline on the steady clock, as one on the wall clock.
+inline Time wall_time_of(Millis deadline, Now now) {
+  return deadline == Millis::max() ? Time::max() : now.wall + (std::max(deadline, now.steady) - now.steady);
+}
 
 // What the ponds of a farm share.
 struct FarmContext {

@@ -21,18 +21,22 @@ Effects FarmCore::take(Message message, Now now) {
 }
 
 Effects FarmCore::tick(Now now, const BoxStatus& box) {
-  system_alerts_.end_acknowledged_damage(now);
+  system_alerts_.end_acknowledged_news(now);
   intake_->review_floods(now);
   farm_.tick(now, why_meals_wait(box));
   farm_.report(nullptr, pager_.reachability(farm_.texts(), now), now);
   auto effects = take_effects(now);
   effects.paging = pager_.page(now, box.broker_connected);
+  if (!effects.paging) return effects;
+  for (auto& notification : effects.paging->notifications) {
+    for (auto& notice : notification.batch.notices) notice.alert = farm_.present(notice.alert, now);
+  }
   return effects;
 }
 
 Time FarmCore::deadline(Now now) const {
   const auto until_paging = std::min<Millis>(pager_.deadline() - now.steady, sample_period);
-  return std::min(farm_.deadline(), now.wall + until_paging);
+  return std::min(farm_.deadline(now), now.wall + until_paging);
 }
 
 Effects FarmCore::committed(const Meal& order, Now now) {

@@ -52,6 +52,8 @@ class FarmCore {
   // A farm-wide alert that was worded elsewhere: those about models that do not load or train.
   [[nodiscard]] Effects report(const Condition& condition, Now now);
   void set_models(Models models) { farm_.set_models(std::move(models)); }
+  // For samples that were stored behind its back, as by an import.
+  Result<> add_history(const Restore& restore) { return restore(farm_); }
   // The broker may have lost the retained states.
   void announce_again() { farm_.announce_again(); }
 
@@ -60,7 +62,7 @@ class FarmCore {
   [[nodiscard]] const Alert* alert_about(BoxTrouble trouble) const { return system_alerts_.find(trouble); }
   // What has changed since the last call, for the dashboard and for the database.
   std::vector<const Pond*> take_touched() { return farm_.take_touched(); }
-  std::vector<ProbeMemory> take_probe_changes() { return farm_.take_probe_changes(); }
+  Farm::Unsaved take_unsaved() { return farm_.take_unsaved(); }
 
  private:
   explicit FarmCore(Setup& setup);

@@ -2,12 +2,25 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
+
 namespace pondwatch {
 namespace {
 
 constexpr std::size_t ponds_per_slice = 100;
 
-Subject outage_subject() { return {AlertKind::sensor, std::nullopt, "outage"}; }
+constexpr Millis least_downtime = 5min;
+
+Subject downtime_subject() { return {AlertKind::system, std::nullopt, "downtime"}; }
+
+// Whether the water has got worse since the person was shown it.
+bool outdated(const AlertAck& ack, const Alert& shown, const Alert& lead) {
+  if (ack.shelve == 0ms) return false;
+  if (ack.level && urgency(shown.subject.kind, *ack.level) < urgency(lead)) return true;
+  const bool low_oxygen = lead.subject.quantity == Quantity::oxygen && lead.latest && lead.extreme &&
+                          lead.extreme->value <= lead.latest->value;
+  return ack.value && low_oxygen && oxygen_has_fallen(*ack.value, lead.latest->value);
+}
 
 }  // namespace
 
@@ -16,8 +29,10 @@ Farm::Farm(const FarmSettings& settings, const FeedingSettings& feeding, Models 
       clock_(start.built, start.recorded, start.now),
       book_(std::string(whole_farm), context_),
       slots_(settings.ponds().size()),
+      stopped_at_(start.recorded),
+      started_at_(start.now.steady),
       sample_end_(sample_end(start.now.wall)) {
-  for (const auto& pond : settings.ponds()) ponds_.emplace_back(pond, context_, start.now);
+  for (const auto& pond : settings.ponds()) ponds_.emplace_back(pond, context_, book_, start.now);
 }
 
 void Farm::restore(Alert alert, Now now) {
@@ -28,37 +43,44 @@ void Farm::restore(Alert alert, Now now) {
   } else {  // The pond has been taken out of the config.
     AlertBook orphaned(alert.pond, context_);
     orphaned.restore(alert);
-    orphaned.set({alert.subject}, now.wall);
+    orphaned.set(
+        {alert.subject, Level::none, context_.texts("alerts.stray.removed", {{"pond", printable(alert.pond)}})},
+        now.wall);
   }
 }
 
 void Farm::resume(const PondSettings& settings, const StoredHistory& history, Now now) {
-  auto& resumed = pond(settings);
-  resumed.resume(history, now);
-  auto& last_value = context_.hearing.last_value;
-  for (const auto& probe : resumed.water().probes()) {
-    if (probe.value() && !probe.by_hand()) last_value = std::max(last_value, {now.steady - probe.age(now.steady)});
-  }
-  touch(index_of(settings));
+  pond(settings).resume(history, now);
+  touch(settings, now);
+}
+
+void Farm::resume(const std::vector<std::string>& missing, Now now) {
+  strays_.resume(missing, now);
+  outage_.count_overdue(now);
+  if (stopped_at_ - now.wall > sample_period) end_timed_answers(now);
+  report_downtime(now);
 }
 
 void Farm::take(const PondSettings& settings, LoggedReading& logged, Now now) {
   follow_clock(now);
   logged.clock_behind = clock_.recorded() - now.wall > sample_period;
-  // Before the pond looks at its other probes, which get time to come back too.
-  const bool from_probe = any_known(logged.reading.values) && !is_hand(logged.reading.sensor);
-  if (from_probe && now.wall - logged.time <= news_limit) {
-    context_.hearing.last_value = now.steady;
-    end_outage(now);
-  }
   pond(settings).take(logged, now);
-  touch(index_of(settings));
+  touch(settings, now);
+}
+
+void Farm::overhear(const PondSettings& settings, std::string_view sensor, Measurement oxygen, Now now) {
+  pond(settings).overhear(sensor, oxygen, now);
+  touch(settings, now);
+}
+
+void Farm::guard_reported(const PondSettings& settings, std::string_view sensor, Measurement oxygen, Now now) {
+  pond(settings).guard_reported(sensor, oxygen, now);
 }
 
 void Farm::take_unreadable(const PondSettings& settings, std::string reason, Now now) {
   follow_clock(now);
   pond(settings).take_unreadable(std::move(reason), now);
-  touch(index_of(settings));
+  touch(settings, now);
 }
 
 Receipt Farm::take(const PondSettings* settings, Record record, Now now, const PondRecords::LoadHistory& load) {
@@ -74,38 +96,66 @@ Receipt Farm::take(const PondSettings* settings, Record record, Now now, const P
   }
   if (settings == nullptr) return {record.id, Verdict::refused, context_.texts("alerts.needs_pond")};
   auto receipt = pond(*settings).take(std::move(record), now, load);
-  touch(index_of(*settings));
+  touch(*settings, now);
   return receipt;
 }
 
 void Farm::take(const PondSettings& settings, const FeedResult& result, Now now) {
   follow_clock(now);
   pond(settings).take(result, now);
-  touch(index_of(settings));
+  touch(settings, now);
 }
 
-bool Farm::acknowledge(const AlertAck& ack, Now now) {
-  if (book_.acknowledge(ack, now.wall)) return true;
-  for (std::size_t index = 0; index < ponds_.size(); ++index) {
-    if (!ponds_[index].book().acknowledge(ack, now.wall)) continue;
-    touch(index);
-    return true;
+Receipt Farm::acknowledge(Alert alert, const AlertAck& ack, Now now) {
+  follow_clock(now);
+  const auto* settings = context_.farm.find(alert.pond);
+  auto& book = settings != nullptr ? pond(*settings).book() : book_;
+  if (const auto* lead = book.lead(alert.incident)) {
+    if (outdated(ack, alert, *lead)) {
+      return {ack.id, Verdict::refused,
+              context_.texts("alerts.worse_since", {{"message", present(*lead, now).message}})};
+    }
+    ValuesBySensor values;
+    if (settings != nullptr) {
+      values = pond(*settings).values_behind(*lead, ack.value, now);
+    } else if (lead->latest) {
+      values[""] = lead->latest->value;
+    }
+    book.answer(alert.incident, ack, values, now.wall);
+    if (settings != nullptr) touch(*settings, now);
   }
-  return false;
+  if (alert.level == Level::none && !alert.acknowledged_by) {  // Someone has seen what ended without them.
+    alert.acknowledged_by = ack.by;
+    alert.unseen = Level::none;
+    alert.event = AlertEvent::acknowledged;
+    alert.time = now.wall;
+    context_.effects.alerts.push_back(std::move(alert));
+  }
+  return {ack.id};
 }
 
-void Farm::acknowledge_ended(Alert alert, std::string by, Now now) {
-  if (alert.acknowledged_by) return;
-  alert.acknowledged_by = std::move(by);
-  alert.event = AlertEvent::acknowledged;
-  alert.time = now.wall;
-  context_.effects.alerts.push_back(std::move(alert));
+const Alert* Farm::find_open(std::string_view id) const {
+  for (const auto& pond : ponds_) {
+    if (const auto* alert = pond.book().find_id(id)) return alert;
+  }
+  return book_.find_id(id);
+}
+
+Alert Farm::present(const Alert& alert, Now now) const {
+  const auto* settings = context_.farm.find(alert.pond);
+  const auto* open = settings != nullptr ? pond(*settings).book().find_id(alert.id) : nullptr;
+  auto result = alert;
+  if (open == nullptr || open->level != alert.level) return result;
+  result.latest = open->latest;
+  result.trend = open->trend;
+  result.extreme = open->extreme;
+  return as_of_now(std::move(result), context_.farm, now.wall);
 }
 
 void Farm::report(const PondSettings* settings, const Condition& condition, Now now) {
   if (settings == nullptr) return book_.set(condition, now.wall);
   pond(*settings).book().set(condition, now.wall, true);
-  touch(index_of(*settings));
+  touch(*settings, now);
 }
 
 void Farm::tick(Now now, std::optional<std::string_view> feeding_waits) {
@@ -119,18 +169,20 @@ void Farm::tick(Now now, std::optional<std::string_view> feeding_waits) {
   }
   for (const auto index : due) {
     ponds_[index].wake(now, feeding_waits);
-    touch(index);
+    touch(ponds_[index].settings(), now);
   }
+  review_outage(now);
 }
 
-Time Farm::deadline() const {
-  return deadlines_.empty() ? sample_end_ : std::min(sample_end_, deadlines_.begin()->first);
+Time Farm::deadline(Now now) const {
+  const auto own = std::min(sample_end_, wall_time_of(outage_.deadline(), now));
+  return deadlines_.empty() ? own : std::min(own, deadlines_.begin()->first);
 }
 
 void Farm::committed(const Meal& meal, Now now) {
   const auto& settings = *context_.farm.find(meal.pond);
   pond(settings).committed(meal, now);
-  touch(index_of(settings));
+  touch(settings, now);
 }
 
 std::vector<const Pond*> Farm::take_touched() {
@@ -138,13 +190,15 @@ std::vector<const Pond*> Farm::take_touched() {
   return std::exchange(touched_, {});
 }
 
-std::vector<ProbeMemory> Farm::take_probe_changes() {
-  std::vector<ProbeMemory> changes;
+Farm::Unsaved Farm::take_unsaved() {
+  Unsaved unsaved;
   for (const auto index : std::exchange(heard_, {})) {
     slots_[index].heard = false;
-    ponds_[index].water().take_changes(ponds_[index].settings().id, changes);
+    ponds_[index].water().take_changes(unsaved.probes);
+    ponds_[index].book().take_unsaved(unsaved.alerts);
   }
-  return changes;
+  book_.take_unsaved(unsaved.alerts);
+  return unsaved;
 }
 
 std::vector<Alert> Farm::open_alerts() const {
@@ -162,12 +216,15 @@ std::size_t Farm::index_of(const PondSettings& settings) const {
 }
 
 void Farm::follow_clock(Now now) {
-  if (clock_.observe(now)) {
+  if (const auto step = clock_.observe(now); step != 0ms) {
+    if (step < -sample_period) end_timed_answers(now);
+    // A box without a clock battery starts at the time that it stopped, and learns of the gap from a time server.
+    if (step > least_downtime && now.steady - started_at_ < 15min) report_downtime(now);
     sample_end_ = sample_end(now.wall);
     sweep_ = 0;
     for (std::size_t index = 0; index < ponds_.size(); ++index) {
       ponds_[index].clock_stepped(now);
-      touch(index);
+      touch(ponds_[index].settings(), now);
     }
   }
   // Small corrections by a time server delay a meal by moments and are not worth an alert.
@@ -184,12 +241,32 @@ void Farm::follow_clock(Now now) {
   }
 }
 
-void Farm::touch(std::size_t index) {
+void Farm::report_downtime(Now now) {
+  const auto started = now.wall - (now.steady - started_at_);
+  const bool anything_to_watch =
+      std::ranges::any_of(ponds_, [](const Pond& pond) { return pond.blindness().watching(); });
+  if (stopped_at_ == Time{} || started - stopped_at_ < least_downtime || !anything_to_watch) return;
+  const auto& zone = context_.farm.zone;
+  book_.set({downtime_subject()}, now.wall);  // So that a second one is announced too.
+  book_.set({downtime_subject(), Level::medium,
+             context_.texts("alerts.downtime", {{"span", context_.texts.duration(started - stopped_at_)},
+                                                {"from", zone.format(stopped_at_)},
+                                                {"until", zone.format(started)}})},
+            now.wall);
+}
+
+void Farm::end_timed_answers(Now now) {
+  book_.end_timed_answers(now.wall);
+  for (auto& pond : ponds_) pond.book().end_timed_answers(now.wall);
+}
+
+void Farm::touch(const PondSettings& settings, Now now) {
+  const auto index = index_of(settings);
   auto& slot = slots_[index];
   if (!slot.touched) touched_.push_back(&ponds_[index]);
   if (!slot.heard) heard_.push_back(index);
   slot.touched = slot.heard = true;
-  const auto deadline = ponds_[index].deadline();
+  const auto deadline = ponds_[index].deadline(now);
   if (deadline == slot.deadline) return;
   deadlines_.erase({slot.deadline, index});
   slot.deadline = deadline;
@@ -197,41 +274,27 @@ void Farm::touch(std::size_t index) {
 }
 
 void Farm::close_samples(Now now) {
-  if (sweep_ == 0) {
-    const auto has_probes = [](const Pond& pond) {
-      return !pond.records().dry() && !std::ranges::all_of(pond.water().probes(), &ProbeTrack::by_hand);
-    };
-    context_.hearing.several_ponds = std::ranges::count_if(ponds_, has_probes) > 1;
-  }
+  if (sweep_ == 0) outage_.count_overdue(now);
   for (const auto end = std::min(sweep_ + ponds_per_slice, ponds_.size()); sweep_ < end; ++sweep_) {
     ponds_[sweep_].close_sample(now);
-    touch(sweep_);
+    touch(ponds_[sweep_].settings(), now);
   }
   if (sweep_ < ponds_.size()) return;
   sweep_ = 0;
   sample_end_ = sample_end(now.wall);
-  review_outage(now);
+  strays_.review(now);
   book_.end_expired_shelving(now.wall);
+  if (const auto* downtime = book_.find(downtime_subject()); downtime != nullptr && now.wall - downtime->since > 12h) {
+    book_.set({downtime_subject()}, now.wall);
+  }
 }
 
+// The ponds that it lets go raise their own alerts in the same turn, so that none is without one in between.
 void Farm::review_outage(Now now) {
-  auto& hearing = context_.hearing;
-  if (!hearing.several_ponds) return end_outage(now);
-  if (!std::exchange(hearing.silence_is_farm_wide, false)) return;
-  const auto silent_for = now.steady - hearing.last_value.value_or(hearing.listening_since);
-  const bool at_risk = std::ranges::any_of(ponds_, [](const Pond& pond) { return oxygen_at_risk(pond.book()); });
-  const auto level = at_risk || silent_for >= blind_too_long ? Level::severe : Level::medium;
-  if (level <= book_.level(outage_subject())) return;
-  book_.set({outage_subject(), level,
-             context_.texts("alerts.outage", {{"time", context_.farm.zone.format(now.wall - silent_for)}})},
-            now.wall);
-}
-
-void Farm::end_outage(Now now) {
-  context_.hearing.silence_is_farm_wide = false;
-  if (book_.find(outage_subject()) == nullptr) return;
-  context_.hearing.listening_since = now.steady;
-  book_.set({outage_subject(), Level::none, context_.texts("alerts.outage_over")}, now.wall);
+  for (const auto* released : outage_.review(now)) {
+    pond(released->settings()).blindness().review(now);
+    touch(released->settings(), now);
+  }
 }
 
 }  // namespace pondwatch

@@ -5,8 +5,9 @@
 #include <set>
 #include <vector>
 
+#include "service/farm/alerts/stray_ponds.hpp"
 #include "service/farm/clock_watch.hpp"
-#include "service/farm/pond.hpp"
+#include "service/farm/outage_watch.hpp"
 
 namespace pondwatch {
 
@@ -21,39 +22,53 @@ class Farm {
     std::string run_mark;
   };
 
+  // What changes too often to be announced, and is saved with the next checkpoint.
+  struct Unsaved {
+    std::vector<ProbeMemory> probes;
+    std::vector<Alert> alerts;
+  };
+
   // The settings have to outlive it.
   Farm(const FarmSettings& settings, const FeedingSettings& feeding, Models models, const Start& start);
   Farm(const Farm&) = delete;
   Farm& operator=(const Farm&) = delete;
 
-  // After a restart: restore the ponds' water through pond(), then the open alerts, then resume each pond.
+  // After a restart: restore the ponds' water through pond(), then the open alerts, then resume each pond, and
+  // then the farm. `missing` are ponds that held animals, and that the settings no longer have.
   void restore(Alert alert, Now now);
   void resume(const PondSettings& pond, const StoredHistory& history, Now now);
+  void resume(const std::vector<std::string>& missing, Now now);
 
   // Calibrates and flags the reading, and raises what it calls for at once.
   void take(const PondSettings& pond, LoggedReading& logged, Now now);
+  void overhear(const PondSettings& pond, std::string_view sensor, Measurement oxygen, Now now);
+  void guard_reported(const PondSettings& pond, std::string_view sensor, Measurement oxygen, Now now);
   void take_unreadable(const PondSettings& pond, std::string reason, Now now);
+  void take_stray(std::string_view pond, std::optional<double> oxygen, Now now) {
+    strays_.take_reading(pond, oxygen, now);
+  }
   // `pond` is null for the whole farm.
   Receipt take(const PondSettings* pond, Record record, Now now, const PondRecords::LoadHistory& load = {});
   void take(const PondSettings& pond, const FeedResult& result, Now now);
-  // False if no incident with this id is open.
-  bool acknowledge(const AlertAck& ack, Now now);
-  // Someone has seen an incident that ended without them.
-  void acknowledge_ended(Alert alert, std::string by, Now now);
+  // Answers the incident of this alert, which is open or has ended. Refused if the person saw better water.
+  Receipt acknowledge(Alert alert, const AlertAck& ack, Now now);
+  [[nodiscard]] const Alert* find_open(std::string_view id) const;
+  // With its latest value, and a message that is true now.
+  [[nodiscard]] Alert present(const Alert& alert, Now now) const;
   // For what is decided elsewhere: floods, and for the whole farm (`pond` null) the state of the box.
   void report(const PondSettings* pond, const Condition& condition, Now now);
 
   // Closes samples and offers meals. A large farm's work is done in slices, so that readings never wait long: call
   // again at deadline(). While `feeding_waits` names a reason, no meal is offered.
   void tick(Now now, std::optional<std::string_view> feeding_waits = std::nullopt);
-  [[nodiscard]] Time deadline() const;
+  [[nodiscard]] Time deadline(Now now) const;
   void committed(const Meal& meal, Now now);
 
   Effects& effects() { return context_.effects; }
   Effects take_effects() { return std::exchange(context_.effects, {}); }
   // The ponds in which anything has happened since the last call.
   std::vector<const Pond*> take_touched();
-  std::vector<ProbeMemory> take_probe_changes();
+  Unsaved take_unsaved();
 
   void announce_again();
   void set_models(Models models) { context_.models = std::move(models); }
@@ -74,19 +89,24 @@ class Farm {
 
   [[nodiscard]] std::size_t index_of(const PondSettings& pond) const;
   void follow_clock(Now now);
-  void touch(std::size_t index);
+  void report_downtime(Now now);
+  void end_timed_answers(Now now);
+  void touch(const PondSettings& pond, Now now);
   void close_samples(Now now);
   void review_outage(Now now);
-  void end_outage(Now now);
 
   FarmContext context_;
   ClockWatch clock_;
   AlertBook book_;
   std::deque<Pond> ponds_;
+  OutageWatch outage_{context_, ponds_, book_};
+  StrayPonds strays_{context_, book_};
   std::vector<Slot> slots_;
   std::set<std::pair<Time, std::size_t>> deadlines_;
   std::vector<const Pond*> touched_;
-  std::vector<std::size_t> heard_;  // Ponds whose probes may have changed.
+  std::vector<std::size_t> heard_;  // Ponds whose probes or alerts may have changed.
+  Time stopped_at_;                 // When the run before last knew the time.
+  Millis started_at_;
   Time sample_end_;
   std::size_t sweep_ = 0;  // The next pond whose sample is to be closed.
 };

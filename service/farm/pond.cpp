@@ -2,45 +2,64 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
+#include "service/farm/records/typed_values.hpp"
+
 namespace pondwatch {
 namespace {
 
 constexpr Millis backlog_settle_time = 3s;
 
 // A person who takes the trouble to measure need not do it twice.
-int easing_weight(std::string_view sensor) { return is_hand(sensor) ? WaterAlarm::readings_to_ease : 1; }
-
-// A lab result counts as a hand reading, but only of what still holds by the time that a result comes back.
-std::optional<LoggedReading> lab_reading(const StoredRecord& stored) {
-  const auto* lab = std::get_if<record::Lab>(&stored.record.body);
-  if (lab == nullptr || stored.verdict != Verdict::accepted) return std::nullopt;
-  LoggedReading logged{.reading = {.sensor = std::string(hand_sensor), .values = lab->quantities()},
-                       .time = stored.record.time.value_or(stored.received)};
-  return any_known(logged.reading.values) ? std::optional(std::move(logged)) : std::nullopt;
+int easing_weight(const PondSettings& pond, std::string_view sensor) {
+  return is_hand(sensor) || pond.read_by_hand ? WaterAlarm::readings_to_ease : 1;
 }
 
 }  // namespace
 
-Pond::Pond(const PondSettings& settings, FarmContext& context, Now now)
+Pond::Pond(const PondSettings& settings, FarmContext& context, const AlertBook& farm_book, Now now)
     : settings_(settings),
       context_(context),
-      water_(settings.species.bands),
+      farm_book_(farm_book),
+      water_(settings, context.farm),
       book_(settings.id, context),
       water_watch_(settings, context, water_, book_),
       probe_watch_(settings, context, water_, book_),
+      blind_watch_(settings, context, water_, probe_watch_, book_),
+      guard_(settings, context, book_),
       records_({settings, context.farm, context.feeding}),
       meals_({settings, context.farm, context.feeding}, records_),
       sample_end_(sample_end(now.wall)),
+      announced_changes_(0),
       feeding_due_(now.wall) {}
 
 void Pond::resume(const StoredHistory& history, Now now) {
   records_.restore(history, now.wall);
   meals_.resume(history, now.wall);
   water_watch_.resume();
-  follow_records(now);
   for (const auto* stored : records_.effective()) {
-    if (auto lab = lab_reading(*stored); lab && lab->time <= now.wall) water_.take(*lab, now);
+    if (auto typed = typed_reading(*stored); typed && typed->time <= now.wall) water_.take(*typed, now);
   }
+  // A restart must not give a blind pond another hour.
+  const auto* blind = book_.find(blind_subject());
+  const auto* oxygen = water_.newest(Quantity::oxygen);
+  if (!records_.dry() && (blind != nullptr || oxygen != nullptr)) {
+    const auto first_sign =
+        std::min(blind != nullptr ? blind->since : now.wall, oxygen != nullptr ? oxygen->time() : now.wall);
+    blind_watch_.watch_from(std::min(steady_time_of(records_.in_use_since().value_or(first_sign), now),
+                                     blind != nullptr ? steady_time_of(blind->since, now) : now.steady));
+  }
+  follow_records(now);
+  auto& hearing = context_.hearing;
+  for (const auto& probe : water_.probes()) {
+    if (!probe.value() || !water_.is_probe(probe)) continue;
+    hearing.last_value = std::max(hearing.last_value, {probe.heard_at()});
+    if (probe.rhythm().quick()) hearing.last_quick_value = std::max(hearing.last_quick_value, {probe.heard_at()});
+  }
+  const auto prediction = predict(sample_end_ - sample_period, water_.current(now), now);
+  blind_watch_.note(prediction, now);
+  last_.forecast = prediction.forecast;
+  last_.outlook = prediction.outlook;
   // The run before may have died between storing a reading and raising its alarm, or the bands have been edited.
   backlog_settles_ = now.wall + backlog_settle_time;
 }
@@ -50,9 +69,11 @@ void Pond::take(LoggedReading& logged, Now now) {
   const auto& reading = logged.reading;
   const auto news = water_.take(logged, now);
   const bool live = now.wall - logged.time <= late_after;
-  if (records_.dry() || !logged.counts()) return;
-  if (!live) {
-    if (any_known(news)) backlog_settles_ = now.wall + backlog_settle_time;
+  note_heard(logged, now);
+  if (records_.dry()) return;
+  blind_watch_.watch_from(now.steady);
+  if (!live || !logged.counts()) {
+    backlog_settles_ = now.wall + backlog_settle_time;
     for (const auto quantity : measured_quantities) {
       if (news[quantity]) heard_late_[quantity] = true;
     }
@@ -61,60 +82,105 @@ void Pond::take(LoggedReading& logged, Now now) {
   if (!reading.faults.empty() && !water_.knows(reading.sensor)) {
     probe_watch_.note_unreadable(fmt::format("{}: {}", reading.sensor, reading.faults.front().reason), now);
   }
-  judge(news, easing_weight(reading.sensor), now);
+  judge({reading.sensor, news, logged.time, easing_weight(settings_, reading.sensor)}, now);
+  review_probes(now);
+}
+
+// Any value shows that the power and the network are there, even an old one or one from a probe that is being cleaned.
+void Pond::note_heard(const LoggedReading& logged, Now now) {
+  const auto& reading = logged.reading;
+  if (!any_known(reading.values) || is_hand(reading.sensor) || settings_.read_by_hand) return;
+  auto& hearing = context_.hearing;
+  hearing.last_value = now.steady;
+  const auto is_quick = [&](const ProbeTrack& probe) {
+    return probe.rhythm().quick() && probe.sensor() == reading.sensor;
+  };
+  if (std::ranges::any_of(water_.probes(), is_quick)) hearing.last_quick_value = now.steady;
+  if (reading.values[Quantity::oxygen] && blind_watch_.in_outage())
+    blind_watch_.leave_outage(now + backlog_settle_time);
+}
+
+void Pond::overhear(std::string_view sensor, Measurement oxygen, Now now) {
+  water_.overhear(sensor, oxygen, now);
+  backlog_settles_ = backlog_settles_.value_or(now.wall + backlog_settle_time);
+}
+
+void Pond::guard_reported(std::string_view sensor, Measurement oxygen, Now now) {
+  const auto& care = water_.care();
+  if (records_.dry() || care.maintenance_until(sensor, oxygen.time) || care.maintenance_until(sensor, now.wall)) return;
+  guard_.check_reported(oxygen.value, now);
 }
 
 // A backlog counts as one reading towards easing, or a logger that always uploads late could never end an alarm.
 void Pond::judge_backlog(Now now) {
   backlog_settles_.reset();
   auto heard = std::exchange(heard_late_, {});
+  if (records_.dry()) return;
+  water_.believe_insistent_lows(now);
+  const auto known = water_.current(now);
   for (const auto& probe : water_.probes()) {
     const auto quantity = probe.quantity();
-    const bool old = probe.age(now.steady) > news_span(probe.sensor(), quantity);
-    if (records_.dry() || old || water_.in_maintenance(probe, now)) continue;
-    Values news;
-    news[quantity] = probe.value();
-    judge(news, std::exchange(heard[quantity], false) ? easing_weight(probe.sensor()) : 0, now);
+    if (!probe.value() || water_.in_maintenance(probe, now)) continue;
+    const bool recent = !probe.stale(now.steady) || probe.age(now.steady) <= news_span(probe.sensor(), quantity);
+    // However late a person enters bad water, it is the water for all that anyone knows.
+    const bool last_word = !water_.is_probe(probe) && heard[quantity] && !known[quantity] &&
+                           &probe == water_.newest(quantity) &&
+                           settings_.species.bands[quantity].level(*probe.value()) >= Level::medium;
+    if (!recent && !last_word) continue;
+    WaterWatch::News news{.sensor = probe.sensor(), .time = probe.time()};
+    news.values[quantity] = probe.value();
+    if (&probe == water_.newest(quantity) && heard[quantity]) news.weight = easing_weight(settings_, probe.sensor());
+    judge(news, now);
   }
+  review_probes(now);
 }
 
-void Pond::judge(Values news, int weight, Now now) {
-  if (news[Quantity::total_ammonia] || news[Quantity::ph] || news[Quantity::temperature]) {
-    news[Quantity::ammonia] = water_.current(now)[Quantity::ammonia];
+void Pond::judge(WaterWatch::News news, Now now) {
+  auto& values = news.values;
+  if (values[Quantity::total_ammonia] || values[Quantity::ph] || values[Quantity::temperature]) {
+    values[Quantity::ammonia] = water_.for_alarms(now)[Quantity::ammonia];
   }
-  water_watch_.judge(news, weight, now);
+  water_watch_.judge(news, now);
   for (const auto quantity : measured_quantities) {
-    if (news[quantity]) probe_watch_.compare(quantity, now);
+    if (values[quantity]) probe_watch_.compare(quantity, now);
   }
-  probe_watch_.review(now);
   if (meals_.meal_open()) feeding_due_ = now.wall;
+}
+
+void Pond::review_probes(Now now) {
+  blind_watch_.review(now);
+  probe_watch_.review(now);
 }
 
 void Pond::take_unreadable(std::string reason, Now now) {
   close_sample(now);
   if (records_.dry()) return;
+  blind_watch_.watch_from(now.steady);
   probe_watch_.note_unreadable(std::move(reason), now);
-  probe_watch_.review(now);
+  review_probes(now);
 }
 
 Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load) {
   close_sample(now);
-  const auto* calibration = std::get_if<record::Calibration>(&record.body);
-  if (calibration != nullptr && !record.confirmed && !ProbeCare::plausible(*calibration)) {
-    return {record.id, Verdict::refused, context_.texts("alerts.calibration_implausible")};
-  }
-  const auto labs_before = record.corrects ? lab_results() : std::vector<TimedValues>();
+  const auto typed_before = record.corrects ? typed_values() : std::vector<TimedValues>();
   auto [stored, message] = records_.take(std::move(record), now.wall, load);
   Receipt receipt{stored.record.id, stored.verdict, std::move(message)};
   if (stored.verdict == Verdict::refused) return receipt;
   meals_.records_changed(now.wall);
-  if (!labs_before.empty()) follow_lab_correction(labs_before, now);
-  if (auto lab = lab_reading(stored)) take(*lab, now);
   follow_records(now);
-  if (const auto* lab = std::get_if<record::Lab>(&stored.record.body); lab != nullptr && context_.models.bloom) {
-    auto [condition, note] = context_.models.bloom->assess(settings_.name, *lab, context_.texts);
-    if (condition) book_.set(*condition, now.wall, true);
-    receipt.message = std::move(note);
+  if (!typed_before.empty()) follow_correction(typed_before, now);
+  if (auto typed = typed_reading(stored)) take(*typed, now);
+  if (const auto* lab = std::get_if<record::Lab>(&stored.record.body)) {
+    if (context_.models.bloom) {
+      auto [condition, note] = context_.models.bloom->assess(settings_.name, *lab, context_.texts);
+      if (condition) book_.set(*condition, now.wall, true);
+      receipt.message = std::move(note);
+    }
+    if (const auto unusable = read_lab_values(*lab).unusable; !unusable.empty()) {
+      receipt.message +=
+          (receipt.message.empty() ? "" : " ") +
+          context_.texts("alerts.lab_unusable", {{"names", printable(fmt::to_string(fmt::join(unusable, ", ")), 400)}});
+    }
   }
   context_.effects.records.push_back(std::move(stored));
   return receipt;
@@ -131,40 +197,61 @@ void Pond::committed(const Meal& meal, Now now) {
   report_feeding(now);
 }
 
-// Those in force, oldest first.
-std::vector<TimedValues> Pond::lab_results() const {
-  std::vector<TimedValues> results;
-  for (const auto* stored : records_.effective()) {
-    if (const auto lab = lab_reading(*stored)) results.push_back({lab->time, lab->reading.values});
-  }
-  return results;
+ValuesBySensor Pond::values_behind(const Alert& alert, std::optional<double> shown, Now now) const {
+  if (alert.subject == blind_subject()) return blind_watch_.doubted_values(now);
+  if (!alert.subject.about_water()) return {};
+  const auto quantity = alert.subject.quantity.value();
+  const auto& band = settings_.species.bands[quantity];
+  auto values = water_.last_words(quantity, now);
+  if (values.empty() || !shown || quantity != Quantity::oxygen) return values;
+  // The next third is counted from what the person saw, if that was more.
+  auto& lowest = std::ranges::min_element(values, {}, &ValuesBySensor::value_type::second)->second;
+  if (band.level(*shown) == band.level(lowest)) lowest = std::max(lowest, *shown);
+  return values;
 }
 
-// The results before a withdrawn one count again. An alarm that rested on it alone ends, as nothing could ease it.
-void Pond::follow_lab_correction(const std::vector<TimedValues>& before, Now now) {
-  const auto results = lab_results();
-  if (results == before) return;
-  const auto values_before = water_.current(now);
-  for (const auto& result : before) water_.withdraw(result);
-  for (const auto& [time, values] : results) {
+// Those in force, oldest first.
+std::vector<TimedValues> Pond::typed_values() const {
+  std::vector<TimedValues> entries;
+  for (const auto* stored : records_.effective()) {
+    if (const auto typed = typed_reading(*stored)) entries.push_back({typed->time, typed->reading.values});
+  }
+  return entries;
+}
+
+// The entries before a withdrawn one count again.
+void Pond::follow_correction(const std::vector<TimedValues>& before, Now now) {
+  const auto entries = typed_values();
+  auto withdrawn = before;
+  std::erase_if(withdrawn, [&](const TimedValues& entry) { return std::ranges::count(entries, entry) > 0; });
+  if (withdrawn.empty()) return;
+  const auto ammonia_before = water_.for_alarms(now)[Quantity::ammonia];
+  for (const auto& entry : withdrawn) water_.withdraw(entry);
+  for (const auto& [time, values] : entries) {
     LoggedReading logged{.reading = {.sensor = std::string(hand_sensor), .values = values}, .time = time};
-    take(logged, now);
+    water_.take(logged, now);
   }
-  const auto values = water_.current(now);
-  for (const auto quantity : all_quantities) {
-    if (!values_before[quantity] || values[quantity] || water_.usually_reported(quantity)) continue;
-    book_.set({{AlertKind::water, quantity}}, now.wall);
-    water_watch_.resume();
+  for (auto& entry : withdrawn) {
+    entry.values[Quantity::ammonia] = ammonia_before;
+    for (const auto quantity : all_quantities) {
+      if (entry.values[quantity]) water_watch_.reconsider(quantity, *entry.values[quantity], now);
+    }
   }
+  judge_backlog(now);
 }
 
 void Pond::follow_records(Now now) {
   water_.care().set(records_.effective(), now.wall);
   if (records_.dry()) {
-    for (const auto kind : {AlertKind::water, AlertKind::forecast, AlertKind::sensor}) {
-      book_.clear_others(kind, {}, now.wall);
+    for (const auto& alert : std::vector(book_.open())) {
+      if (!alert.subject.about_water() && alert.subject.kind != AlertKind::sensor) continue;
+      book_.set({alert.subject, Level::none, context_.texts("alerts.dry", {{"pond", settings_.name}})}, now.wall);
     }
     water_watch_.resume();
+    blind_watch_.stop_watching();
+  } else if (records_.stocked() || !water_.probes().empty()) {
+    blind_watch_.watch_from(steady_time_of(records_.in_use_since().value_or(now.wall), now));
+    backlog_settles_ = backlog_settles_.value_or(now.wall + backlog_settle_time);  // Maintenance may have ended.
   }
   report_feeding(now);
   feeding_due_ = now.wall;
@@ -181,6 +268,7 @@ void Pond::report_feeding(Now now) {
 void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
   close_sample(now);
   if (backlog_settles_ && *backlog_settles_ <= now.wall) judge_backlog(now);
+  if (blind_watch_.deadline() <= now.steady) review_probes(now);
   if (feeding_due_ > now.wall) return;
   if (!feeding_waits) records_.trim_if_due(now);
   if (auto meal = meals_.due(now, water_.for_meal(now), context_.models.feed.get(), feeding_waits)) {
@@ -190,7 +278,10 @@ void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
   if (feeding_waits && meals_.meal_open()) feeding_due_ = std::min(feeding_due_, now.wall + 1s);
 }
 
-Time Pond::deadline() const { return std::min(feeding_due_, backlog_settles_.value_or(Time::max())); }
+Time Pond::deadline(Now now) const {
+  const auto review = wall_time_of(blind_watch_.deadline(), now);
+  return std::min({feeding_due_, backlog_settles_.value_or(Time::max()), review});
+}
 
 void Pond::clock_stepped(Now now) {
   // The ring is indexed by wall time, so after a step back it would pass the future off as the past.
@@ -198,72 +289,6 @@ void Pond::clock_stepped(Now now) {
   sample_end_ = sample_end(now.wall);
   feeding_due_ = now.wall;
   if (backlog_settles_) backlog_settles_ = now.wall;
-}
-
-void Pond::close_sample(Now now) {
-  if (now.wall < sample_end_) return;
-  State state{.time = std::exchange(sample_end_, sample_end(now.wall))};
-  const auto values = water_.close_sample(state.time, now);
-  if (!records_.dry()) {
-    water_watch_.judge({}, 0, now);
-    Prediction prediction;
-    if (const auto& model = context_.models.water; model && any_known(values)) {
-      prediction = model->predict(
-          {water_.history(), state.time, context_.farm.zone.time_of_day(state.time), settings_.species.bands, values});
-    }
-    water_watch_.warn(prediction, values, now);
-    probe_watch_.review(now);
-    state.forecast = std::move(prediction.forecast);
-    state.outlook = prediction.outlook;
-  }
-  book_.end_expired_shelving(now.wall);
-  state.next_meal = meals_.next_meal(state.time, context_.models.feed.get());
-  fill_measured(state, values);
-
-  // A pond that nothing is known about is announced once, not every two minutes.
-  last_.time = state.time;
-  const bool worth_publishing = announce_ || any_known(values) || state != last_;
-  if (!worth_publishing) return;
-  announce_ = false;
-  last_ = state;
-  context_.effects.states.push_back({&settings_, std::move(state)});
-}
-
-void Pond::fill_measured(State& state, const Values& values) const {
-  state.values = values;
-  state.alerts = book_.open();
-  state.dry = records_.dry();
-  state.measured_at = {};
-  for (const auto& probe : water_.probes()) {
-    auto& newest = state.measured_at[probe.quantity()];
-    if (probe.value()) newest = std::max(newest, {probe.time()});
-  }
-  state.level = Level::unknown;
-  bool one_missing = false;
-  for (const auto quantity : all_quantities) {
-    const auto& band = settings_.species.bands[quantity];
-    auto& level = state.levels[quantity];
-    const bool expected = water_.usually_reported(quantity);
-    if (values[quantity]) {
-      level = state.dry ? Level::none : band.level(*values[quantity]);
-      if (band.watched()) state.level = std::max(state.level, *level);
-    } else {
-      level = expected ? std::optional(Level::unknown) : std::nullopt;
-      one_missing = one_missing || (expected && !state.dry);
-    }
-  }
-  if (one_missing && state.level == Level::none) state.level = Level::unknown;
-}
-
-State Pond::state(Now now) const {
-  auto state = last_;
-  fill_measured(state, water_.current(now));
-  if (state.time == Time{}) state.time = now.wall;
-  if (state.dry) {
-    state.forecast.reset();
-    state.outlook.reset();
-  }
-  return state;
 }
 
 }  // namespace pondwatch

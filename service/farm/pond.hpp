@@ -2,16 +2,18 @@
 
 #include <optional>
 
-#include "service/farm/alerts/probe_watch.hpp"
+#include "service/farm/alerts/blind_watch.hpp"
+#include "service/farm/alerts/oxygen_guard.hpp"
 #include "service/farm/alerts/water_watch.hpp"
 #include "service/farm/feeding/meal_planner.hpp"
 
 namespace pondwatch {
 
 // Joins one pond's water, alerts, records and meals. Its parts refer to each other, so it stays where it is made.
+// pond_state.cpp closes its samples and says how it is.
 class Pond {
  public:
-  Pond(const PondSettings& settings, FarmContext& context, Now now);
+  Pond(const PondSettings& settings, FarmContext& context, const AlertBook& farm_book, Now now);
   Pond(const Pond&) = delete;
   Pond& operator=(const Pond&) = delete;
 
@@ -20,19 +22,25 @@ class Pond {
 
   // Calibrates and flags the reading.
   void take(LoggedReading& logged, Now now);
+  // Oxygen that was taken for a repeat.
+  void overhear(std::string_view sensor, Measurement oxygen, Now now);
+  // Last of all, for a value that its sensor has only just measured, whatever became of it.
+  void guard_reported(std::string_view sensor, Measurement oxygen, Now now);
   void take_unreadable(std::string reason, Now now);
   Receipt take(Record record, Now now, const PondRecords::LoadHistory& load);
   void take(const FeedResult& result, Now now);
   void committed(const Meal& meal, Now now);
+  // What an answer to this alert is an answer for. `shown` is the value that the person saw, if they say.
+  [[nodiscard]] ValuesBySensor values_behind(const Alert& alert, std::optional<double> shown, Now now) const;
 
   // Publishes the state of a sample that has ended. Anything that happens later has to come after this.
   void close_sample(Now now);
-  // At deadline(): judges a backlog that has stopped coming, and offers a meal that is due.
+  // At deadline(): judges a backlog that has stopped coming, reviews blindness, and offers a meal that is due.
   void wake(Now now, std::optional<std::string_view> feeding_waits);
-  [[nodiscard]] Time deadline() const;
+  [[nodiscard]] Time deadline(Now now) const;
   void clock_stepped(Now now);
   // The broker may have lost the last state.
-  void announce_again() { announce_ = true; }
+  void announce_again() { announced_changes_.reset(); }
 
   // The last sample's state, with the values, levels and alerts of this moment.
   [[nodiscard]] State state(Now now) const;
@@ -42,33 +50,44 @@ class Pond {
   [[nodiscard]] const Water& water() const { return water_; }
   AlertBook& book() { return book_; }
   [[nodiscard]] const AlertBook& book() const { return book_; }
+  BlindWatch& blindness() { return blind_watch_; }
+  [[nodiscard]] const BlindWatch& blindness() const { return blind_watch_; }
   [[nodiscard]] const PondRecords& records() const { return records_; }
   [[nodiscard]] const MealPlanner& meals() const { return meals_; }
 
  private:
-  void judge(Values news, int weight, Now now);
+  void note_heard(const LoggedReading& logged, Now now);
+  void judge(WaterWatch::News news, Now now);
   void judge_backlog(Now now);
-  [[nodiscard]] std::vector<TimedValues> lab_results() const;
-  void follow_lab_correction(const std::vector<TimedValues>& before, Now now);
+  void review_probes(Now now);
+  [[nodiscard]] std::vector<TimedValues> typed_values() const;
+  void follow_correction(const std::vector<TimedValues>& before, Now now);
   void follow_records(Now now);
   void report_feeding(Now now);
-  void fill_measured(State& state, const Values& values) const;
+
+  [[nodiscard]] Prediction predict(Time time, Values values, Now now) const;
+  [[nodiscard]] OxygenGuard::Evidence evidence(Now now) const;
+  void fill_measured(State& state, const Values& values, Now now) const;
+  void fit_forecasts_to_now(State& state, Now now) const;
 
   const PondSettings& settings_;
   FarmContext& context_;
+  const AlertBook& farm_book_;
   Water water_;
   AlertBook book_;
   WaterWatch water_watch_;
   ProbeWatch probe_watch_;
+  BlindWatch blind_watch_;
+  OxygenGuard guard_;
   PondRecords records_;
   MealPlanner meals_;
 
   Time sample_end_;
-  State last_;                           // As last published.
-  std::optional<Time> backlog_settles_;  // Late readings are judged then, unless newer ones come first.
+  State last_;                            // Of the last sample, with its forecasts as the model made them.
+  std::optional<int> announced_changes_;  // Of the alerts, when a state was last published.
+  std::optional<Time> backlog_settles_;   // Late readings are judged then, unless newer ones come first.
   PerQuantity<bool> heard_late_;
   Time feeding_due_;
-  bool announce_ = false;
 };
 
 }  // namespace pondwatch

@@ -8,6 +8,7 @@
 #include "proto/system/child_process.hpp"
 #include "proto/types/alert.hpp"
 #include "proto/types/feed.hpp"
+#include "service/farm/context.hpp"
 #include "service/learning/settings.hpp"
 #include "service/text/texts.hpp"
 
@@ -27,6 +28,7 @@ class ModelLoader {
   // Null only if the executable's own model is broken.
   [[nodiscard]] const std::shared_ptr<const WaterForecaster>& forecaster() const { return forecaster_; }
   [[nodiscard]] const std::shared_ptr<const FeedPredictor>& feed_predictor() const { return feed_predictor_; }
+  [[nodiscard]] Models models() const { return {forecaster(), feed_predictor(), sensitivity()}; }
   [[nodiscard]] Sensitivity sensitivity() const { return settings_.sensitivity; }
 
   // Call it as often as is handy: it looks at the files every few seconds, and never waits for the retraining.

@@ -101,4 +101,13 @@ Result<HttpRequest> make_request(const Contact& contact, const Batch& batch, con
   return webhook_request(std::move(request), secret, webhook_id(contact, batch, farm), batch, farm, now);
 }
 
+Result<> deliver(const Contact& contact, const Batch& batch, const FarmSettings& farm, Time now,
+                 const std::stop_token& stop) {
+  HttpCall call(PONDWATCH_TRY(make_request(contact, batch, farm, now)));
+  while (!stop.stop_requested()) {
+    if (auto outcome = call.outcome(100ms)) return *outcome;
+  }
+  return fail("the daemon is stopping");
+}
+
 }  // namespace pondwatch::notify

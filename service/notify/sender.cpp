@@ -6,23 +6,12 @@
 #include "service/notify/requests.hpp"
 
 namespace pondwatch::notify {
-namespace {
-
-Result<> deliver(const Notification& notification, const FarmSettings& farm, Time now, const std::stop_token& stop) {
-  HttpCall call(PONDWATCH_TRY(make_request(notification.contact, notification.batch, farm, now)));
-  while (!stop.stop_requested()) {
-    if (auto outcome = call.outcome(100ms)) return *outcome;
-  }
-  return fail("the daemon is stopping");
-}
-
-}  // namespace
 
 void Sender::send(Notification notification, std::shared_ptr<const FarmSettings> farm, Time now) {
   auto& thread = threads_[notification.contact.name];
   thread =
       std::jthread([this, sent = std::move(notification), farm = std::move(farm), now](const std::stop_token& stop) {
-        auto result = deliver(sent, *farm, now, stop);
+        auto result = deliver(sent.contact, sent.batch, *farm, now, stop);
         const std::lock_guard lock(mutex_);
         outcomes_.push_back({sent, std::move(result)});
         wake_();

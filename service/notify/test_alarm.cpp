@@ -24,12 +24,10 @@ Result<> test_contact(const Contact& contact, const FarmSettings& farm) {
                     .since = now,
                     .level = Level::severe,
                     .worst = Level::severe,
-                    .message = Texts::in(farm.language)("notify.test")};
+                    .message = Texts::in(farm.language)("notify.test"),
+                    .incident = "test"};
   const notify::Batch batch{{{.reason = notify::Reason::test, .alert = alert, .serial = to_epoch_ms(now)}}};
-  HttpCall call(PONDWATCH_TRY(notify::make_request(contact, batch, farm, now)));
-  while (true) {
-    if (auto outcome = call.outcome(100ms)) return *outcome;
-  }
+  return notify::deliver(contact, batch, farm, now);
 }
 
 // Nothing here is retained, and a real alarm is never switched off: the daemon's word stands.

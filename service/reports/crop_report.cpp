@@ -187,6 +187,14 @@ struct RecordInWords {
     for (const auto& [quantity, value] : body.values) words += fmt::format("; {} {}", quantity, figure(value));
     return words;
   }
+  std::string operator()(const record::HandReading& body) const {
+    auto words = story.text("record.reading");
+    for (const auto quantity : measured_quantities) {
+      const auto value = body.values[quantity];
+      if (value) words += fmt::format("; {} {}", story.texts.label(quantity), Texts::amount(quantity, *value));
+    }
+    return words;
+  }
   std::string operator()(const record::Hold& body) const {
     if (body.release) return story.text("record.release");
     return body.until ? story.text("record.hold_until", {{"time", story.when(*body.until)}})

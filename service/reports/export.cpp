@@ -58,7 +58,7 @@ Result<> export_readings(std::ostream& out, const store::Reader& reader, const E
     add_quantity_names(csv, group, "_flag");
   }
   csv.end_row();
-  return each_reading_with_labs(reader, scope.pond, [&](const LoggedReading& logged) {
+  return each_reading_with_typed(reader, scope.pond, [&](const LoggedReading& logged) {
     if (!in_scope(scope, logged.time)) return;
     csv.text(rfc3339(logged.time)).text(logged.pond);
     for (const auto& group : groups) {
@@ -78,7 +78,7 @@ Result<> export_samples(std::ostream& out, const store::Reader& reader, const Ex
     for (const auto* suffix : {"", "_min", "_max", "_count"}) add_quantity_names(csv, group, suffix);
   }
   csv.end_row();
-  return each_sample_with_labs(
+  return each_sample_with_typed(
       reader, scope.pond, scope.period, [&](std::string_view pond, const store::Sample& sample) {
         csv.text(rfc3339(sample.time)).text(pond);
         for (const auto& group : groups) {

@@ -4,26 +4,25 @@
 #include <map>
 
 #include "service/farm/records/history.hpp"
+#include "service/farm/records/typed_values.hpp"
 
 namespace pondwatch {
 namespace {
 
 // Oldest first.
-Result<std::vector<LoggedReading>> lab_readings(const store::Reader& reader, store::PondFilter pond) {
+Result<std::vector<LoggedReading>> typed_readings(const store::Reader& reader, store::PondFilter pond) {
   std::map<std::string, std::vector<StoredRecord>> by_pond;  // A record's id is unique only within its pond.
-  for (const auto& stored : PONDWATCH_TRY(reader.lab_records(pond))) by_pond[stored.pond].push_back(stored);
+  for (const auto& stored : PONDWATCH_TRY(reader.water_records(pond))) by_pond[stored.pond].push_back(stored);
   std::vector<LoggedReading> readings;
   for (const auto& [id, records] : by_pond) {
     for (const auto& stored : effective_records(records)) {
-      LoggedReading logged{
-          .pond = id,
-          .reading = {.sensor = "lab", .values = std::get<record::Lab>(stored.record.body).quantities()},
-          .time = stored.record.time.value_or(stored.received),
-          .received = stored.received};
+      auto logged = typed_reading(stored);
+      if (!logged) continue;
+      if (stored.record.type() == record::Lab::type) logged->reading.sensor = record::Lab::type;
       for (const auto quantity : measured_quantities) {
-        if (logged.reading.values[quantity]) logged.flags[quantity] = Quality::not_evaluated;
+        if (logged->reading.values[quantity]) logged->flags[quantity] = Quality::not_evaluated;
       }
-      if (any_known(logged.reading.values)) readings.push_back(std::move(logged));
+      readings.push_back(std::move(*logged));
     }
   }
   std::ranges::stable_sort(readings, {}, &LoggedReading::time);
@@ -31,10 +30,10 @@ Result<std::vector<LoggedReading>> lab_readings(const store::Reader& reader, sto
 }
 
 // The results whose samples end in the period, gathered into spans of `bucket`.
-Result<store::SampleMap> lab_samples(const store::Reader& reader, store::PondFilter pond, store::Period period,
-                                     Millis bucket) {
+Result<store::SampleMap> typed_samples(const store::Reader& reader, store::PondFilter pond, store::Period period,
+                                       Millis bucket) {
   store::SampleMap samples;
-  for (const auto& logged : PONDWATCH_TRY(lab_readings(reader, pond))) {
+  for (const auto& logged : PONDWATCH_TRY(typed_readings(reader, pond))) {
     const auto time = sample_end(logged.time);
     if (time < period.from || time > period.to) continue;
     const auto end = store::round_up(time, bucket);
@@ -45,31 +44,31 @@ Result<store::SampleMap> lab_samples(const store::Reader& reader, store::PondFil
 
 }  // namespace
 
-Result<> each_reading_with_labs(const store::Reader& reader, store::PondFilter pond,
-                                const std::function<void(const LoggedReading&)>& visit) {
-  const auto labs = PONDWATCH_TRY(lab_readings(reader, pond));
-  auto next_lab = labs.begin();
+Result<> each_reading_with_typed(const store::Reader& reader, store::PondFilter pond,
+                                 const std::function<void(const LoggedReading&)>& visit) {
+  const auto typed = PONDWATCH_TRY(typed_readings(reader, pond));
+  auto next_typed = typed.begin();
   PONDWATCH_TRY(reader.each_reading(pond, [&](const LoggedReading& logged) {
-    for (; next_lab != labs.end() && next_lab->time < logged.time; ++next_lab) visit(*next_lab);
+    for (; next_typed != typed.end() && next_typed->time < logged.time; ++next_typed) visit(*next_typed);
     visit(logged);
   }));
-  std::for_each(next_lab, labs.end(), visit);
+  std::for_each(next_typed, typed.end(), visit);
   return {};
 }
 
-Result<> each_sample_with_labs(const store::Reader& reader, store::PondFilter pond, store::Period period,
-                               const store::SampleVisitor& visit) {
-  store::SampleMerger merger(PONDWATCH_TRY(lab_samples(reader, pond, period, sample_period)), visit);
+Result<> each_sample_with_typed(const store::Reader& reader, store::PondFilter pond, store::Period period,
+                                const store::SampleVisitor& visit) {
+  store::SampleMerger merger(PONDWATCH_TRY(typed_samples(reader, pond, period, sample_period)), visit);
   PONDWATCH_TRY(reader.each_sample(pond, period, std::ref(merger)));
   merger.finish();
   return {};
 }
 
-Result<std::vector<store::Sample>> series_with_labs(const store::Reader& reader, std::string_view pond,
-                                                    store::Period period, Millis bucket) {
+Result<std::vector<store::Sample>> series_with_typed(const store::Reader& reader, std::string_view pond,
+                                                     store::Period period, Millis bucket) {
   const store::Period with_open_sample{period.from, store::round_up(period.to, sample_period)};
   std::vector<store::Sample> series;
-  store::SampleMerger merger(PONDWATCH_TRY(lab_samples(reader, pond, with_open_sample, bucket)),
+  store::SampleMerger merger(PONDWATCH_TRY(typed_samples(reader, pond, with_open_sample, bucket)),
                              [&](std::string_view /*pond*/, const store::Sample& sample) { series.push_back(sample); });
   for (const auto& sample : PONDWATCH_TRY(reader.series(pond, period, bucket))) merger(pond, sample);
   merger.finish();

@@ -14,7 +14,7 @@ void write_alert(sqlite::Database& database, const Alert& alert) {
       "INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
       "SET cleared = coalesce(cleared, excluded.cleared), unseen = excluded.unseen, json = excluded.json",
       alert.id, alert.pond, alert.since, alert.level == Level::none ? std::optional(alert.time) : std::nullopt,
-      alert.worst >= Level::medium && !alert.acknowledged_by, json);
+      alert.unseen >= Level::medium, json);
 }
 
 void write_probe(sqlite::Database& database, const ProbeMemory& probe) {
@@ -23,15 +23,20 @@ void write_probe(sqlite::Database& database, const ProbeMemory& probe) {
                  name(probe.quantity));
     return;
   }
-  database.run("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", probe.pond, probe.sensor,
-               name(probe.quantity), probe.value ? std::optional(to_ticks(*probe.value)) : std::nullopt, probe.time,
-               probe.usual_gap.count(), probe.unchanged_for.count(), probe.fine);
+  const auto ticks = [](std::optional<double> value) { return value ? std::optional(to_ticks(*value)) : std::nullopt; };
+  database.run("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", probe.pond, probe.sensor,
+               name(probe.quantity), ticks(probe.value), probe.time, probe.usual_gap.count(),
+               probe.unchanged_for.count(), probe.fine, probe.nearly_unchanged_for.count(), probe.flat_for.count(),
+               ticks(probe.percentage));
 }
 
 }  // namespace
 
 void Changes::write(sqlite::Database& database) const {
   for (const auto& alert : alerts) write_alert(database, alert);
+  for (const auto& [id, alert] : open_alerts) {
+    database.run("UPDATE incidents SET json = ? WHERE id = ? AND cleared IS NULL", encode(alert), id);
+  }
   for (const auto& [pond, command, result] : meals) {
     database.run("INSERT OR REPLACE INTO meals VALUES (?, ?, ?, ?, ?)", pond, command.id, command.time, encode(command),
                  result ? std::optional(encode(*result)) : std::nullopt);

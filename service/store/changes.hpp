@@ -21,9 +21,10 @@ struct Changes {
   std::vector<StoredRecord> records;
   std::vector<Outgoing> outgoing;
   std::vector<std::int64_t> delivered;
-  // These two are not worth a checkpoint of their own.
+  // These three are not worth a checkpoint of their own.
   std::map<std::string, std::string> notes;
   std::map<std::tuple<std::string, std::string, Quantity>, ProbeMemory> probes;
+  std::map<std::string, Alert> open_alerts;  // By id, with values newer than their last event.
 
   void remember(const ProbeMemory& probe) { probes[{probe.pond, probe.sensor, probe.quantity}] = probe; }
   [[nodiscard]] bool pressing() const {

@@ -1,5 +1,6 @@
 #include "service/store/import.hpp"
 
+#include "service/store/reader.hpp"
 #include "service/store/reading_row.hpp"
 #include "service/store/sample.hpp"
 
@@ -38,6 +39,8 @@ Result<Imported> import_history(const Path& data_dir, std::string_view pond, std
       if (ReadingRow(logged, stream, 0, std::nullopt).insert(*database)) ++imported.new_readings;
     }
     imported.new_samples += write_samples(*database, samples, true);
+    database->run("INSERT OR REPLACE INTO notes VALUES (?, ?)", imported_note,
+                  fmt::format("{} {}", rfc3339(now), pond));
     transaction.commit();
     return imported;
   });

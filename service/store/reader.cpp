@@ -99,12 +99,12 @@ Result<std::vector<StoredRecord>> Reader::records(PondFilter pond) const {
       pond);
 }
 
-Result<std::vector<StoredRecord>> Reader::lab_records(PondFilter pond) const {
+Result<std::vector<StoredRecord>> Reader::water_records(PondFilter pond) const {
   return collect_rows(*database_, record_in,
                       fmt::format("SELECT pond, json, received, verdict, question FROM records "
-                                  "WHERE {} AND json_extract(json, '$.type') IN (?2, ?3) ORDER BY number",
+                                  "WHERE {} AND json_extract(json, '$.type') IN (?2, ?3, ?4) ORDER BY number",
                                   of_pond(pond)),
-                      pond, record::Lab::type, record::Retract::type);
+                      pond, record::Lab::type, record::HandReading::type, record::Retract::type);
 }
 
 Result<std::vector<Outgoing>> Reader::outbox() const {
@@ -123,6 +123,12 @@ Result<bool> Reader::knows(std::string_view pond) const {
     return database_->integer("SELECT 1 FROM streams WHERE pond = ?1 UNION SELECT 1 FROM records WHERE pond = ?1", pond)
         .has_value();
   });
+}
+
+Result<std::vector<std::string>> Reader::ponds() const {
+  return collect_rows(
+      *database_, [](const sqlite::Query& row) { return std::string(row.text(0)); },
+      "SELECT pond FROM probes UNION SELECT pond FROM records UNION SELECT pond FROM incidents WHERE cleared IS NULL");
 }
 
 Result<Holdings> Reader::holdings() const {

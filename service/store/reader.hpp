@@ -11,6 +11,9 @@
 
 namespace pondwatch::store {
 
+// The note that changes with each import, so that a running daemon reads its history again.
+inline constexpr std::string_view imported_note = "imported";
+
 // A pond's id, or nullopt for all ponds.
 using PondFilter = std::optional<std::string_view>;
 
@@ -59,14 +62,16 @@ class Reader {
 
   [[nodiscard]] Result<std::vector<Meal>> meals(PondFilter pond, Period period = {}) const;  // Oldest first.
   [[nodiscard]] Result<std::vector<StoredRecord>> records(PondFilter pond) const;            // As received.
-  // Lab records and all retractions, as received: enough to tell which lab results are in force.
-  [[nodiscard]] Result<std::vector<StoredRecord>> lab_records(PondFilter pond) const;
+  // Lab results, hand readings and all retractions, as received: enough to tell which of them are in force.
+  [[nodiscard]] Result<std::vector<StoredRecord>> water_records(PondFilter pond) const;
 
   [[nodiscard]] Result<std::vector<ProbeMemory>> probes() const;
   [[nodiscard]] Result<std::vector<Outgoing>> outbox() const;
   [[nodiscard]] Result<std::optional<std::string>> note(std::string_view key) const;
   // Whether any reading or record has ever been stored for the pond.
   [[nodiscard]] Result<bool> knows(std::string_view pond) const;
+  // The ids of all that have a probe, a record or an open alert, configured or not.
+  [[nodiscard]] Result<std::vector<std::string>> ponds() const;
   // Counts every row, which takes a second or so per year of a large farm.
   [[nodiscard]] Result<Holdings> holdings() const;
 

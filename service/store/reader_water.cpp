@@ -44,14 +44,20 @@ void visit_samples(sqlite::Database& database, PondFilter pond, Period period, c
 }
 
 ProbeMemory probe_in(const sqlite::Query& row) {
-  return {std::string(row.text(0)),
-          std::string(row.text(1)),
-          parse_quantity(row.text(2)).value_or(Quantity::salinity),
-          row.is_null(3) ? std::nullopt : std::optional(from_ticks(row.integer(3))),
-          row.time(4),
-          Millis{row.integer(5)},
-          Millis{row.integer(6)},
-          row.integer(7) != 0};
+  const auto value = [&](int column) {
+    return row.is_null(column) ? std::nullopt : std::optional(from_ticks(row.integer(column)));
+  };
+  return {.pond = std::string(row.text(0)),
+          .sensor = std::string(row.text(1)),
+          .quantity = parse_quantity(row.text(2)).value_or(Quantity::salinity),
+          .value = value(3),
+          .time = row.time(4),
+          .usual_gap = Millis{row.integer(5)},
+          .unchanged_for = Millis{row.integer(6)},
+          .nearly_unchanged_for = Millis{row.integer(8)},
+          .flat_for = Millis{row.integer(9)},
+          .fine = row.integer(7) != 0,
+          .percentage = value(10)};
 }
 
 }  // namespace
@@ -91,8 +97,8 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
   return sqlite::guard([&] {
     const sqlite::Transaction snapshot(*database_, sqlite::Database::Mode::read);
     Changes found;
-    for (auto row =
-             database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine FROM probes");
+    for (auto row = database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine, "
+                                     "nearly_unchanged_for, flat_for, percentage FROM probes");
          row.next();)
       found.remember(probe_in(row));
     visit_tail(*database_, [&](const LoggedReading& logged, std::int64_t /*ticket*/) {

@@ -1,6 +1,6 @@
 #include "service/store/reading_log.hpp"
 
-#include "proto/codec/messages.hpp"
+#include <bit>
 
 namespace pondwatch::store {
 namespace {
@@ -8,6 +8,28 @@ namespace {
 // Long enough for a redelivery after a restart. A device whose clock restarts at 1970 on every wake will honestly
 // send the same time and values again another day.
 constexpr Millis echo_lifetime = 10min;
+
+// Of a reading as it arrived. It is stored, so it may never change.
+std::int64_t fingerprint(const LoggedReading& logged) {
+  std::uint64_t hash = 14695981039346656037U;
+  const auto add = [&](std::int64_t number) {
+    hash = std::rotl((hash ^ static_cast<std::uint64_t>(number)) * 1099511628211U, 29);
+  };
+  const auto& reading = logged.reading;
+  for (const auto text : {std::string_view(logged.pond), std::string_view(reading.sensor),
+                          reading.boot ? std::string_view(*reading.boot) : ""}) {
+    for (const char letter : text) add(static_cast<unsigned char>(letter));
+    add(-1);
+  }
+  add(reading.seq.value_or(-1));
+  add(to_epoch_ms(reading.time.value_or(Time{})));
+  for (const auto quantity : measured_quantities) {
+    if (!reading.values[quantity]) continue;
+    add(*facts(quantity).stored_position);
+    add(to_ticks(*reading.values[quantity]));
+  }
+  return static_cast<std::int64_t>(hash);
+}
 
 }  // namespace
 
@@ -25,25 +47,31 @@ std::int64_t ReadingLog::recover(sqlite::Database& database, Now now) {
 
 Novelty ReadingLog::screen_repeats(sqlite::Database& database, LoggedReading& logged, Now now) {
   auto& reading = logged.reading;
-  screened_echo_.reset();
-  if (reading.sequenced()) {
-    auto& stream = streams_.find(database, logged, now.steady);
-    return streams_.has(database, stream, *reading.seq) ? Novelty::repeat : Novelty::fresh;
+  screened_print_ = fingerprint(logged);
+  while (rows_.empty() && !echoes_by_age_.empty() && now.steady - echoes_by_age_.front().first > echo_lifetime) {
+    echoes_.erase(echoes_by_age_.front().second);
+    echoes_by_age_.pop_front();
   }
+  if (reading.sequenced()) return screen_numbered(database, logged, now);
   if (!reading.time || !any_known(reading.values)) return Novelty::fresh;
-  if (*reading.time != logged.time) {
-    while (!echoes_by_age_.empty() && now.steady - echoes_by_age_.front().first > echo_lifetime) {
-      echoes_.erase(echoes_by_age_.front().second);
-      echoes_by_age_.pop_front();
-    }
-    screened_echo_ = static_cast<std::int64_t>(std::hash<std::string>{}(logged.pond + encode(reading)));
-    return echoes_.contains(*screened_echo_) ? Novelty::echo : Novelty::fresh;
-  }
-  const auto held = stored_at(database, logged.time, streams_.find(database, logged, now.steady).id);
-  for (std::size_t i = 0; i < held.size(); ++i) {
-    if (held[i]) reading.values[measured_quantities[i]].reset();
-  }
-  return any_known(reading.values) ? Novelty::fresh : Novelty::repeat;
+  if (*reading.time != logged.time) return echoes_.contains(screened_print_) ? Novelty::echo : Novelty::fresh;
+  return drop_stored_values(database, reading, streams_.find(database, logged, now.steady).id) ? Novelty::fresh
+                                                                                               : Novelty::repeat;
+}
+
+Novelty ReadingLog::screen_numbered(sqlite::Database& database, const LoggedReading& logged, Now now) {
+  auto& stream = streams_.find(database, logged, now.steady);
+  if (!streams_.has(database, stream, *logged.reading.seq)) return Novelty::fresh;
+  auto reading = logged.reading;
+  if (!any_known(reading.values)) return Novelty::echo;
+  const bool stored = echoes_.contains(screened_print_) ||
+                      (reading.time && !drop_stored_values(database, reading, stream.id)) ||
+                      database.integer("SELECT 1 FROM readings WHERE stream = ? AND seq = ? AND echo = ?", stream.id,
+                                       reading.seq, screened_print_);
+  // Sequence numbers are kept for longer than the readings themselves.
+  const bool pruned = !stored && now.wall - logged.time > 24h &&
+                      database.integer("SELECT min(time) FROM readings") > to_epoch_ms(logged.time);
+  return stored || pruned ? Novelty::repeat : Novelty::fresh;
 }
 
 bool ReadingLog::add(sqlite::Database& database, const LoggedReading& logged, std::int64_t ticket, Now now) {
@@ -54,13 +82,16 @@ bool ReadingLog::add(sqlite::Database& database, const LoggedReading& logged, st
   fold(logged, stream);
   if (!has_values) return true;
 
-  const auto& row = rows_.emplace_back(logged, stream.id, ticket, screened_echo_);
+  // A row that has its reading's own time and values is its own fingerprint, and a reading with no time or number has
+  // no identity.
+  const auto& reading = logged.reading;
+  const bool as_sent = reading.time == logged.time && fingerprint(logged) == screened_print_;
+  const bool needs_print = !as_sent && (reading.time || reading.sequenced());
+  const auto& row =
+      rows_.emplace_back(logged, stream.id, ticket, needs_print ? std::optional(screened_print_) : std::nullopt);
   earliest_ = std::min(earliest_, row.time);
   if (row.echo) remember_echo(*row.echo, now.steady);
-  if (!row.seq) {
-    auto& held = waiting_by_time_[{row.time, row.stream}];
-    for (std::size_t i = 0; i < held.size(); ++i) held[i] = held[i] || row.ticks[i];
-  }
+  waiting_by_time_.emplace(std::pair(row.time, row.stream), &row);
   return true;
 }
 
@@ -93,16 +124,30 @@ void ReadingLog::fold(const LoggedReading& logged, Streams::Stream& stream) {
   add_to(logged.clock_behind ? samples_if_absent_ : samples_, logged.time, logged.pond, logged.reading.values);
 }
 
-ReadingLog::Held ReadingLog::stored_at(sqlite::Database& database, Time time, std::int64_t stream) const {
-  const auto waiting = waiting_by_time_.find({time, stream});
-  auto held = waiting == waiting_by_time_.end() ? Held{} : waiting->second;
-  static const auto sql =
-      fmt::format("SELECT {} FROM readings WHERE time = ? AND stream = ?", for_each_quantity(", {}").substr(2));
-  auto row = database.query(sql, time, stream);
-  while (row.next()) {
-    for (std::size_t i = 0; i < held.size(); ++i) held[i] = held[i] || !row.is_null(static_cast<int>(i));
+bool ReadingLog::drop_stored_values(sqlite::Database& database, Reading& reading, std::int64_t stream) const {
+  const auto seq = reading.sequenced() ? reading.seq : std::nullopt;
+  // `ticks_at` gives a row's value for each of `measured_quantities`.
+  const auto drop = [&](std::optional<std::int64_t> echo, auto ticks_at) {
+    if (echo == screened_print_) reading.values = {};
+    for (std::size_t i = 0; i < measured_quantities.size(); ++i) {
+      auto& value = reading.values[measured_quantities[i]];
+      if (value && ticks_at(i) == to_ticks(*value)) value.reset();
+    }
+  };
+  const auto [first, last] = waiting_by_time_.equal_range({reading.time.value(), stream});
+  for (auto entry = first; entry != last; ++entry) {
+    const auto& row = *entry->second;
+    if (row.seq == seq) drop(row.echo, [&](std::size_t i) { return row.ticks[i]; });
   }
-  return held;
+  static const auto sql =
+      fmt::format("SELECT echo{} FROM readings WHERE time = ? AND stream = ? AND seq IS ?", for_each_quantity(", {}"));
+  for (auto row = database.query(sql, reading.time, stream, seq); row.next();) {
+    const auto column = [&](int index) {
+      return row.is_null(index) ? std::nullopt : std::optional(row.integer(index));
+    };
+    drop(column(0), [&](std::size_t i) { return column(static_cast<int>(i) + 1); });
+  }
+  return any_known(reading.values);
 }
 
 void ReadingLog::remember_echo(std::int64_t echo, Millis steady) {

@@ -21,7 +21,7 @@ class ReadingLog {
   // Folds the tail back in and returns its last ticket.
   std::int64_t recover(sqlite::Database& database, Now now);
 
-  // Drops the quantities that are stored already.
+  // Drops the quantities that are stored already. A known number or time with another time or value is no repeat.
   Novelty screen_repeats(sqlite::Database& database, LoggedReading& logged, Now now);
   // For the reading just screened. False if there is no room, and then it is not acknowledged either.
   bool add(sqlite::Database& database, const LoggedReading& logged, std::int64_t ticket, Now now);
@@ -36,20 +36,20 @@ class ReadingLog {
   Streams& streams() { return streams_; }
 
  private:
-  using Held = std::array<bool, measured_quantities.size()>;
-
   void fold(const LoggedReading& logged, Streams::Stream& stream);
-  Held stored_at(sqlite::Database& database, Time time, std::int64_t stream) const;
+  Novelty screen_numbered(sqlite::Database& database, const LoggedReading& logged, Now now);
+  // Of the rows under the reading's own time. Returns whether anything is left of it.
+  bool drop_stored_values(sqlite::Database& database, Reading& reading, std::int64_t stream) const;
   void remember_echo(std::int64_t echo, Millis steady);
 
   Streams streams_;
   std::deque<ReadingRow> rows_;
-  std::map<std::pair<Time, std::int64_t>, Held> waiting_by_time_;  // Of rows without a sequence number.
-  Time earliest_ = Time::max();                                    // Of `rows_`.
+  std::multimap<std::pair<Time, std::int64_t>, const ReadingRow*> waiting_by_time_;  // With the stream.
+  Time earliest_ = Time::max();                                                      // Of `rows_`.
   SampleMap samples_;
   SampleMap samples_if_absent_;
 
-  std::optional<std::int64_t> screened_echo_;
+  std::int64_t screened_print_ = 0;
   std::unordered_set<std::int64_t> echoes_;
   std::deque<std::pair<Millis, std::int64_t>> echoes_by_age_;
 };

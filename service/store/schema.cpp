@@ -63,6 +63,7 @@ void stand_in_for_missing_columns(sqlite::Database& database, std::size_t format
       missing[table] += fmt::format(", {} AS {}{}", when_unmeasured, quantity.name, suffix);
     }
   }
+  if (format < 3) missing["probes"] = ", 0 AS nearly_unchanged_for, 0 AS flat_for, NULL AS percentage";
   for (const auto& [table, columns] : missing) {
     database.execute(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, columns));
   }
@@ -95,10 +96,6 @@ std::shared_ptr<sqlite::Database> open_for_reading(const Path& file) {
   static const auto newest = upgrade_scripts().size();
   const auto found = database->version(database_application_id, newest);
   if (found == 0) return open_for_writing(":memory:");
-  if (found < format_made_by(migration_files().back())) {
-    throw sqlite::Exception(sqlite::Exception::Kind::other,
-                            fmt::format("{} has an older format; start the daemon once to upgrade it", file.string()));
-  }
   stand_in_for_missing_columns(*database, found);
   database->execute("PRAGMA cache_size = -256");
   return database;

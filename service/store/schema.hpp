@@ -12,8 +12,8 @@ Path database_path(const Path& data_dir);
 
 // Creates or upgrades the file. One from a newer version is refused untouched.
 std::shared_ptr<sqlite::Database> open_for_writing(const Path& file);
-// A file that is missing, or not set up yet, reads as an empty database. One from before a quantity was added is left
-// as it is, and reads as if that quantity had never been measured.
+// A file that is missing, or not set up yet, reads as an empty database. One of an older format is left as it is, and
+// reads as if what was added since had never been measured.
 std::shared_ptr<sqlite::Database> open_for_reading(const Path& file);
 
 // Throws `damaged` unless every page is sound. Reads the whole file.

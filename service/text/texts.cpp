@@ -58,4 +58,23 @@ std::string Texts::amount(Quantity quantity, double value) {
   return fmt::format("{:g}{}{}", std::round(value * steps) / steps, row.unit.empty() ? "" : " ", row.unit);
 }
 
+std::string Texts::amount(Quantity quantity, double value, const Band& band) {
+  const double step = std::pow(10, -facts(quantity).decimals);
+  for (const auto& limits : {band.under, band.over}) {
+    if (!limits) continue;
+    for (const double limit : *limits) {
+      const double distance = std::abs(value - limit);
+      if (distance > 1e-9 && distance < step) return amount(quantity, limit + std::copysign(step, value - limit));
+    }
+  }
+  return amount(quantity, value);
+}
+
+std::string Texts::duration(Millis span) const {
+  const auto minutes = std::chrono::round<std::chrono::minutes>(span);
+  if (minutes >= 48h) return (*this)("common.days", {{"days", std::to_string(minutes / 24h)}});
+  return (*this)(minutes < 1h ? "common.minutes" : "common.hours",
+                 {{"hours", std::to_string(minutes / 1h)}, {"minutes", std::to_string((minutes % 1h).count())}});
+}
+
 }  // namespace pondwatch

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "proto/base/time.hpp"
 #include "proto/types/bands.hpp"
 
 namespace pondwatch {
@@ -27,6 +28,10 @@ class Texts {
   [[nodiscard]] std::string label(Level level) const;        // "severe"
   // "3.72 mg/L"
   [[nodiscard]] static std::string amount(Quantity quantity, double value);
+  // The same, but never rounded onto a limit that the value is not on.
+  [[nodiscard]] static std::string amount(Quantity quantity, double value, const Band& band);
+  // "50 min", "3 h 20 min" or "2 days"
+  [[nodiscard]] std::string duration(Millis span) const;
 
  private:
   explicit Texts(std::string_view language);

@@ -107,7 +107,7 @@ Result<Response> get_chart(const PastQuery& query) {
 
   const auto& pond = query.pond->id;
   Json json{{"from", rfc3339(period.from)}, {"to", rfc3339(period.to)}, {"step_s", step / 1s}};
-  json["series"] = series_json(PONDWATCH_TRY(series_with_labs(query.reader, pond, period, step)));
+  json["series"] = series_json(PONDWATCH_TRY(series_with_typed(query.reader, pond, period, step)));
   json["alerts"] = alert_marks(PONDWATCH_TRY(query.reader.incidents(pond, period, max_chart_alerts)));
   auto& marks = json["meals"] = Json::array();
   if (span <= longest_chart_with_meals) {

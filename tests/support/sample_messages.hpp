@@ -45,8 +45,17 @@ inline Alert alert() {
           Level::medium,
           Level::severe,
           "Pond p1: \"silent\"",
+          "a-0",
           "ana",
-          evening + 1h};
+          "bo",
+          evening + 1h,
+          evening,
+          {{"sonde-1", 2.5}},
+          Level::none,
+          Measurement{2.9, evening - 1h},
+          Measurement{2.5, evening},
+          Trend::rising,
+          Measurement{2.25, evening - 10min}};
 }
 
 inline FeedCommand command() {
@@ -82,7 +91,7 @@ inline std::vector<std::pair<Channel, std::string>> messages() {
       {Channel::state, encode(state())},
       {Channel::state, encode(State{evening})},
       {Channel::alert, encode(alert())},
-      {Channel::alert_ack, encode(AlertAck{"a-1", "ana", 90min})},
+      {Channel::alert_ack, encode(AlertAck{"a-1", "ana", 90min, Level::severe, 2.5})},
       {Channel::feed, encode(command())},
       {Channel::feed_result, encode(FeedResult{"f-1", FeedStatus::partial, 120.5, "jammed"})}};
   for (const auto& record : records()) all.emplace_back(Channel::record, encode(record));

@@ -46,10 +46,14 @@ void SystemAlerts::set(BoxTrouble trouble, const std::optional<std::string>& rea
 
 const Alert* SystemAlerts::find(BoxTrouble trouble) const { return farm_.book().find(subject_of(trouble)); }
 
-void SystemAlerts::end_acknowledged_damage(Now now) {
-  for (const auto trouble : {BoxTrouble::damaged, BoxTrouble::meal_log_lost}) {
-    const auto* alert = find(trouble);
-    if (alert != nullptr && alert->acknowledged_by && !alert->shelved_until) set(trouble, std::nullopt, now);
+void SystemAlerts::end_acknowledged_news(Now now) {
+  constexpr auto news = std::to_array<std::string_view>({"damaged", "meal_log_lost", "downtime", "missing_pond"});
+  const auto& open = farm_.book().open();
+  for (auto index = open.size(); index-- > 0;) {
+    const auto& alert = open[index];
+    const auto cause = std::string_view(alert.subject.cause).substr(0, alert.subject.cause.find(':'));
+    if (alert.acknowledged_by && !alert.shelved_until && std::ranges::count(news, cause) > 0)
+      farm_.report(nullptr, {alert.subject}, now);
   }
 }
 

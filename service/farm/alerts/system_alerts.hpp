@@ -21,8 +21,8 @@ class SystemAlerts {
   void set(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);
   // The open one, if there is one.
   [[nodiscard]] const Alert* find(BoxTrouble trouble) const;
-  // Damage stays until someone acknowledges it, as nothing else can make it untrue.
-  void end_acknowledged_damage(Now now);
+  // What has happened, such as damage, stays until someone acknowledges it, as nothing else can make it untrue.
+  void end_acknowledged_news(Now now);
 
  private:
   Farm& farm_;

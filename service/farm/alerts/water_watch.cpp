@@ -1,120 +1,149 @@
 #include "service/farm/alerts/water_watch.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace pondwatch {
-namespace {
-
-bool nearer_the_low_side(const Band& band, double value) {
-  return band.under && (!band.over || value < (band.under->front() + band.over->front()) / 2);
-}
-
-std::string advice_for(const Texts& texts, Quantity quantity, bool under) {
-  const auto key = fmt::format("alerts.advice.{}.{}", name(quantity), under ? "under" : "over");
-  return texts(texts.catalogue().contains(key) ? key : "alerts.advice.other");
-}
-
-}  // namespace
 
 void WaterWatch::resume() {
-  extremes_ = {};
   for (const auto quantity : all_quantities) alarms_[quantity] = WaterAlarm(book_.level({AlertKind::water, quantity}));
   for (std::size_t i = 0; i < warnings_.size(); ++i) {
-    warnings_[i] = WarningLatch(book_.find({AlertKind::forecast, forecast_quantities[i]}) != nullptr);
+    using enum WarningLatch::Phase;
+    const auto* alarm = book_.find({AlertKind::water, forecast_quantities[i]});
+    const bool warned = book_.find({AlertKind::forecast, forecast_quantities[i]}) != nullptr;
+    warnings_[i] = WarningLatch(warned                                              ? warning
+                                : alarm != nullptr && alarm->worst == Level::severe ? recovering
+                                                                                    : calm);
   }
 }
 
-void WaterWatch::judge(const Values& news, int weight, Now now) {
+void WaterWatch::judge(const News& news, Now now) {
   for (const auto quantity : all_quantities) {
-    const auto& band = pond_.species.bands[quantity];
+    const Subject subject{AlertKind::water, quantity};
     auto& alarm = alarms_[quantity];
-    const auto value = news[quantity];
-    const bool worse = value && alarm.worsen(band.level(*value));
-    if (alarm.level() == Level::none) continue;
-    if (!band.watched()) {  // The farm has removed the band.
+    const auto value = news.values[quantity];
+    const bool worse = value && alarm.worsen(band(quantity).level(*value));
+    if (!worse && lead(quantity) == nullptr) continue;
+    if (!band(quantity).watched()) {  // The farm has removed the band.
       alarm = {};
-      book_.set({{AlertKind::water, quantity}}, now.wall);
+      book_.set({subject}, now.wall);
       continue;
     }
-    if (value) note_extreme(quantity, *value, now.wall);
+    follow(quantity, now);
     if (worse) {
-      book_.set(water_condition(quantity, *value, false), now.wall);
-    } else if (alarm.ease(water_.level_to_clear(quantity, now), value ? weight : 0, now.steady)) {
-      book_.set(water_condition(quantity, water_.current(now)[quantity].value(), true), now.wall);
-      if (alarm.level() == Level::none) extremes_[quantity].reset();
+      worsen(quantity, {*value, news.time}, now);
+    } else if (alarm.ease(water_.level_to_clear(quantity, now), value ? news.weight : 0, now.steady)) {
+      const auto measured = water_.worst_word(quantity, now).value();
+      const auto message = text(quantity).eased(alarm.level(), measured.value, book_.find(subject)->extreme);
+      book_.set({subject, alarm.level(), message, measured}, now.wall);
     }
+    review_answer(quantity, news, now);
   }
+}
+
+void WaterWatch::worsen(Quantity quantity, Measurement measured, Now now) {
+  const auto level = alarms_[quantity].level();
+  auto message = text(quantity).passed_limit(level, measured, now.wall);
+  if (!is_measured(quantity) && !water_.current(now)[quantity]) message += context_.texts("alerts.water.guessed");
+  book_.set({{AlertKind::water, quantity}, level, std::move(message), measured}, now.wall);
+  const auto* forecast = std::ranges::find(forecast_quantities, quantity);
+  if (level != Level::severe || forecast == forecast_quantities.end()) return;
+  warnings_.at(static_cast<std::size_t>(forecast - forecast_quantities.begin())) =
+      WarningLatch(WarningLatch::Phase::recovering);
+  book_.set({{AlertKind::forecast, quantity}, Level::none, text(quantity).plain("alerts.forecast.came_true")},
+            now.wall);
+}
+
+void WaterWatch::follow(Quantity quantity, Now now) {
+  const auto latest = water_.worst_word(quantity, now);
+  for (const auto kind : {AlertKind::water, AlertKind::forecast}) {
+    const auto* alert = book_.find({kind, quantity});
+    if (alert == nullptr || !latest) continue;
+    // The worst so far stays on its side, unless the water has gone past a limit on the other.
+    const bool by_latest = !alert->extreme || band(quantity).level(latest->value) >= alert->level;
+    const bool lower_is_worse = band(quantity).on_low_side(by_latest ? latest->value : alert->extreme->value);
+    book_.follow(alert->subject, *latest, trend(*alert, *latest), lower_is_worse);
+  }
+}
+
+// Over the last 20 minutes, or since the announcement if that is more recent or nothing lies between.
+std::optional<Trend> WaterWatch::trend(const Alert& alert, Measurement latest) const {
+  const auto quantity = alert.subject.quantity.value();
+  const auto from = latest.time - 20min;
+  auto before = water_.history().held(from, quantity);
+  if (alert.announced && alert.announced->time < latest.time && (!before || alert.announced->time > from)) {
+    before = alert.announced->value;
+  }
+  if (!before) return alert.trend;
+  const double change = latest.value - *before;
+  if (std::abs(change) < clearing_margin(quantity, band(quantity)) / 3) return Trend::steady;
+  return change < 0 ? Trend::falling : Trend::rising;
+}
+
+void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
+  const auto* alert = lead(quantity);
+  if (alert == nullptr || !alert->answered()) return;
+  const auto value = news.values[quantity];
+  auto lapse =
+      value ? lapse_for_value(*alert, band(quantity), is_measured(quantity) ? news.sensor : "", *value) : std::nullopt;
+  const bool severe_water = urgency(*alert) == urgency(AlertKind::water, Level::severe);
+  if (!lapse && severe_water && acknowledged_for(*alert, severe_water_answer_lasts, now.wall)) {
+    const auto values = water_.last_words(quantity, now);
+    const auto progress = progress_since_answer(*alert, band(quantity), values);
+    if (progress == SinceAnswer::better) book_.renew_answer(alert->incident, values, now.wall);
+    if (progress == SinceAnswer::no_better) lapse.emplace();
+  }
+  if (!lapse) return;
+  const auto message = text(quantity).present(*alert, now.wall) + text(quantity).why_again(*lapse);
+  book_.ask_again({alert->subject, alert->level, message, alert->latest}, now.wall);
 }
 
 void WaterWatch::warn(const Prediction& prediction, const Values& values, Now now) {
-  const auto& texts = context_.texts;
   const auto& models = context_.models;
   for (std::size_t i = 0; i < warnings_.size(); ++i) {
     const auto quantity = forecast_quantities[i];
     const Subject subject{AlertKind::forecast, quantity};
     const auto& risk = prediction.risks[quantity];
-    const auto value = values[quantity];
-    const bool stands =
-        warnings_[i].update(risk ? std::optional(risk->probability) : std::nullopt,
-                            models.water ? models.water->warning_threshold(quantity, models.sensitivity) : 1,
-                            value ? pond_.species.bands[quantity].level(*value) : Level::unknown, now.steady);
+    auto measured = measure_for_warning(quantity, band(quantity), values[quantity]);
+    // A sample's mean can be well above the reading that has just raised the alarm.
+    if (alarms_[quantity].level() == Level::severe) measured.level = Level::severe;
+    const bool stands = warnings_[i].update(
+        risk ? std::optional(risk->probability) : std::nullopt,
+        models.water ? models.water->warning_threshold(quantity, models.sensitivity) : 1, measured, now.steady);
     if (stands == (book_.find(subject) != nullptr)) continue;
+    const auto latest = water_.worst_word(quantity, now);
     if (!stands) {
-      book_.set({subject, Level::none,
-                 texts("alerts.forecast.over_now", {{"pond", pond_.name}, {"quantity", texts.label(quantity)}})},
-                now.wall);
-    } else if (risk && value) {
-      book_.set({subject, Level::severe,
-                 texts(risk->under ? "alerts.forecast.under" : "alerts.forecast.over",
-                       {{"pond", pond_.name},
-                        {"quantity", texts.label(quantity)},
-                        {"value", Texts::amount(quantity, *value)},
-                        {"limit", Texts::amount(quantity, risk->limit)},
-                        {"hours", fmt::format("{:.2g}", risk->within_min / 60.0)},
-                        {"advice", advice_for(texts, quantity, risk->under)}})},
-                now.wall);
+      const bool known = values[quantity].has_value();
+      book_.set(
+          {subject, Level::none, text(quantity).plain(known ? "alerts.forecast.over_now" : "alerts.forecast.blind")},
+          now.wall);
+    } else if (risk && latest) {
+      book_.set({subject, Level::severe, text(quantity).warning(latest->value, *risk), latest}, now.wall);
     }
   }
 }
 
-void WaterWatch::note_extreme(Quantity quantity, double value, Time now) {
-  auto& extreme = extremes_[quantity];
-  const auto& band = pond_.species.bands[quantity];
-  // After a restart the incident's worst value is no longer known.
-  const bool raising = book_.find({AlertKind::water, quantity}) == nullptr;
-  if (raising) extreme = {value, now, nearer_the_low_side(band, value)};
-  if (extreme && (extreme->under ? value < extreme->value : value > extreme->value)) {
-    extreme = {value, now, extreme->under};
-  }
+void WaterWatch::reconsider(Quantity quantity, double withdrawn, Now now) {
+  const Subject subject{AlertKind::water, quantity};
+  const auto* alert = book_.find(subject);
+  if (alert == nullptr) return;
+  const bool rested_on_it = band(quantity).level(withdrawn) >= alert->level;
+  if (rested_on_it) book_.forget_worst(subject);
+  auto left = water_.worst_word(quantity, now);
+  if (const auto* probe = water_.newest(quantity); !left && probe != nullptr) left = {*probe->value(), probe->time()};
+  const auto level = left ? band(quantity).level(left->value) : Level::none;
+  if (!rested_on_it || level >= alert->level) return;
+  alarms_[quantity] = WaterAlarm(level);
+  auto message = text(quantity).plain("alerts.water.withdrawn");
+  if (level > Level::none) message += " " + text(quantity).passed_limit(level, *left, now.wall);
+  book_.set({subject, level, std::move(message), left}, now.wall);
 }
 
-Condition WaterWatch::water_condition(Quantity quantity, double value, bool easing) const {
-  const auto& texts = context_.texts;
-  const auto level = alarms_[quantity].level();
-  const auto label = texts.label(quantity);
-  const auto amount = Texts::amount(quantity, value);
-  Condition condition{{AlertKind::water, quantity}, level};
-  if (easing) {
-    const auto& extreme = extremes_[quantity];
-    condition.message =
-        texts(level == Level::none ? "alerts.water.recovered" : "alerts.water.easing",
-              {{"pond", pond_.name}, {"quantity", label}, {"value", amount}, {"level", texts.label(level)}});
-    if (extreme) {
-      condition.message += texts("alerts.water.worst", {{"value", Texts::amount(quantity, extreme->value)},
-                                                        {"time", context_.farm.zone.format(extreme->time, "%R")}});
-    }
-    return condition;
+const Alert* WaterWatch::lead(Quantity quantity) const {
+  for (const auto& alert : book_.open()) {
+    if (alert.subject.about_water() && alert.subject.quantity == quantity) return book_.lead(alert.incident);
   }
-  const auto& band = pond_.species.bands[quantity];
-  const bool under = nearer_the_low_side(band, value);
-  const auto step = static_cast<std::size_t>(level) - static_cast<std::size_t>(Level::light);
-  condition.message =
-      texts(under ? "alerts.water.under" : "alerts.water.over",
-            {{"pond", pond_.name},
-             {"quantity", label},
-             {"value", amount},
-             {"level", texts.label(level)},
-             {"limit", Texts::amount(quantity, (under ? band.under : band.over)->at(step))},
-             {"advice", level == Level::light ? texts("alerts.advice.light") : advice_for(texts, quantity, under)}});
-  return condition;
+  return nullptr;
 }
 
 }  // namespace pondwatch

@@ -3,6 +3,7 @@
 #include "proto/types/warning.hpp"
 #include "service/farm/alerts/alert_book.hpp"
 #include "service/farm/alerts/water_alarm.hpp"
+#include "service/farm/alerts/water_text.hpp"
 #include "service/farm/water/water.hpp"
 
 namespace pondwatch {
@@ -10,32 +11,40 @@ namespace pondwatch {
 // One pond's `water` and `forecast` alerts.
 class WaterWatch {
  public:
+  // Values that have just come in.
+  struct News {
+    std::string_view sensor;
+    Values values;
+    Time time;
+    int weight = 0;  // How many readings they count for towards easing an alarm.
+  };
+
   WaterWatch(const PondSettings& pond, const FarmContext& context, const Water& water, AlertBook& book)
       : pond_(pond), context_(context), water_(water), book_(book) {}
 
-  // Takes up the incidents that are open in the book, and forgets any others.
+  // Takes up the alerts that are open in the book, and forgets any others.
   void resume();
 
-  // `news` are values that have just come in, `weight` how many readings they count for towards easing an alarm.
-  void judge(const Values& news, int weight, Now now);
+  // Also without news, for what time alone changes.
+  void judge(const News& news, Now now);
   void warn(const Prediction& prediction, const Values& values, Now now);
+  // A value entered by hand has been taken back, and an alarm that rested on it need not wait to ease.
+  void reconsider(Quantity quantity, double withdrawn, Now now);
 
  private:
-  struct Extreme {
-    double value;
-    Time time;
-    bool under;
-  };
-
-  void note_extreme(Quantity quantity, double value, Time now);
-  [[nodiscard]] Condition water_condition(Quantity quantity, double value, bool easing) const;
+  [[nodiscard]] const Band& band(Quantity quantity) const { return pond_.species.bands[quantity]; }
+  [[nodiscard]] WaterText text(Quantity quantity) const { return {context_.farm, pond_, quantity}; }
+  [[nodiscard]] std::optional<Trend> trend(const Alert& alert, Measurement latest) const;
+  [[nodiscard]] const Alert* lead(Quantity quantity) const;
+  void worsen(Quantity quantity, Measurement measured, Now now);
+  void follow(Quantity quantity, Now now);
+  void review_answer(Quantity quantity, const News& news, Now now);
 
   const PondSettings& pond_;
   const FarmContext& context_;
   const Water& water_;
   AlertBook& book_;
   PerQuantity<WaterAlarm> alarms_;
-  PerQuantity<std::optional<Extreme>> extremes_;  // Of the open incident.
   std::array<WarningLatch, forecast_quantities.size()> warnings_{WarningLatch(), WarningLatch(), WarningLatch()};
 };
 

@@ -45,20 +45,27 @@ Verdict MessageIntake::take_reading(const Message& message, Reading reading, Now
   const auto& pond = *message.pond;
   LoggedReading logged{.pond = pond.id, .reading = std::move(reading), .received = message.received};
   const bool within_limit = gate_.pass(logged, now.steady);
-  if (message.retained && logged.reading.time != logged.time) {
+  const bool dated_by_sensor = logged.reading.time == logged.time;
+  if (message.retained && !dated_by_sensor) {
     note_refusal("retained reading of unknown age");
     return Verdict::refused;
   }
+  // A flood must not hide bad water. The archive is spared it, as even a look-up remembers the sensor's name.
+  const auto oxygen = logged.reading.values[Quantity::oxygen];
+  const auto novelty = within_limit ? archive_.screen_repeats(logged, now) : Novelty::echo;
+  const bool oxygen_is_repeat = oxygen && (novelty == Novelty::repeat || !logged.reading.values[Quantity::oxygen]);
+  // An echo may be a live reading, so the alarms see it.
+  if (novelty != Novelty::repeat) farm_.take(pond, logged, now);
+  if (oxygen_is_repeat) farm_.overhear(pond, logged.reading.sensor, {*oxygen, logged.time}, now);
+  if (oxygen && now.wall - logged.time <= late_after && !logged.undated && (dated_by_sensor || !oxygen_is_repeat)) {
+    farm_.guard_reported(pond, logged.reading.sensor, {*oxygen, logged.time}, now);
+  }
+
   if (!within_limit) {
-    // A flood must not hide bad water. The archive is spared it, as even a look-up remembers the sensor's name.
-    farm_.take(pond, logged, now);
     note_flood(pond, logged.reading.sensor, now);
     note_refusal("over the flood limit", logged.reading.sensor);
     return Verdict::refused;
   }
-  const auto novelty = archive_.screen_repeats(logged, now);
-  // An echo may be a live reading, so the alarms see it.
-  if (novelty != Novelty::repeat) farm_.take(pond, logged, now);
   if (novelty != Novelty::fresh) {
     farm_.effects().repeated_reading = true;
     return Verdict::duplicate;
@@ -80,16 +87,16 @@ Receipt MessageIntake::take_record(const PondSettings* pond, Record record, Now 
 Receipt MessageIntake::take_acknowledgement(const AlertAck& ack, bool retained, Now now) {
   // It would acknowledge the incident again at every reconnection, however much worse it has become.
   if (retained) return refuse(ack.id, "retained acknowledgement", "");
-  if (farm_.acknowledge(ack, now)) return {ack.id};
-  auto ended = archive_.incident(ack.id);
-  if (!ended) return refuse(ack.id, "unknown alert", farm_.texts()("alerts.no_such_alert"));
-  farm_.acknowledge_ended(std::move(*ended), ack.by, now);
-  return {ack.id};
+  const auto* open = farm_.find_open(ack.id);
+  auto alert = open != nullptr ? *open : archive_.incident(ack.id);
+  if (!alert) return refuse(ack.id, "unknown alert", farm_.texts()("alerts.no_such_alert"));
+  return farm_.acknowledge(std::move(*alert), ack, now);
 }
 
 Receipt MessageIntake::take_unreadable(const Message& message, const Unreadable& unreadable, Now now) {
   const auto& [reason, detail] = unreadable.refusal;
   if (unreadable.from_probe && !message.retained) farm_.take_unreadable(*message.pond, reason, now);
+  if (unreadable.stray && !message.retained) farm_.take_stray(unreadable.stray->pond, unreadable.stray->oxygen, now);
   note_refusal(reason, detail);
   return {unreadable.id, Verdict::refused, detail.empty() ? reason : detail};
 }

@@ -22,7 +22,12 @@ MessageBody decode_body(const PondTopic& topic, bool pond_is_known, std::string_
   if (topic.channel == Channel::record && (pond_is_known || topic.pond == whole_farm)) {
     return or_unreadable(decode_record(payload), "invalid record", payload);
   }
-  if (!pond_is_known) return Unreadable{{"unknown pond", "the config has no such pond"}, message_id(payload)};
+  if (!pond_is_known) {
+    Unreadable unreadable{{"unknown pond", "the config has no such pond"}, message_id(payload)};
+    if (topic.channel != Channel::telemetry) return unreadable;
+    unreadable.stray = {std::string(topic.pond), decode_reading(payload).value_or(Reading{}).values[Quantity::oxygen]};
+    return unreadable;
+  }
   if (topic.channel == Channel::feed_result) {
     return or_unreadable(decode_feed_result(payload), "invalid feed result", payload);
   }

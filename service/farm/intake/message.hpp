@@ -20,11 +20,18 @@ struct Telemetry {
   std::string_view remark;  // A fixed phrase that names a field which was left out.
 };
 
+// Telemetry for a pond that the config does not have.
+struct StrayReading {
+  std::string pond;
+  std::optional<double> oxygen;
+};
+
 // A payload that says nothing usable.
 struct Unreadable {
   Refusal refusal;
   std::string id;           // The payload's own, so that its sender can be answered.
   bool from_probe = false;  // Nothing else came of it, so the pond may be going unwatched.
+  std::optional<StrayReading> stray;
 };
 
 // What the core takes in.

@@ -5,9 +5,15 @@
 namespace pondwatch {
 
 // After an outage a driver sends its current reading first, and straight after it the backlog, earlier runs' too.
+// Lower numbers that go on for longer than a backlog takes are a counter that has started again.
 bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
+  constexpr Millis longest_backlog = 2min;
   const auto& reading = logged.reading;
-  if (reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s) return false;
+  if (reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s) {
+    older_since = older_since.value_or(logged.received);
+    if (std::chrono::abs(logged.received - *older_since) < longest_backlog) return false;
+  }
+  older_since.reset();
   boot = *reading.boot;
   seq = *reading.seq;
   received = logged.received;
@@ -28,7 +34,7 @@ bool SensorGate::pass(LoggedReading& logged, Millis steady) {
         sensors.try_emplace(sensors.size() < most_sensors ? logged.reading.sensor : "", Sensor{.heard = steady}).first;
   }
   auto& sensor = found->second;
-  logged.time = sensor.clock.settle(logged.reading.time, logged.received);
+  logged.time = sensor.clock.settle(logged.reading, logged.received);
   const bool older = logged.reading.sequenced() && !sensor.is_newest(logged);
   logged.undated = older && logged.reading.time && logged.reading.time != logged.time;
   const auto rested = steady - std::exchange(sensor.heard, steady);

@@ -28,7 +28,7 @@ std::string notice_line(const Notice& notice, bool late, const FarmSettings& far
                      {"time", farm.zone.format(alert.time, pattern)},
                      {"since", farm.zone.format(alert.since, pattern)},
                      {"until", farm.zone.format(alert.shelved_until.value_or(alert.time), pattern)},
-                     {"by", one_line(alert.acknowledged_by.value_or("?"))},
+                     {"by", one_line((shelved ? alert.shelved_by : alert.acknowledged_by).value_or("?"))},
                      {"worst", texts.label(alert.worst)}});
   if (notice.missed.empty() || notice.missed == alert.message) return line;
   return line + texts("notify.missed", {{"message", one_line(notice.missed)}});

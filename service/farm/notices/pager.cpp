@@ -14,12 +14,18 @@ Millis rest_after_paging(std::size_t incidents) {
 }  // namespace
 
 void Pager::configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now) {
-  policy_.configure(settings, open, now);
+  incidents_ = {};
+  std::map<std::string, Alert> by_incident;
+  for (const auto& alert : open) by_incident[alert.incident] = incidents_.update(alert);
+  std::vector<Alert> incidents;
+  incidents.reserve(by_incident.size());
+  for (auto& [id, incident] : by_incident) incidents.push_back(std::move(incident));
+  policy_.configure(settings, incidents, now);
   due_ = now.steady;
 }
 
 void Pager::update(const Alert& alert, Now now) {
-  policy_.update(alert, now);
+  policy_.update(incidents_.update(alert), now);
   due_ = now.steady;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "proto/base/result.hpp"
+#include "service/farm/notices/incidents.hpp"
 #include "service/farm/notices/policy.hpp"
 #include "service/text/texts.hpp"
 
@@ -46,6 +47,7 @@ class Pager {
  private:
   bool take_heartbeat(Now now, bool broker_connected);
 
+  Incidents incidents_;
   Policy policy_;
   std::set<std::string> under_way_;  // Contacts.
   Millis due_{};

@@ -12,7 +12,9 @@ constexpr Millis unreachable_after = 10min;
 constexpr Millis shortest_retry = 5s;
 constexpr Millis longest_retry = 2min;
 
-bool silenced(const Alert& alert, Now now) { return alert.acknowledged_by || alert.shelved_until > now.wall; }
+bool silenced(const Alert& alert, Now now) {
+  return alert.shelved_until ? *alert.shelved_until > now.wall : alert.acknowledged_by.has_value();
+}
 
 bool is_new_emergency(const Notice* notice) {
   return notice->reason == Reason::alarm && notice->alert.level == Level::severe;
@@ -43,7 +45,7 @@ void Policy::configure(const NotifySettings& settings, const std::vector<Alert>&
   std::erase_if(memory_.notices, [&](const auto& entry) { return removed(entry.first.first); });
 
   auto ended = memory_.incidents;
-  for (const auto& alert : open) ended.erase(alert.id);
+  for (const auto& alert : open) ended.erase(alert.incident);
   // These ended unseen, so nobody is told that the water is fine; but an alarm still waiting is no longer news.
   for (const auto& [id, incident] : ended) {
     memory_.incidents.erase(id);
@@ -61,19 +63,22 @@ void Policy::configure(const NotifySettings& settings, const std::vector<Alert>&
 
 void Policy::update(const Alert& alert, Now now) {
   const bool cleared = alert.event == AlertEvent::cleared;
-  if (!memory_.incidents.contains(alert.id) && (cleared || alert.level < Level::medium)) return;
-  auto& incident = memory_.incidents[alert.id];
+  if (!memory_.incidents.contains(alert.incident) && (cleared || alert.level < Level::medium)) return;
+  auto& incident = memory_.incidents[alert.incident];
   const bool answered = incident.ringing_since && silenced(alert, now);
+  const bool warning_came_true =
+      incident.ringing_since && !silenced(alert, now) && urgency(alert) > urgency(incident.alert);
   incident.alert = alert;
   if (cleared) {
     tell(incident, Reason::recovered, 1, now);
-    memory_.incidents.erase(alert.id);
+    memory_.incidents.erase(alert.incident);
     return;
   }
   if (answered) tell(incident, Reason::acknowledged, 1, now);
+  if (warning_came_true) tell(incident, Reason::alarm, 1, now);
   // What is still waiting should give the latest value, but an easing never waters down an alarm that nobody has heard.
   for (const auto& contact : settings_.contacts) {
-    const auto notice = memory_.notices.find({contact.name, alert.id});
+    const auto notice = memory_.notices.find({contact.name, alert.incident});
     if (notice != memory_.notices.end() && alert.level >= notice->second.alert.level) notice->second.alert = alert;
   }
   review(incident, now);
@@ -139,7 +144,7 @@ void Policy::escalate(Incident& incident, Now now) {
   for (const auto& contact : settings_.contacts) {
     more_steps = more_steps || contact.step > incident.step;
     const bool stuck =
-        failing(contact, pass_on_after, now) && memory_.notices.contains({contact.name, incident.alert.id});
+        failing(contact, pass_on_after, now) && memory_.notices.contains({contact.name, incident.alert.incident});
     all_stuck = all_stuck && (contact.step > incident.step || stuck);
   }
   const bool unanswered =
@@ -160,7 +165,7 @@ void Policy::remind(const Contact& contact, Now now) {
   if (!reminded || now.steady - *reminded < settings_.repeat) return;
   reminded = now.steady;
   for (const auto* alert : ringing) {
-    if (!memory_.notices.contains({contact.name, alert->id})) post(contact, *alert, Reason::reminder, now);
+    if (!memory_.notices.contains({contact.name, alert->incident})) post(contact, *alert, Reason::reminder, now);
   }
 }
 
@@ -172,7 +177,8 @@ void Policy::tell(const Incident& incident, Reason reason, int first_step, Now n
 
 void Policy::post(const Contact& contact, const Alert& alert, Reason reason, Now now) {
   auto& notice =
-      memory_.notices.try_emplace({contact.name, alert.id}, Notice{.reason = reason, .due = now.steady}).first->second;
+      memory_.notices.try_emplace({contact.name, alert.incident}, Notice{.reason = reason, .due = now.steady})
+          .first->second;
   if (notice.reason == Reason::alarm && reason > Reason::reminder) notice.missed = notice.alert.message;
   notice.reason = reason;
   notice.alert = alert;
@@ -186,7 +192,8 @@ void Policy::trim_backlog(const Contact& contact) {
   if (past.size() <= backlog_limit) return;
   std::ranges::sort(past, std::ranges::greater(),
                     [](const Notice* notice) { return std::pair(notice->alert.worst, notice->serial); });
-  for (std::size_t i = backlog_limit; i < past.size(); ++i) memory_.notices.erase({contact.name, past[i]->alert.id});
+  for (std::size_t i = backlog_limit; i < past.size(); ++i)
+    memory_.notices.erase({contact.name, past[i]->alert.incident});
 }
 
 std::vector<const Notice*> Policy::waiting(const Contact& contact) const {
@@ -226,7 +233,7 @@ void Policy::delivered(const Contact& contact, const Batch& batch, Now now) {
   if (contact.daily_limit > 0) mailbox.sent.push_back(now.steady);
   retry_at_.erase(contact.name);
   for (const auto& sent : batch.notices) {
-    const auto notice = memory_.notices.find({contact.name, sent.alert.id});
+    const auto notice = memory_.notices.find({contact.name, sent.alert.incident});
     if (notice == memory_.notices.end()) continue;
     // News that came while this was on its way stays, and has not been waiting long.
     notice->second.missed.clear();

@@ -27,7 +27,7 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
-// An open alert that is, or once was, at least medium.
+// One that is open and is, or once was, at least medium.
 struct Incident {
   Alert alert;
   int step = 0;                         // Contacts up to this step have been told.
@@ -46,7 +46,7 @@ struct Mailbox {
 
 // Everything that has to survive a restart.
 struct Memory {
-  using NoticeKey = std::pair<std::string, std::string>;  // Contact and alert id.
+  using NoticeKey = std::pair<std::string, std::string>;  // Contact and incident.
 
   std::map<std::string, Incident> incidents;
   std::map<NoticeKey, Notice> notices;
@@ -67,7 +67,7 @@ class Policy {
 
   explicit Policy(Memory memory = {});
 
-  // `open` is every open alert.
+  // Each alert here stands for its whole incident. `open` are all that are open.
   void configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now);
   void update(const Alert& alert, Now now);
   // Ends shelving, reminds and escalates.

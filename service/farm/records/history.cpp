@@ -31,6 +31,17 @@ std::vector<StoredRecord> effective_records(std::span<const StoredRecord> record
   return effective;
 }
 
+bool ends_with_a_crop(std::span<const StoredRecord> records) {
+  bool stocked = false;
+  for (const auto& stored : effective_records(records)) {
+    const auto* harvest = feeding::body_as<record::Harvest>(stored);
+    const auto* dry = feeding::body_as<record::Dry>(stored);
+    if (feeding::body_as<record::Stocking>(stored) != nullptr) stocked = true;
+    if ((harvest != nullptr && harvest->final) || (dry != nullptr && dry->dry)) stocked = false;
+  }
+  return stocked;
+}
+
 std::vector<StoredRecord> open_questions(const PondContext& context, const StoredHistory& history, Time now) {
   return PondRecords(context, history).questions(now);
 }

@@ -24,6 +24,9 @@ Time meals_needed_from(std::span<const StoredRecord> records, Time now);
 // Accepted records that nothing has corrected or retracted, by their own time.
 std::vector<StoredRecord> effective_records(std::span<const StoredRecord> records);
 
+// Whether no final harvest or draining follows the last stocking. For a pond whose settings are not known.
+bool ends_with_a_crop(std::span<const StoredRecord> records);
+
 // Records that wait for an answer, each with its `question`. The answer is a new record whose `corrects` names it:
 // the same values with `confirmed`, better values, or a retraction.
 std::vector<StoredRecord> open_questions(const PondContext& context, const StoredHistory& history, Time now);

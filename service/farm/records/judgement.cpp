@@ -43,7 +43,8 @@ std::optional<std::string> settle_time(const PondContext& context, Record& recor
   const bool box_knows_the_time = now >= earliest_believable;
   const bool odd = given < earliest_believable || (box_knows_the_time && given > now + clock_tolerance);
   record.time = odd || (box_knows_the_time && given > now) ? now : given;
-  if (!odd || !changes_the_crop(record.body)) return std::nullopt;
+  if (!odd || !(changes_the_crop(record.body) || is_one_of<record::Maintenance, record::Calibration>(record.body)))
+    return std::nullopt;
   return say(context, "doubt.time",
              {{"time", context.farm.zone.format(given)}, {"now", context.farm.zone.format(now)}});
 }
@@ -64,6 +65,7 @@ TakenRecord judge(const PondContext& context, const RecordVersions& versions, Re
   if (!question) {
     const CropTimeline before(context, versions.in_force_before(stored));
     question = doubt(context, stored.record.body, before.running(), time_of(stored));
+    if (!question) question = doubt_emptied(context, stored.record.body, before.running(), time_of(stored));
   }
   if (!question) return {std::move(stored)};
   stored.verdict = Verdict::questioned;
@@ -81,7 +83,7 @@ std::string describe_effect(const PondContext& context, const PondRecords& recor
   const auto* harvest = body_as<record::Harvest>(stored);
   const bool drains = harvest != nullptr && harvest->final && timeline.dry();
   if (needs_crop(body) && !in_a_crop && !drains) return say(context, "receipt.no_crop");
-  if (timeline.dry()) return say(context, "receipt.dry");
+  if (records.dry()) return say(context, "receipt.dry");
   if (timeline.running() == nullptr || is_one_of<record::FeedEaten, record::Tray>(body)) return {};
   const auto crop = records.summary(timeline.crops().back(), stored.received);
   return say(context, context.pond.meals.empty() ? "receipt.stock_unfed" : "receipt.stock",

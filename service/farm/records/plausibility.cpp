@@ -17,6 +17,12 @@ struct Impossibility {
     return say(context, "refused.range", {{"field", field}, {"least", figure(least)}, {"most", figure(most)}});
   }
   [[nodiscard]] Objection weight(double grams) const { return outside("mean_weight_g", grams, 1e-4, 1e6); }
+  [[nodiscard]] Objection water(Quantity quantity, double value) const {
+    if (possible(quantity, value)) return std::nullopt;
+    return say(
+        context, "refused.water",
+        {{"quantity", Texts::in(context.farm.language).label(quantity)}, {"value", Texts::amount(quantity, value)}});
+  }
 
   Objection operator()(const record::Stocking& body) const {
     const auto count = outside("count", body.count, 1, 1e10);
@@ -31,8 +37,54 @@ struct Impossibility {
   Objection operator()(const record::FeedEaten& body) const { return outside("feed_g", body.feed_g, 0, 1e9); }
   Objection operator()(const record::Tray& body) const { return outside("leftover_pct", body.leftover_pct, 0, 100); }
   Objection operator()(const record::Override& body) const { return outside("amount_g", body.amount_g, 0, 1e9); }
+  Objection operator()(const record::HandReading& body) const {
+    for (const auto quantity : measured_quantities) {
+      if (auto objection = body.values[quantity] ? water(quantity, *body.values[quantity]) : std::nullopt)
+        return objection;
+    }
+    return all_zero(body.values) ? Objection(say(context, "refused.zeros")) : std::nullopt;
+  }
+  Objection operator()(const record::Calibration& body) const {
+    for (const auto& point : body.points) {
+      for (const double value : {point.measured, point.actual}) {
+        if (auto objection = water(body.quantity, value)) return objection;
+      }
+    }
+    return body.slope() > 0 ? std::nullopt : Objection(say(context, "refused.slope"));
+  }
   Objection operator()(const auto& /*body*/) const { return std::nullopt; }
 };
+
+// Points that look harmless where they were taken can move a limit a long way, so the limits are where it is judged.
+Objection doubt_calibration(const PondContext& context, const record::Calibration& body) {
+  constexpr double most_oxygen_added = 1;
+  if (auto objection = Impossibility{context}(body)) return objection;  // An earlier release took these.
+  const auto& band = context.pond.species.bands[body.quantity];
+  const double largest = facts(body.quantity).largest_calibration;
+  const auto question = [&](double measured) {
+    return say(context, "doubt.calibration",
+               {{"measured", Texts::amount(body.quantity, measured)},
+                {"actual", Texts::amount(body.quantity, body.corrected(measured))}});
+  };
+  const auto moves_too_far = [&](double measured, double most_added) {
+    const double change = body.corrected(measured) - measured;
+    return change > most_added + 1e-9 || change < -largest - 1e-9;
+  };
+  if (band.under) {
+    for (const double limit : {band.under->back(), band.under->front()}) {
+      if (moves_too_far(limit,
+                        body.quantity == Quantity::oxygen && limit == band.under->back() ? most_oxygen_added : largest))
+        return question(limit);
+    }
+  }
+  if (band.over && body.quantity != Quantity::oxygen && moves_too_far(band.over->back(), largest))
+    return question(band.over->back());
+  for (const auto& point : body.points) {
+    if (moves_too_far(point.measured, largest) || body.slope() < 0.5 || body.slope() > 2)
+      return question(point.measured);
+  }
+  return std::nullopt;
+}
 
 Objection doubt_stocking(const PondContext& context, const record::Stocking& body, const CropState* crop) {
   constexpr double largest_pond_g = 200e6;
@@ -95,7 +147,19 @@ std::optional<std::string> impossibility(const PondContext& context, const recor
 std::optional<std::string> doubt(const PondContext& context, const record::Body& body, const CropState* crop,
                                  Time time) {
   if (const auto* stocking = std::get_if<record::Stocking>(&body)) return doubt_stocking(context, *stocking, crop);
+  if (const auto* calibration = std::get_if<record::Calibration>(&body))
+    return doubt_calibration(context, *calibration);
   return crop == nullptr ? std::nullopt : std::visit(CropDoubt{context, *crop, time}, body);
+}
+
+std::optional<std::string> doubt_emptied(const PondContext& context, const record::Body& body, const CropState* crop,
+                                         Time time) {
+  const auto* harvest = std::get_if<record::Harvest>(&body);
+  if (harvest == nullptr || !harvest->final || crop == nullptr) return std::nullopt;
+  const double biomass_g = crop->count * harvest->mean_weight_g.value_or(projected_weight_g(context, *crop, time));
+  if (harvest->weight_kg * 1000 >= biomass_g / 3) return std::nullopt;
+  return say(context, "doubt.small_final_harvest",
+             {{"amount", mass(harvest->weight_kg * 1000)}, {"biomass", mass(biomass_g)}});
 }
 
 }  // namespace pondwatch::feeding

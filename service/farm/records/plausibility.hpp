@@ -15,4 +15,9 @@ std::optional<std::string> impossibility(const PondContext& context, const recor
 std::optional<std::string> doubt(const PondContext& context, const record::Body& body, const CropState* crop,
                                  Time time);
 
+// A final harvest that leaves most of the stock unaccounted for. Asked only on arrival: doubting a stored one would
+// bring back a crop that has long ended, and feed it.
+std::optional<std::string> doubt_emptied(const PondContext& context, const record::Body& body, const CropState* crop,
+                                         Time time);
+
 }  // namespace pondwatch::feeding

@@ -83,6 +83,33 @@ void PondRecords::reload(const StoredHistory& history) {
 void PondRecords::work_out() {
   timeline_ = feeding::CropTimeline(context_, versions_.in_force());
   feedings_ = feeding::join_feeding_events(meals_, timeline_.effective());
+  work_out_use();
+}
+
+void PondRecords::work_out_use() {
+  auto emptied = Time::min();  // Both by when they were entered, as a doubtful record's own time may be the mistake.
+  std::optional<Time> sign_of_animals;
+  in_use_since_.reset();
+  for (const auto* stored : timeline_.effective()) {
+    const auto* harvest = body_as<record::Harvest>(*stored);
+    const auto* dry = body_as<record::Dry>(*stored);
+    if ((harvest != nullptr && harvest->final) || (dry != nullptr && dry->dry)) {
+      emptied = stored->received;
+      sign_of_animals.reset();
+    } else if (dry != nullptr || body_as<record::Stocking>(*stored) != nullptr) {
+      in_use_since_ = stored->received;
+    } else if (body_as<record::Weighing>(*stored) != nullptr && !sign_of_animals && time_of(*stored) > emptied + 24h) {
+      sign_of_animals = stored->received;
+    }
+  }
+  for (const auto* stored : versions_.questioned()) {
+    if (body_as<record::Stocking>(*stored) != nullptr && stored->received >= emptied)
+      sign_of_animals = stored->received;
+  }
+  const bool running = timeline_.running() != nullptr && !timeline_.dry();
+  stocked_ = running || sign_of_animals;
+  dry_ = timeline_.dry() && !sign_of_animals;
+  if (!running && sign_of_animals) in_use_since_ = sign_of_animals;
 }
 
 TakenRecord PondRecords::take(Record record, Time now, const LoadHistory& load) {
@@ -133,7 +160,7 @@ void PondRecords::trim(Time now) {
   }
   const auto unneeded = [&](const StoredRecord& stored) {
     const auto time = time_of(stored);
-    if (stored.verdict == Verdict::questioned) return now - stored.received >= question_lifetime;
+    if (stored.verdict == Verdict::questioned) return question_has_lapsed(stored, now);
     if (is_crop_record(stored)) return time < crop_from;
     if (needed.contains(&stored)) return false;
     if (body_as<record::FeedEaten>(stored) != nullptr) return true;
@@ -174,6 +201,12 @@ std::optional<CropSummary> PondRecords::latest_summary(Time now) const {
   return summary(timeline_.crops().back(), now);
 }
 
+bool PondRecords::question_has_lapsed(const StoredRecord& stored, Time now) const {
+  const bool keeps_the_pond_watched =
+      stocked_ && timeline_.running() == nullptr && body_as<record::Stocking>(stored) != nullptr;
+  return !keeps_the_pond_watched && now - stored.received >= question_lifetime;
+}
+
 std::vector<StoredRecord> PondRecords::questions(Time now) const {
   std::vector<StoredRecord> open;
   for (const auto* stored : versions_.questioned()) open.push_back(*stored);
@@ -182,7 +215,7 @@ std::vector<StoredRecord> PondRecords::questions(Time now) const {
     stored.verdict = Verdict::questioned;
     stored.question = doubted.question;
   }
-  std::erase_if(open, [&](const StoredRecord& stored) { return now - stored.received >= question_lifetime; });
+  std::erase_if(open, [&](const StoredRecord& stored) { return question_has_lapsed(stored, now); });
   std::ranges::stable_sort(open, {}, &StoredRecord::received);
   return open;
 }

@@ -42,7 +42,12 @@ class PondRecords {
   [[nodiscard]] const std::vector<Meal>& meals() const { return meals_; }
   [[nodiscard]] const Meal* find_meal(std::string_view id) const;
 
-  [[nodiscard]] bool dry() const { return timeline_.dry(); }
+  // Beyond doubt: while a record since then says that there are animals, it is not.
+  [[nodiscard]] bool dry() const { return dry_; }
+  // A crop is running, or may be.
+  [[nodiscard]] bool stocked() const { return stocked_; }
+  // When the record came that last brought animals or water into the pond.
+  [[nodiscard]] std::optional<Time> in_use_since() const { return in_use_since_; }
   // By time: the current crop's, each probe's calibration in force, and all those of the last two days.
   [[nodiscard]] const feeding::Records& effective() const { return timeline_.effective(); }
   [[nodiscard]] std::vector<StoredRecord> questions(Time now) const;
@@ -57,6 +62,8 @@ class PondRecords {
   void reload(const StoredHistory& history);
   void trim(Time now);
   void work_out();
+  void work_out_use();
+  [[nodiscard]] bool question_has_lapsed(const StoredRecord& stored, Time now) const;
   [[nodiscard]] feeding::FeedTotals dropped_feed(const feeding::CropTimeline::Crop& crop) const;
 
   PondContext context_;
@@ -64,6 +71,9 @@ class PondRecords {
   std::vector<Meal> meals_;  // By time.
   feeding::CropTimeline timeline_;
   std::vector<feeding::FeedingEvent> feedings_;
+  bool dry_ = false;
+  bool stocked_ = false;
+  std::optional<Time> in_use_since_;
   std::optional<Millis> trimmed_at_;
   Time dropped_until_ = Time::min();  // A record of this time or earlier cannot be placed without the whole history.
   std::string dropped_crop_;

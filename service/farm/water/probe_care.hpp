@@ -13,36 +13,26 @@ namespace pondwatch {
 // One pond's calibrations and maintenance, as its records state them.
 class ProbeCare {
  public:
-  // Replaces everything. `records` are the effective ones, by time.
-  void set(std::span<const StoredRecord* const> records, Time now);
-
-  [[nodiscard]] double corrected(std::string_view sensor, Quantity quantity, double value, Time time) const;
-  // The end of the maintenance that covers this time.
-  [[nodiscard]] std::optional<Time> maintenance_until(std::string_view sensor, Time time) const;
-  // The latest end of a maintenance that began by this time.
-  [[nodiscard]] std::optional<Time> last_maintenance_end(std::string_view sensor, Time time) const;
-
-  // Whether the correction is of a size that a working probe could need. A mistyped one would hide bad water.
-  static bool plausible(const record::Calibration& calibration);
-
- private:
-  struct Correction {
-    std::string sensor;
-    Quantity quantity;
-    Time from;
-    double slope;
-    double offset;
-  };
-  struct Window {
+  struct Maintenance {
     std::optional<std::string> sensor;
     Time from;
     Time until;
   };
 
-  static Correction correction_for(const record::Calibration& calibration, Time from);
+  // Replaces everything. `records` are the effective ones, by time.
+  void set(std::span<const StoredRecord* const> records, Time now);
 
-  std::vector<Correction> corrections_;  // By time.
-  std::vector<Window> windows_;
+  // The one in force for a reading of this time, or null.
+  [[nodiscard]] const record::Calibration* calibration(std::string_view sensor, Quantity quantity, Time time) const;
+  [[nodiscard]] double corrected(std::string_view sensor, Quantity quantity, double value, Time time) const;
+  // The latest that began by this time. One that was ended early is over by then.
+  [[nodiscard]] std::optional<Maintenance> last_maintenance(std::string_view sensor, Time time) const;
+  // The end of the maintenance that covers this time.
+  [[nodiscard]] std::optional<Time> maintenance_until(std::string_view sensor, Time time) const;
+
+ private:
+  std::vector<std::pair<Time, record::Calibration>> calibrations_;  // By time.
+  std::vector<Maintenance> maintenance_;                            // By time, with the records that end one.
 };
 
 }  // namespace pondwatch

@@ -7,10 +7,6 @@
 namespace pondwatch {
 namespace {
 
-constexpr Millis slowest_gap = 30min;
-
-Millis steady_time_of(Time time, Now now) { return now.steady - std::max(now.wall - time, 0ms); }
-
 // QARTOD's spike and rate-of-change tests in one: a step that sound water does not make in that time.
 bool is_jump(Quantity quantity, double change, Millis gap) {
   return std::abs(change) > facts(quantity).largest_step + facts(quantity).largest_step_per_hour * to_hours(gap);
@@ -19,7 +15,11 @@ bool is_jump(Quantity quantity, double change, Millis gap) {
 }  // namespace
 
 ProbeTrack::ProbeTrack(std::string sensor, Quantity quantity, Now now)
-    : sensor_(std::move(sensor)), quantity_(quantity), time_(now.wall), measured_at_(now.steady) {}
+    : sensor_(std::move(sensor)),
+      quantity_(quantity),
+      time_(now.wall),
+      measured_at_(now.steady),
+      heard_at_(now.steady) {}
 
 ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
     : sensor_(memory.sensor),
@@ -27,11 +27,12 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       value_(memory.value),
       time_(memory.time),
       measured_at_(steady_time_of(memory.time, now)),
-      usual_gap_(memory.usual_gap),
-      unchanged_for_(memory.unchanged_for),
-      fine_(memory.fine) {
+      heard_at_(measured_at_),
+      rhythm_(memory.usual_gap),
+      stillness_(memory),
+      percent_doubt_(memory.percentage, now.steady) {
   if ((time_ < trusted_from && !facts(quantity_).changes_slowly) || time_ > now.wall + late_after) {
-    measured_at_ = std::min(measured_at_, now.steady - std::max(patience(), news_limit) - 1ms);
+    heard_at_ = measured_at_ = std::min(measured_at_, now.steady - std::max(patience(), news_limit) - 1ms);
   }
 }
 
@@ -42,24 +43,21 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
 
 Quality ProbeTrack::take(double value, Time time, Now now) {
   const auto measured_at = steady_time_of(time, now);
-  const auto gap = std::clamp(measured_at - measured_at_, 0ms, slowest_gap);
+  const auto longest_gap = std::max<Millis>(rhythm_.gap(), 30min);  // An outage is no time spent standing still.
+  const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap) : 0ms;
   auto quality = Quality::not_evaluated;
-  if (value_) {
-    if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
-    // Sinks as time passes without a long gap, so a device that reports in bursts keeps its long one.
-    // The wait for a late reading counts in full, as a logger that uploads in batches is quiet in between.
-    const auto waited = std::clamp(age(now.steady), 0ms, slowest_gap);
-    usual_gap_ = std::max(waited, now.steady - measured_at > late_after ? usual_gap_ : usual_gap_ - gap);
-    unchanged_for_ = std::abs(value - *value_) < 1e-9 ? unchanged_for_ + gap : 0ms;
-  }
-  fine_ = fine_ || std::abs(value * 10 - std::round(value * 10)) > 1e-3;
+  if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
+  rhythm_.note_report(now.steady, age(now.steady));
+  stillness_.take(value, gap);
   value_ = value;
   time_ = time;
-  missed_ = false;
   measured_at_ = measured_at;
+  heard_at_ = now.steady;
+  missed_ = false;
+  if (!stale(now.steady)) doubted_.reset();
   // One that fails every other time stays one incident.
   if (now.steady - fault_at_ >= sample_period) fault_.reset();
-  return frozen() ? Quality::suspect : quality;
+  return stuck_for() ? Quality::suspect : quality;
 }
 
 void ProbeTrack::take_fault(std::string reason, Now now) {
@@ -71,29 +69,50 @@ void ProbeTrack::take_missed_poll(std::string reason, Now now) {
   if (std::exchange(missed_, true)) take_fault(std::move(reason), now);
 }
 
-Millis ProbeTrack::patience() const {
-  if (by_hand()) return news_span(sensor_, quantity_);
-  return facts(quantity_).changes_slowly ? 3h : std::max<Millis>(usual_gap_ * 5 / 2, 10min);
+void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
+  constexpr Millis within_one_batch = 5s;
+  if (!doubted(now)) doubted_ = Doubted{};
+  const bool batch_has_newer = time < doubted_->time && now.steady - doubted_->heard_at < within_one_batch;
+  if (!batch_has_newer) {
+    doubted_->value = value;
+    doubted_->time = time;
+  }
+  doubted_->heard_at = now.steady;
+  doubted_->late_since = late ? std::min(doubted_->late_since, now.steady) : Millis::max();
 }
 
-// The limits lie beyond the longest runs of healthy probes in real ponds: under an hour for oxygen (4 hours when it
-// is near zero), 10 hours for temperature and for pH, and days for a pH probe that resolves only 0.1.
-bool ProbeTrack::frozen() const {
-  if (by_hand() || !value_) return false;
-  switch (quantity_) {
-    case Quantity::oxygen:
-      return unchanged_for_ >= (*value_ < 0.5 ? 6h : fine_ ? 2h : 3h);
-    case Quantity::temperature:
-      return unchanged_for_ >= 16h;
-    case Quantity::ph:
-      return unchanged_for_ >= (fine_ ? 20h : 96h);
-    default:
-      return false;
-  }
+std::optional<double> ProbeTrack::doubted(Now now) const {
+  constexpr Millis remembered_for = 75min;
+  return doubted_ && now.steady - doubted_->heard_at <= remembered_for ? std::optional(doubted_->value) : std::nullopt;
+}
+
+bool ProbeTrack::insists(Now now) const {
+  if (!doubted(now) || doubted_->late_since > doubted_->heard_at - 1min) return false;
+  if (doubted_->believed) return doubted_->heard_at > measured_at_;
+  return stale(now.steady) || age(now.steady) > rhythm_.gap() + 5min;
+}
+
+void ProbeTrack::believe_doubted(Now now) {
+  auto doubted = doubted_.value();
+  take(doubted.value, now.wall, now);
+  doubted.believed = true;
+  doubted_ = doubted;
+}
+
+std::optional<Millis> ProbeTrack::stuck_for() const {
+  return by_hand() || !value_ ? std::nullopt : stillness_.stuck_for(quantity_);
+}
+
+Millis ProbeTrack::patience() const {
+  if (by_hand()) return std::max(held_for_, news_span(sensor_, quantity_));
+  return std::max({held_for_, rhythm_.gap() * 5 / 2, facts(quantity_).changes_slowly ? Millis(3h) : least_patience});
 }
 
 ProbeMemory ProbeTrack::memory(std::string_view pond) const {
-  return {std::string(pond), sensor_, quantity_, value_, time_, usual_gap_, unchanged_for_, fine_};
+  ProbeMemory memory{std::string(pond), sensor_, quantity_, value_, time_, rhythm_.gap()};
+  stillness_.save(memory);
+  memory.percentage = percent_doubt_.percentage();
+  return memory;
 }
 
 }  // namespace pondwatch

@@ -3,21 +3,22 @@
 #include <optional>
 #include <string>
 
-#include "proto/types/bands.hpp"
-#include "proto/types/logged.hpp"
+#include "proto/types/alert.hpp"
+#include "service/farm/water/rhythm.hpp"
+#include "service/farm/water/screening.hpp"
+#include "service/farm/water/stillness.hpp"
 
 namespace pondwatch {
 
-// Older than this on arrival, a reading is part of a backlog.
-inline constexpr Millis late_after = 2min;
-// Older than this, it says nothing about the water now. The slowest supported probe reports every 30 minutes.
-inline constexpr Millis news_limit = 35min;
+// No probe's value holds for less.
+inline constexpr Millis least_patience = 10min;
 
-inline bool is_hand(std::string_view sensor) { return sensor.starts_with(hand_sensor); }
 // For how long a value says something about the water now. People test for the slow ones only every few days.
 inline Millis news_span(std::string_view sensor, Quantity quantity) {
   return is_hand(sensor) && facts(quantity).changes_slowly ? 48h : news_limit;
 }
+// When a past time was, on the steady clock.
+inline Millis steady_time_of(Time time, Now now) { return now.steady - std::max(now.wall - time, 0ms); }
 
 // One quantity from one sensor: its latest value, and whether that can be believed. Ages use the steady clock.
 class ProbeTrack {
@@ -28,38 +29,67 @@ class ProbeTrack {
 
   [[nodiscard]] bool has_newer_than(Time time, Now now) const;
   Quality take(double value, Time time, Now now);
+  // What it said before any correction, during maintenance too. People calibrate from it.
+  void note_raw(Measurement raw) { raw_ = raw; }
   void take_fault(std::string reason, Now now);
   // The whole device gave no answer. Buses drop a frame now and then, so only the second in a row is a fault.
   void take_missed_poll(std::string reason, Now now);
+  // Its value holds this long at least, as it does until the next round in a pond read by hand.
+  void hold_for(Millis span) { held_for_ = span; }
+
+  // A value that does not count as the water now, but may be it. `late` if that is only because of its time.
+  void take_doubted(double value, Time time, bool late, Now now);
+  // The last one, unless it is long ago or a value that counts has come since.
+  [[nodiscard]] std::optional<double> doubted(Now now) const;
+  // It keeps sending, and all of it is late: more likely a wrong clock than a backlog.
+  [[nodiscard]] bool insists(Now now) const;
+  // Takes the doubted value as measured now.
+  void believe_doubted(Now now);
+  PercentDoubt& percent_doubt() { return percent_doubt_; }
 
   [[nodiscard]] const std::string& sensor() const { return sensor_; }
   [[nodiscard]] Quantity quantity() const { return quantity_; }
   [[nodiscard]] bool by_hand() const { return is_hand(sensor_); }
   [[nodiscard]] std::optional<double> value() const { return value_; }
+  [[nodiscard]] std::optional<Measurement> raw() const { return raw_; }
   // When the value was measured; without one, when the probe was first heard.
   [[nodiscard]] Time time() const { return time_; }
   [[nodiscard]] Millis age(Millis steady) const { return steady - measured_at_; }
-  [[nodiscard]] Millis usual_gap() const { return usual_gap_; }
-  [[nodiscard]] Millis unchanged_for() const { return unchanged_for_; }
+  // When a value last arrived, however old it was.
+  [[nodiscard]] Millis heard_at() const { return heard_at_; }
+  [[nodiscard]] const Rhythm& rhythm() const { return rhythm_; }
+  [[nodiscard]] Millis unchanged_for() const { return stillness_.unchanged_for(); }
+  [[nodiscard]] std::optional<Millis> stuck_for() const;
   // What it last said instead of a value, until it has recovered.
   [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 
   // How long its value holds, which follows how often it reports.
   [[nodiscard]] Millis patience() const;
   [[nodiscard]] bool stale(Millis steady) const { return !value_ || age(steady) > patience(); }
-  [[nodiscard]] bool frozen() const;
 
   [[nodiscard]] ProbeMemory memory(std::string_view pond) const;
 
  private:
+  struct Doubted {
+    double value = 0;
+    Time time;
+    Millis heard_at{};
+    Millis late_since = Millis::max();  // Of the run of late values that this one ends.
+    bool believed = false;              // One of that run has been.
+  };
+
   std::string sensor_;
   Quantity quantity_;
   std::optional<double> value_;
+  std::optional<Measurement> raw_;
   Time time_;
   Millis measured_at_;
-  Millis usual_gap_ = ProbeMemory{}.usual_gap;
-  Millis unchanged_for_{};
-  bool fine_ = false;
+  Millis heard_at_;
+  Millis held_for_{};
+  Rhythm rhythm_;
+  Stillness stillness_;
+  PercentDoubt percent_doubt_;
+  std::optional<Doubted> doubted_;
   std::optional<std::string> fault_;
   Millis fault_at_{};
   bool missed_ = false;

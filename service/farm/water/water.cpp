@@ -7,7 +7,7 @@
 namespace pondwatch {
 namespace {
 
-// A failed probe's last word keeps an alarm open this long although another probe finds good water.
+// A failed probe's or a person's last word keeps an alarm open this long although another probe finds good water.
 constexpr Millis last_word_lasts = 2h;
 
 // Larger is worse: the level, then the nearness to the first limit.
@@ -17,112 +17,15 @@ std::pair<Level, double> badness(const Band& band, double value) {
           std::max(band.under ? band.under->front() - value : far, band.over ? value - band.over->front() : far)};
 }
 
-void derive_ammonia(Values& values) {
-  const auto total = values[Quantity::total_ammonia];
-  const auto temperature = values[Quantity::temperature];
-  const auto ph = values[Quantity::ph];
-  if (total && temperature && ph) values[Quantity::ammonia] = *total * unionised_ammonia_share(*temperature, *ph);
-}
-
 }  // namespace
-
-double clearing_margin(Quantity quantity, const Band& band) {
-  if (const double fixed = facts(quantity).clearing_margin; fixed > 0) return fixed;
-  if (band.over) return band.over->front() / 10;
-  return band.under ? band.under->front() / 10 : 0;
-}
-
-void Water::restore(const ProbeMemory& memory, Now now, Time trusted_from) {
-  probes_[find_or_add(memory.sensor, memory.quantity, now)] = ProbeTrack(memory, now, trusted_from);
-}
-
-// Zero is what a thermometer with a shorted line reports, and warm water does not get there in one step.
-void Water::screen_cold_zero(LoggedReading& logged, Now now) const {
-  constexpr double clearly_warm_c = 5;
-  auto& temperature = logged.reading.values[Quantity::temperature];
-  if (temperature != 0.0) return;
-  const auto& cold = bands_[Quantity::temperature].under;
-  if (current(now)[Quantity::temperature].value_or(cold ? cold->back() : 0) <= clearly_warm_c) return;
-  temperature.reset();
-  logged.reading.faults.push_back({Quantity::temperature, "impossible value 0"});
-}
-
-Values Water::take(LoggedReading& logged, Now now) {
-  auto& reading = logged.reading;
-  screen_cold_zero(logged, now);
-  logged.maintenance = care_.maintenance_until(reading.sensor, logged.time).has_value();
-  const auto age = now.wall - logged.time;
-  const auto sample = sample_end(logged.time);
-
-  Values news;
-  for (const auto quantity : measured_quantities) {
-    auto& value = reading.values[quantity];
-    if (!value) continue;
-    value = care_.corrected(reading.sensor, quantity, *value, logged.time);
-    logged.flags[quantity] = Quality::not_evaluated;
-    if (sample <= now.wall && logged.counts() && !history_.at(sample, quantity)) {
-      history_.set(sample, quantity, *value);
-    }
-    if (!logged.counts() || age > news_span(reading.sensor, quantity)) continue;
-    const auto index = find_or_add(reading.sensor, quantity, now);
-    if (sample > now.wall) {
-      tallies_[index].sum += *value;
-      ++tallies_[index].count;
-    }
-    if (probes_[index].has_newer_than(logged.time, now)) continue;
-    logged.flags[quantity] = probes_[index].take(*value, logged.time, now);
-    tallies_[index].changed = true;
-    news[quantity] = value;
-  }
-
-  for (const auto& [quantity, reason] : reading.faults) {
-    if (quantity) logged.flags[*quantity] = Quality::fail;
-    if (!logged.counts() || age > late_after) continue;
-    if (quantity) {
-      probes_[find_or_add(reading.sensor, *quantity, now)].take_fault(reason, now);
-      continue;
-    }
-    for (auto& probe : probes_) {
-      if (probe.sensor() == reading.sensor) probe.take_missed_poll(reason, now);
-    }
-  }
-  return news;
-}
-
-void Water::withdraw(const TimedValues& entered) {
-  for (auto index = probes_.size(); index-- > 0;) {
-    const auto& probe = probes_[index];
-    if (probe.sensor() == hand_sensor && probe.time() == entered.time && entered.values[probe.quantity()])
-      forget(index);
-  }
-}
-
-Values Water::close_sample(Time end, Now now) {
-  Values values;
-  PerQuantity<bool> read;
-  for (std::size_t i = 0; i < probes_.size(); ++i) {
-    const auto& probe = probes_[i];
-    const double sum = std::exchange(tallies_[i].sum, 0);
-    const int count = std::exchange(tallies_[i].count, 0);
-    if (!trusted(probe, now)) continue;
-    keep_worse(values, probe.quantity(), count > 0 ? sum / count : *probe.value());
-    read[probe.quantity()] = read[probe.quantity()] || count > 0;
-  }
-  for (const auto quantity : forecast_quantities) {
-    if (read[quantity]) history_.set(end, quantity, *values[quantity]);
-  }
-  derive_ammonia(values);
-  forget_abandoned(now);
-  return values;
-}
 
 bool Water::in_maintenance(const ProbeTrack& probe, Now now) const {
   return care_.maintenance_until(probe.sensor(), now.wall).has_value();
 }
 
 bool Water::frozen(const ProbeTrack& probe) const {
-  return probe.frozen() || std::ranges::any_of(probes_, [&](const ProbeTrack& other) {
-           return other.quantity() == Quantity::oxygen && other.frozen() && other.sensor() == probe.sensor() &&
+  return probe.stuck_for() || std::ranges::any_of(probes_, [&](const ProbeTrack& other) {
+           return other.quantity() == Quantity::oxygen && other.stuck_for() && other.sensor() == probe.sensor() &&
                   std::ranges::all_of(probes_, [&](const ProbeTrack& part) {
                     return part.sensor() != probe.sensor() || part.unchanged_for() >= other.unchanged_for();
                   });
@@ -133,9 +36,15 @@ bool Water::trusted(const ProbeTrack& probe, Now now) const {
   return !probe.stale(now.steady) && !frozen(probe) && !in_maintenance(probe, now);
 }
 
+bool Water::is_probe(const ProbeTrack& probe) const {
+  if (probe.by_hand()) return false;
+  // Where people do the measuring, they may give their meters any name.
+  return !pond_.read_by_hand || (probe.quantity() != Quantity::oxygen && probe.rhythm().gap() > 0ms);
+}
+
 bool Water::watched(Quantity quantity, Now now) const {
   return std::ranges::any_of(probes_, [&](const ProbeTrack& probe) {
-    return probe.quantity() == quantity && !probe.by_hand() && trusted(probe, now);
+    return probe.quantity() == quantity && is_probe(probe) && trusted(probe, now);
   });
 }
 
@@ -146,7 +55,16 @@ bool Water::knows(std::string_view sensor) const {
 bool Water::usually_reported(Quantity quantity) const {
   const auto source = quantity == Quantity::ammonia ? Quantity::total_ammonia : quantity;
   return std::ranges::any_of(probes_,
-                             [&](const ProbeTrack& probe) { return probe.quantity() == source && !probe.by_hand(); });
+                             [&](const ProbeTrack& probe) { return probe.quantity() == source && is_probe(probe); });
+}
+
+const ProbeTrack* Water::newest(Quantity quantity) const {
+  const ProbeTrack* found = nullptr;
+  for (const auto& probe : probes_) {
+    if (probe.quantity() != quantity || !probe.value()) continue;
+    if (found == nullptr || probe.age(0ms) <= found->age(0ms)) found = &probe;
+  }
+  return found;
 }
 
 Values Water::current(Now now) const {
@@ -167,19 +85,21 @@ SourceDecoder::LatestWater Water::for_conversions(Now now) const {
   return latest;
 }
 
-Level Water::level_to_clear(Quantity quantity, Now now) const {
-  const auto& band = bands_[quantity];
-  const double margin = clearing_margin(quantity, band);
-  const auto value = current(now)[quantity];
-  if (!value) return Level::unknown;
-  auto level = band.level(*value, margin);
-  for (const auto& probe : probes_) {
-    const bool lately = !probe.by_hand() && probe.age(now.steady) <= last_word_lasts && !in_maintenance(probe, now);
-    if (probe.quantity() == quantity && probe.value() && (lately || trusted(probe, now))) {
-      level = std::max(level, band.level(*probe.value(), margin));
-    }
-  }
-  return level;
+// The last value however old, else the highest pH and the middle temperature that the species does well in.
+Values Water::for_alarms(Now now) const {
+  auto values = current(now);
+  if (!values[Quantity::total_ammonia] || values[Quantity::ammonia]) return values;
+  const auto guess = [&](Quantity quantity, double otherwise) {
+    const auto* last = newest(quantity);
+    return values[quantity].value_or(last != nullptr ? *last->value() : otherwise);
+  };
+  const auto& warmth = band(Quantity::temperature);
+  const double usual_c = warmth.under && warmth.over ? (warmth.under->front() + warmth.over->front()) / 2 : 28;
+  const double highest_ph = band(Quantity::ph).over.value_or(Limits{8.5}).front();
+  values[Quantity::ammonia] =
+      *values[Quantity::total_ammonia] *
+      unionised_ammonia_share(guess(Quantity::temperature, usual_c), guess(Quantity::ph, highest_ph));
+  return values;
 }
 
 MealWater Water::for_meal(Now now) const {
@@ -191,7 +111,7 @@ MealWater Water::for_meal(Now now) const {
       const MealWater::Value found{*probe.value(), probe.age(now.steady)};
       if (probe.by_hand()) {
         if (!by_hand || found.age < by_hand->age) by_hand = found;
-      } else if (!probed || badness(bands_[quantity], found.value) > badness(bands_[quantity], probed->value)) {
+      } else if (!probed || badness(band(quantity), found.value) > badness(band(quantity), probed->value)) {
         probed = found;
       }
     }
@@ -201,55 +121,70 @@ MealWater Water::for_meal(Now now) const {
   return {pick(Quantity::oxygen), pick(Quantity::temperature)};
 }
 
-void Water::take_changes(std::string_view pond, std::vector<ProbeMemory>& changes) {
-  for (auto& memory : std::exchange(forgotten_, {})) {
-    memory.pond = pond;
-    changes.push_back(std::move(memory));
-  }
-  for (std::size_t i = 0; i < probes_.size(); ++i) {
-    if (std::exchange(tallies_[i].changed, false)) changes.push_back(probes_[i].memory(pond));
-  }
+bool Water::has_last_word(const ProbeTrack& probe, Now now) const {
+  const bool lately = probe.value() && probe.age(now.steady) <= last_word_lasts && !in_maintenance(probe, now);
+  return lately || trusted(probe, now);
 }
 
-std::size_t Water::find_or_add(const std::string& sensor, Quantity quantity, Now now) {
-  for (std::size_t i = 0; i < probes_.size(); ++i) {
-    if (probes_[i].quantity() == quantity && probes_[i].sensor() == sensor) return i;
+ValuesBySensor Water::last_words(Quantity quantity, Now now) const {
+  ValuesBySensor words;
+  for (const auto& probe : probes_) {
+    if (probe.quantity() == quantity && has_last_word(probe, now)) words[probe.sensor()] = *probe.value();
   }
-  if (probes_.size() >= most_probes) {
-    const auto oldest =
-        std::ranges::max_element(probes_, {}, [&](const ProbeTrack& probe) { return probe.age(now.steady); });
-    forget(static_cast<std::size_t>(oldest - probes_.begin()));
-  }
-  probes_.emplace_back(sensor, quantity, now);
-  tallies_.push_back({.changed = true});
-  return probes_.size() - 1;
+  if (const auto derived = is_measured(quantity) ? std::nullopt : for_alarms(now)[quantity]) words[""] = *derived;
+  return words;
 }
 
-void Water::forget(std::size_t index) {
-  if (forgotten_.size() < most_probes) forgotten_.emplace_back(probes_[index].memory("")).retired = true;
-  probes_.erase(probes_.begin() + static_cast<std::ptrdiff_t>(index));
-  tallies_.erase(tallies_.begin() + static_cast<std::ptrdiff_t>(index));
+std::optional<Measurement> Water::worst_word(Quantity quantity, Now now) const {
+  if (!is_measured(quantity)) {
+    const auto derived = for_alarms(now)[quantity];
+    if (!derived) return std::nullopt;
+    const auto* ph = newest(Quantity::ph);
+    return Measurement{*derived,
+                       std::max(newest(Quantity::total_ammonia)->time(), ph != nullptr ? ph->time() : Time{})};
+  }
+  std::optional<Measurement> worst;
+  for (const auto& probe : probes_) {
+    if (probe.quantity() != quantity || !has_last_word(probe, now)) continue;
+    const bool worse = !worst || badness(band(quantity), *probe.value()) > badness(band(quantity), worst->value);
+    if (worse) worst = {*probe.value(), probe.time()};
+  }
+  return worst;
 }
 
-// A probe that was replaced or taken away would otherwise be reported silent for ever. A pond's only oxygen probe is.
-void Water::forget_abandoned(Now now) {
-  for (auto index = probes_.size(); index-- > 0;) {
-    const auto& probe = probes_[index];
-    const auto age = probe.age(now.steady);
-    const bool replaced = age > 24h && !probe.fault() && watched(probe.quantity(), now);
-    const bool removed = age > 7 * 24h && (probe.quantity() != Quantity::oxygen || watched(probe.quantity(), now));
-    if (probe.by_hand() ? age > 48h : replaced || removed) forget(index);
+Level Water::level_to_clear(Quantity quantity, Now now) const {
+  if (!for_alarms(now)[quantity]) return Level::unknown;
+  return band(quantity).level(worst_word(quantity, now).value().value, clearing_margin(quantity, band(quantity)));
+}
+
+std::optional<double> Water::doubted_oxygen(Now now) const {
+  std::optional<double> lowest;
+  for (const auto& probe : probes_) {
+    if (const auto value = probe.doubted(now)) lowest = std::min(*value, lowest.value_or(*value));
   }
+  return lowest;
+}
+
+double Water::saturated_mg_l(Now now) const {
+  const auto values = current(now);
+  return oxygen_saturation_mg_l(values[Quantity::temperature].value_or(28),
+                                values[Quantity::salinity].value_or(pond_.salinity_ppt.value_or(0)), farm_.altitude_m);
+}
+
+void Water::derive_ammonia(Values& values) {
+  const auto total = values[Quantity::total_ammonia];
+  const auto temperature = values[Quantity::temperature];
+  const auto ph = values[Quantity::ph];
+  if (total && temperature && ph) values[Quantity::ammonia] = *total * unionised_ammonia_share(*temperature, *ph);
 }
 
 void Water::keep_worse(Values& values, Quantity quantity, double value) const {
   auto& kept = values[quantity];
-  const auto& band = bands_[quantity];
   if (!kept) {
     kept = value;
-  } else if (!band.watched()) {
+  } else if (!band(quantity).watched()) {
     kept = facts(quantity).lower_is_worse ? std::min(*kept, value) : std::max(*kept, value);
-  } else if (badness(band, value) > badness(band, *kept)) {
+  } else if (badness(band(quantity), value) > badness(band(quantity), *kept)) {
     kept = value;
   }
 }

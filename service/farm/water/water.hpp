@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "proto/devices/decoder.hpp"
+#include "proto/settings/farm.hpp"
+#include "proto/types/alert.hpp"
 #include "proto/types/history.hpp"
 #include "service/farm/water/probe_care.hpp"
 #include "service/farm/water/probe_track.hpp"
@@ -22,44 +24,61 @@ struct MealWater {
 };
 
 // What one pond's probes say about its water. Where several measure a quantity, the worst counts.
+// water_readings.cpp takes readings in, and water.cpp answers questions.
 class Water {
  public:
-  static constexpr std::size_t most_probes = 96;  // Beyond this, the one silent longest is forgotten.
+  static constexpr std::size_t most_probes = 96;
 
-  explicit Water(const Bands& bands) : bands_(bands) {}
+  Water(const PondSettings& pond, const FarmSettings& farm) : pond_(pond), farm_(farm) {}
 
   void restore(const ProbeMemory& memory, Now now, Time trusted_from);
   ProbeCare& care() { return care_; }
   [[nodiscard]] const ProbeCare& care() const { return care_; }
   WaterHistory& history() { return history_; }
+  [[nodiscard]] const WaterHistory& history() const { return history_; }
 
-  // Calibrates and flags the reading. Returns the values that are their probe's newest and recent enough to judge.
+  // Calibrates and flags the reading. Returns the values that may tell of the water now, as the alarms should see them.
   Values take(LoggedReading& logged, Now now);
+  // Oxygen that was taken for a repeat.
+  void overhear(std::string_view sensor, Measurement oxygen, Now now);
+  // Takes low oxygen as measured now where a probe keeps sending it with old times.
+  void believe_insistent_lows(Now now);
   // Forgets the values entered by hand for that time, unless newer ones have replaced them.
   void withdraw(const TimedValues& entered);
   // Each quantity's value for the sample that ends: the mean of its readings, else the last one if that still holds.
   Values close_sample(Time end, Now now);
+  // The probes heard or forgotten since the last call.
+  void take_changes(std::vector<ProbeMemory>& changes);
 
   [[nodiscard]] std::span<const ProbeTrack> probes() const { return probes_; }
   [[nodiscard]] bool in_maintenance(const ProbeTrack& probe, Now now) const;
   // It has stopped changing, by itself or together with its sensor's oxygen, as when a gateway resends old values.
   [[nodiscard]] bool frozen(const ProbeTrack& probe) const;
   [[nodiscard]] bool trusted(const ProbeTrack& probe, Now now) const;
-  // Whether a trusted probe, other than a person, measures it.
+  // A device, and not a person with a meter.
+  [[nodiscard]] bool is_probe(const ProbeTrack& probe) const;
+  // Whether a trusted probe measures it.
   [[nodiscard]] bool watched(Quantity quantity, Now now) const;
   [[nodiscard]] bool knows(std::string_view sensor) const;
   [[nodiscard]] bool usually_reported(Quantity quantity) const;
+  // The one with the newest value, however old, or null.
+  [[nodiscard]] const ProbeTrack* newest(Quantity quantity) const;
 
   // The latest trusted values.
   [[nodiscard]] Values current(Now now) const;
   // The same with the last salinity, however old, for turning % saturation into mg/L.
   [[nodiscard]] SourceDecoder::LatestWater for_conversions(Now now) const;
-  // The worst of them by the band's margin, and of what probes said before they failed lately.
-  [[nodiscard]] Level level_to_clear(Quantity quantity, Now now) const;
+  // The same, but ammonia is worked out from a cautious guess where pH or temperature is unknown.
+  [[nodiscard]] Values for_alarms(Now now) const;
   [[nodiscard]] MealWater for_meal(Now now) const;
 
-  // The probes heard or forgotten since the last call.
-  void take_changes(std::string_view pond, std::vector<ProbeMemory>& changes);
+  // What an alarm rests on: the trusted values, and what others said before they failed or fell silent lately.
+  [[nodiscard]] ValuesBySensor last_words(Quantity quantity, Now now) const;
+  [[nodiscard]] std::optional<Measurement> worst_word(Quantity quantity, Now now) const;
+  // The level of the worst by the band's margin; `unknown` without a trusted value.
+  [[nodiscard]] Level level_to_clear(Quantity quantity, Now now) const;
+  // The lowest oxygen that came lately and did not count.
+  [[nodiscard]] std::optional<double> doubted_oxygen(Now now) const;
 
  private:
   struct Tally {
@@ -68,21 +87,31 @@ class Water {
     bool changed = false;
   };
 
-  std::size_t find_or_add(const std::string& sensor, Quantity quantity, Now now);
-  void forget(std::size_t index);
-  void forget_abandoned(Now now);
-  void screen_cold_zero(LoggedReading& logged, Now now) const;
+  [[nodiscard]] const Band& band(Quantity quantity) const { return pond_.species.bands[quantity]; }
+  [[nodiscard]] bool is_low_oxygen(double value) const {
+    return band(Quantity::oxygen).low_level(value) >= Level::medium;
+  }
+  [[nodiscard]] bool has_last_word(const ProbeTrack& probe, Now now) const;
+  [[nodiscard]] double saturated_mg_l(Now now) const;
+  static void derive_ammonia(Values& values);
   void keep_worse(Values& values, Quantity quantity, double value) const;
 
-  const Bands& bands_;
+  void screen_temperature(LoggedReading& logged, Now now) const;
+  void screen_percentages(LoggedReading& logged, Now now);
+  std::optional<double> take_value(LoggedReading& logged, Quantity quantity, Now now);
+  void take_faults(LoggedReading& logged, Now now);
+  void hold_newest_until_next_round(Quantity quantity);
+  std::size_t find_or_add(std::string_view sensor, Quantity quantity, Now now);
+  void forget(std::size_t index);
+  void forget_abandoned(Now now);
+
+  const PondSettings& pond_;
+  const FarmSettings& farm_;
   ProbeCare care_;
   WaterHistory history_;
   std::vector<ProbeTrack> probes_;
   std::vector<Tally> tallies_;  // One for each probe.
   std::vector<ProbeMemory> forgotten_;
 };
-
-// How far past a limit, towards good water, a value has to be before an alarm eases.
-double clearing_margin(Quantity quantity, const Band& band);
 
 }  // namespace pondwatch

@@ -18,7 +18,7 @@ Result<ReplaySetup> replay_setup(Config config, const ReplayOptions& options) {
   if (options.model) config.learning.alert_model.reset();
   if (options.config) {
     const ModelLoader loader(config.farm, config.learning, {});
-    setup.models = {loader.forecaster(), loader.feed_predictor(), loader.sensitivity()};
+    setup.models = loader.models();
     setup.model_problems = loader.conditions();
   } else {
     setup.models.water = PONDWATCH_TRY(builtin_alert_model());
@@ -48,10 +48,8 @@ Result<PondSettings> replayed_pond(const Path& file, const ReplayOptions& option
 
 // The config's farm, with the files for its only ponds.
 Result<> replay_files(Config config, const ReplayOptions& options, std::ostream& out) {
-  const auto configured = std::exchange(config.farm, {});
-  config.farm.id = configured.id;
-  config.farm.data_dir = configured.data_dir;
-  config.farm.language = configured.language;
+  const auto configured = config.farm;
+  config.farm.remove_ponds();
   config.sources = {};
   auto read = options.read;
   read.default_zone = configured.zone;

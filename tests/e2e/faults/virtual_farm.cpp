@@ -75,7 +75,7 @@ VirtualFarm::VirtualFarm(int ponds, std::uint64_t seed)
     : config_(virtual_config(folder_, ponds)), dice_(seed), time_(first_day) {
   must(make_folder(config_->farm.data_dir));
   const ModelLoader loader(config_->farm, config_->learning, {});
-  models_ = {loader.forecaster(), loader.feed_predictor(), loader.sensitivity()};
+  models_ = loader.models();
   for (const auto& pond : config_->farm.ponds()) stations_.push_back({pond.id, stations_.size() % 2 == 1});
 }
 
@@ -119,7 +119,7 @@ void VirtualFarm::tick(bool with_restarts) {
   for (auto& station : stations_) run_driver(station);
   if (engine_) {
     journal_queue();
-    engine_->turn(inbox_->take(0ms), loop_time(), {.broker_connected = broker_up()});
+    engine_->turn(inbox_->take(0ms), loop_time(), {.connected = broker_up()});
   }
   for (auto& station : stations_) check_alarms(station);
 }
@@ -170,7 +170,7 @@ void VirtualFarm::end_daemon(std::string_view how) {
   for (auto& station : stations_) run_driver(station);
   journal_queue();
   if (how == "restart") {
-    engine_->turn(inbox_->take(0ms), loop_time(), {.broker_connected = false});
+    engine_->turn(inbox_->take(0ms), loop_time(), {.connected = false});
     inbox_->seal();
     must(engine_->flush(loop_time()));
   }

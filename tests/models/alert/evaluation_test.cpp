@@ -59,18 +59,27 @@ TEST(AlertEvaluation, AMissingForecastCountsAsWrong) {
   EXPECT_DOUBLE_EQ(*score.f1(), 2. / 3);
 }
 
+WarningLatch::Measured oxygen_at(double value) {
+  return measure_for_warning(Quantity::oxygen, bands_of("nile_tilapia")[Quantity::oxygen], value);
+}
+
 TEST(WarningLatch, RaisesAtOnceAndClearsOnlyAfterCalm) {
   WarningLatch latch;
-  EXPECT_FALSE(latch.update(0.9, 0.6, Level::severe, 0min));
-  EXPECT_FALSE(latch.update(0.7, 0.6, Level::none, 1min));
-  EXPECT_TRUE(WarningLatch().update(0.85, 0.6, Level::none, 1min));
-  EXPECT_TRUE(latch.update(0.6, 0.6, Level::medium, 2min));
-  EXPECT_TRUE(latch.update(0.58, 0.6, Level::medium, 60min));
-  EXPECT_TRUE(latch.update(0.1, 0.6, Level::medium, 62min));
-  EXPECT_TRUE(latch.update(0.1, 0.6, Level::severe, 120min));
-  EXPECT_TRUE(latch.update(0.1, 0.6, Level::medium, 122min));
-  EXPECT_TRUE(latch.update(0.1, 0.6, Level::medium, 140min));
-  EXPECT_FALSE(latch.update(0.1, 0.6, Level::medium, 142min));
+  EXPECT_FALSE(latch.update(0.7, 0.6, oxygen_at(6), 1min));
+  EXPECT_TRUE(WarningLatch().update(0.85, 0.6, oxygen_at(6), 1min));
+  EXPECT_TRUE(latch.update(0.6, 0.6, oxygen_at(3.8), 2min));
+  EXPECT_TRUE(latch.update(0.58, 0.6, oxygen_at(3.8), 60min));
+  EXPECT_TRUE(latch.update(0.1, 0.6, oxygen_at(3.8), 62min));
+  EXPECT_TRUE(latch.update(0.1, 0.6, oxygen_at(3.8), 80min));
+  EXPECT_FALSE(latch.update(0.1, 0.6, oxygen_at(3.8), 82min));
+}
+
+TEST(WarningLatch, EndsWhenItComesTrueAndIsQuietUntilTheRecoveryTurnsBack) {
+  WarningLatch latch;
+  EXPECT_TRUE(latch.update(0.9, 0.6, oxygen_at(3.5), 0min));
+  EXPECT_FALSE(latch.update(0.9, 0.6, oxygen_at(2.5), 2min));
+  for (const double oxygen : {3.1, 3.4, 3.3, 3.9, 3.7}) EXPECT_FALSE(latch.update(0.9, 0.6, oxygen_at(oxygen), 4min));
+  EXPECT_TRUE(latch.update(0.9, 0.6, oxygen_at(3.5), 6min));
 }
 
 alert::Evaluation builtin_on_oxygen_of(const Path& file, std::string_view zone) {

@@ -5,10 +5,10 @@ namespace pondwatch::test {
 
 TEST(DeviceClocks, ImpossibleStampsGiveWayToTheTimeOfReceipt) {
   DeviceClock clock;
-  EXPECT_EQ(clock.settle(from_epoch_ms(5000), evening()), evening());
-  EXPECT_EQ(clock.settle(evening() + 7 * 24h, evening()), evening());
-  EXPECT_EQ(clock.settle(std::nullopt, evening()), evening());
-  EXPECT_EQ(clock.settle(evening() - 30s, evening()), evening() - 30s);
+  EXPECT_EQ(clock.settle({.time = from_epoch_ms(5000)}, evening()), evening());
+  EXPECT_EQ(clock.settle({.time = evening() + 7 * 24h}, evening()), evening());
+  EXPECT_EQ(clock.settle({.time = std::nullopt}, evening()), evening());
+  EXPECT_EQ(clock.settle({.time = evening() - 30s}, evening()), evening() - 30s);
 }
 
 TEST(DeviceClocks, AWrongZoneIsToldFromABacklog) {
@@ -16,8 +16,8 @@ TEST(DeviceClocks, AWrongZoneIsToldFromABacklog) {
   DeviceClock catching_up;
   for (int i = 0; i < 200; ++i) {
     const auto live = evening() + i * 30s;
-    EXPECT_EQ(wrong.settle(live - 8h, live), i < 2 ? live - 8h : live);
-    EXPECT_EQ(catching_up.settle(live - 8h, evening() + i * 1s), live - 8h);
+    EXPECT_EQ(wrong.settle({.time = live - 8h}, live), i < 2 ? live - 8h : live);
+    EXPECT_EQ(catching_up.settle({.time = live - 8h}, evening() + i * 1s), live - 8h);
   }
 }
 

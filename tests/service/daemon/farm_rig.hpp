@@ -25,6 +25,7 @@ class FarmRig {
     }
     farm.emplace(settings, feeding, std::move(models), Farm::Start{now, now.wall - 30 * 24h, now.wall});
     for (const auto& pond : settings.ponds()) farm->resume(pond, {}, now);
+    farm->resume({}, now);
   }
 
   LoggedReading send(const Values& values, const std::string& sensor = "sonde", Millis age = 0ms,
@@ -51,13 +52,19 @@ class FarmRig {
     return receipt;
   }
 
+  Receipt answer(const AlertAck& ack) {
+    auto receipt = farm->acknowledge(*farm->find_open(ack.id), ack, now);
+    pass(0ms);
+    return receipt;
+  }
+
   void pass(Millis span) {
     const auto end = now + span;
     do {
-      now = now + std::clamp(farm->deadline() - now.wall, 0ms, end.steady - now.steady);
+      now = now + std::clamp(farm->deadline(now) - now.wall, 0ms, end.steady - now.steady);
       farm->tick(now);
       collect();
-    } while (now.steady < end.steady || farm->deadline() <= now.wall);
+    } while (now.steady < end.steady || farm->deadline(now) <= now.wall);
   }
 
   [[nodiscard]] std::vector<Alert> events(AlertKind kind) const {

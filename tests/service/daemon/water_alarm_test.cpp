@@ -138,13 +138,12 @@ TEST(WaterAlarms, AWorseLevelUndoesAnAcknowledgementAndShelvingExpires) {
   FarmRig rig;
   rig.send(water_with(3.5));
   const auto id = rig.alerts[0].id;
-  EXPECT_FALSE(rig.farm->acknowledge({"other", "Ana"}, rig.now));
-  EXPECT_TRUE(rig.farm->acknowledge({id, "Ana"}, rig.now));
+  EXPECT_EQ(rig.answer({id, "Ana"}).verdict, Verdict::accepted);
   rig.hold(3.4, 10min);
   EXPECT_EQ(rig.alerts.back().acknowledged_by, "Ana");
   rig.send(water_with(2));
   EXPECT_FALSE(rig.alerts.back().acknowledged_by);
-  rig.farm->acknowledge({id, "Ana", 20min}, rig.now);
+  rig.answer({id, "Ana", 20min});
   rig.hold(2, 15min);
   EXPECT_TRUE(rig.alerts.back().shelved_until);
   rig.hold(2, 10min);

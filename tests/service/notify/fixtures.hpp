@@ -16,7 +16,8 @@ inline Alert oxygen_alert(const std::string& pond, Level level, Time time = nigh
           .since = night,
           .level = level,
           .worst = level == Level::none ? Level::severe : level,
-          .message = fmt::format("Pond {}: oxygen is {}.", pond, name(level))};
+          .message = fmt::format("Pond {}: oxygen is {}.", pond, name(level)),
+          .incident = "a-" + pond};
 }
 
 inline Result<NotifySettings> notify_settings_from(const std::string& text, const Path& file = "farm.toml") {

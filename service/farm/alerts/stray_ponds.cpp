@@ -1,0 +1,77 @@
+#include "service/farm/alerts/stray_ponds.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+#include "service/farm/alerts/answers.hpp"
+
+namespace pondwatch {
+namespace {
+
+constexpr std::string_view unknown_cause = "unknown_pond:";
+constexpr std::string_view missing_cause = "missing_pond:";
+constexpr std::size_t most_stray_names = 10;  // Any more share one alert.
+constexpr Millis stray_lasts = 75min;         // Past the next report of the slowest probe.
+
+Subject stray_subject(std::string cause) { return {AlertKind::sensor, Quantity::oxygen, std::move(cause)}; }
+
+}  // namespace
+
+void StrayPonds::resume(const std::vector<std::string>& missing, Now now) {
+  for (const auto& alert : std::vector(book_.open())) {
+    const auto& cause = alert.subject.cause;
+    if (!cause.starts_with(unknown_cause) && !cause.starts_with(missing_cause)) continue;
+    if (context_.farm.find(cause.substr(cause.find(':') + 1)) != nullptr) {
+      book_.set({alert.subject}, now.wall);
+    } else if (cause.starts_with(unknown_cause)) {
+      heard_[cause] = now.steady;
+    }
+  }
+  for (const auto& pond : missing) {
+    book_.set({{AlertKind::system, std::nullopt, std::string(missing_cause) + pond},
+               Level::severe,
+               context_.texts("alerts.stray.missing", {{"pond", printable(pond)}})},
+              now.wall);
+  }
+}
+
+void StrayPonds::take_reading(std::string_view pond, std::optional<double> oxygen, Now now) {
+  const auto name = printable(pond, 64);
+  auto cause = std::string(unknown_cause) + name;
+  if (!heard_.contains(cause) && heard_.size() >= most_stray_names) cause = unknown_cause;
+  const bool heard_before = !heard_.insert_or_assign(cause, now.steady).second;
+  // Its species is not known, so it gets the limits of the farm's first pond.
+  const auto& ponds = context_.farm.ponds();
+  const Band band{(ponds.empty() ? species_presets().front() : ponds.front().species).bands[Quantity::oxygen].under};
+  const bool severe = oxygen && band.low_level(*oxygen) == Level::severe;
+  if (!heard_before && !severe) return;  // One message is someone trying a command.
+
+  Condition condition{stray_subject(cause), severe ? Level::severe : Level::medium,
+                      context_.texts("alerts.stray.unknown", {{"pond", name}})};
+  if (oxygen) condition.measured = {*oxygen, now.wall};
+  if (severe)
+    condition.message +=
+        context_.texts("alerts.stray.oxygen", {{"value", Texts::amount(Quantity::oxygen, *oxygen, band)}});
+  const auto* alert = book_.find(condition.subject);
+  if (condition.level > book_.level(condition.subject)) {
+    book_.set(condition, now.wall);
+  } else if (severe && (lapse_for_value(*alert, band, "", *oxygen) ||
+                        acknowledged_for(*alert, severe_water_answer_lasts, now.wall))) {
+    book_.ask_again(condition, now.wall);
+  } else if (oxygen) {
+    book_.follow(condition.subject, *condition.measured, std::nullopt, true);
+  }
+}
+
+void StrayPonds::review(Now now) {
+  std::erase_if(heard_, [&](const auto& entry) {
+    const bool over = now.steady - entry.second > stray_lasts;
+    if (over)
+      book_.set({stray_subject(entry.first), Level::none,
+                 context_.texts("alerts.stray.over", {{"pond", entry.first.substr(unknown_cause.size())}})},
+                now.wall);
+    return over;
+  });
+}
+
+}  // namespace pondwatch

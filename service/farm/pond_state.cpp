@@ -1,0 +1,143 @@
+// A pond's samples, and its state as people and controllers see it.
+#include <algorithm>
+
+#include "service/farm/pond.hpp"
+
+namespace pondwatch {
+
+void Pond::close_sample(Now now) {
+  if (now.wall < sample_end_) return;
+  State state{.time = std::exchange(sample_end_, sample_end(now.wall))};
+  const auto values = water_.close_sample(state.time, now);
+  book_.end_expired_shelving(now.wall);
+  if (!records_.dry()) {
+    water_watch_.judge({}, now);
+    auto prediction = predict(state.time, values, now);
+    if (water_.watched(Quantity::oxygen, now)) blind_watch_.note(prediction, now);
+    review_probes(now);
+    water_watch_.warn(prediction, values, now);
+    state.forecast = std::move(prediction.forecast);
+    state.outlook = prediction.outlook;
+  }
+  guard_.check(evidence(now), now);
+  state.next_meal = meals_.next_meal(state.time, context_.models.feed.get());
+  fill_measured(state, values, now);
+
+  // A pond that nothing is known about is announced once, not every two minutes.
+  const bool changed = announced_changes_ != book_.changes() || state.levels != last_.levels ||
+                       state.dry != last_.dry || state.next_meal != last_.next_meal;
+  announced_changes_ = book_.changes();
+  last_ = state;
+  if (!changed && !any_known(values)) return;
+  fit_forecasts_to_now(state, now);
+  context_.effects.states.push_back({&settings_, std::move(state)});
+}
+
+State Pond::state(Now now) const {
+  auto state = last_;
+  fill_measured(state, water_.current(now), now);
+  if (state.time == Time{}) state.time = now.wall;
+  fit_forecasts_to_now(state, now);
+  return state;
+}
+
+// From probes only: a few readings by hand are too little for the model, which would expect a typical bad night.
+Prediction Pond::predict(Time time, Values values, Now now) const {
+  for (const auto quantity : forecast_quantities) {
+    if (!water_.watched(quantity, now)) values[quantity].reset();
+  }
+  const auto& model = context_.models.water;
+  if (!model || records_.dry() || !any_known(values)) return {};
+  return model->predict(
+      {water_.history(), time, context_.farm.zone.time_of_day(time), settings_.species.bands, values});
+}
+
+OxygenGuard::Evidence Pond::evidence(Now now) const {
+  OxygenGuard::Evidence evidence{
+      .may_hold_animals = !records_.dry() && (records_.stocked() || !water_.probes().empty()),
+      .newest_age = Millis::max(),
+      .in_maintenance = water_.care().maintenance_until("", now.wall).has_value(),
+      .farm_alerts = farm_book_.open()};
+  for (const auto& probe : water_.probes()) {
+    if (probe.quantity() != Quantity::oxygen) continue;
+    evidence.in_maintenance = evidence.in_maintenance || water_.in_maintenance(probe, now);
+    if (!water_.trusted(probe, now)) continue;
+    evidence.known = std::min(*probe.value(), evidence.known.value_or(*probe.value()));
+    evidence.newest_age = std::min(evidence.newest_age, probe.age(now.steady));
+  }
+  return evidence;
+}
+
+void Pond::fill_measured(State& state, const Values& values, Now now) const {
+  state.values = values;
+  state.alerts.clear();
+  for (const auto& alert : book_.open()) state.alerts.push_back(as_of_now(alert, context_.farm, now.wall));
+  state.dry = records_.dry();
+  state.round_due = blind_watch_.round_due(now);
+  state.measured_at = {};
+  for (const auto& probe : water_.probes()) {
+    auto& newest = state.measured_at[probe.quantity()];
+    if (probe.value()) newest = std::max(newest, {probe.time()});
+  }
+  state.level = Level::unknown;
+  bool one_missing = false;
+  for (const auto quantity : all_quantities) {
+    const auto& band = settings_.species.bands[quantity];
+    auto& level = state.levels[quantity];
+    const bool expected =
+        water_.usually_reported(quantity) || (quantity == Quantity::oxygen && blind_watch_.watching());
+    if (values[quantity]) {
+      level = state.dry ? Level::none : band.level(*values[quantity]);
+      if (band.watched()) state.level = std::max(state.level, *level);
+    } else {
+      level = expected ? std::optional(Level::unknown) : std::nullopt;
+      one_missing = one_missing || (expected && !state.dry);
+    }
+  }
+  if (one_missing && state.level == Level::none) state.level = Level::unknown;
+}
+
+// A forecast covers "from now", so it is never better than the latest reading, and says nothing of what is unknown.
+void Pond::fit_forecasts_to_now(State& state, Now now) const {
+  const auto latest = water_.current(now);
+  const bool oxygen_watched = !state.dry && water_.watched(Quantity::oxygen, now);
+  if (state.dry || !any_known(latest)) state.forecast.reset();
+  if (state.forecast) {
+    auto& forecast = *state.forecast;
+    auto worst = state.level;
+    for (const auto quantity : forecast_quantities) {
+      auto& level = forecast.levels[quantity];
+      const auto present =
+          latest[quantity] ? settings_.species.bands[quantity].level(*latest[quantity]) : Level::unknown;
+      if (level != Level::unknown)
+        level =
+            latest[quantity] ? std::max({level, present, state.levels[quantity].value_or(present)}) : Level::unknown;
+      worst = std::max({worst, level, present});
+    }
+    if (worst > forecast.level) forecast.probability = 1;
+    const bool incomplete = state.level == Level::unknown || forecast.levels[Quantity::oxygen] == Level::unknown;
+    forecast.level = worst == Level::none && incomplete ? Level::unknown : worst;
+  }
+
+  if (!oxygen_watched) state.outlook.reset();
+  if (state.outlook && *latest[Quantity::oxygen] < state.outlook->high) {
+    auto& outlook = *state.outlook;
+    const double oxygen = outlook.high = *latest[Quantity::oxygen];
+    if (oxygen < outlook.min_do_mg_l) outlook.at = state.time;
+    outlook.min_do_mg_l = std::min(outlook.min_do_mg_l, oxygen);
+    outlook.low = std::min(outlook.low, oxygen);
+    if (settings_.species.bands[Quantity::oxygen].low_level(oxygen) == Level::severe) outlook.severe_at = state.time;
+  }
+  state.no_outlook.reset();
+  if (state.outlook) return;
+  const bool sampled = last_.forecast && last_.forecast->levels[Quantity::oxygen] != Level::unknown;
+  state.no_outlook = state.dry                   ? NoOutlook::dry
+                     : settings_.read_by_hand    ? NoOutlook::by_hand
+                     : !latest[Quantity::oxygen] ? NoOutlook::no_oxygen
+                     : !oxygen_watched           ? NoOutlook::by_hand
+                     : !context_.models.water    ? NoOutlook::no_model
+                     : sampled                   ? NoOutlook::short_history
+                                                 : NoOutlook::next_sample;
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,36 @@
+#include "service/farm/water/screening.hpp"
+
+#include <cmath>
+
+namespace pondwatch {
+
+bool is_thermometer_fault(const Band& band, double before, Millis span, double temperature) {
+  constexpr double near_zero_c = 4;
+  if (band.level(temperature) != Level::severe || band.level(before) == Level::severe) return false;
+  const double largest_step = (temperature < near_zero_c ? 8 : 18) + std::abs(to_days(span));
+  return std::abs(temperature - before) > largest_step;
+}
+
+void PercentDoubt::take_refused(double number, std::optional<double> believed, Millis steady) {
+  const bool could_be_percent = number > 25 && number <= 300;
+  const bool rose_on_a_sunny_day = believed && possible(Quantity::oxygen, number) && number <= 3 * *believed;
+  if (!could_be_percent || (rose_on_a_sunny_day && !percentage_)) return;
+  percentage_ = number;
+  raised_at_ = steady;
+}
+
+// A percentage slides into the range of mg/L. A probe that is put right, or gets over a glitch, jumps there.
+void PercentDoubt::take_possible(double number, std::optional<double> believed, double saturated, Millis steady) {
+  constexpr Millis no_pond_stays_so_low = 24h;
+  if (!percentage_) return;
+  const double as_mg_l = *percentage_ / 100 * saturated;
+  const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || (believed && number <= *believed + 3);
+  const bool is_mg_l = (number < *percentage_ / 4 && fits) || steady - raised_at_ > no_pond_stays_so_low;
+  percentage_ = is_mg_l ? std::nullopt : std::optional(number);
+}
+
+void PercentDoubt::compare_with(double by_hand) {
+  if (percentage_ && std::abs(*percentage_ - by_hand) <= 1) percentage_.reset();
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "proto/base/time.hpp"
+#include "proto/types/bands.hpp"
+
+// Values that pond water can have, but that this probe cannot be believed about.
+namespace pondwatch {
+
+// A thermometer with a broken line jumps to somewhere near zero, and water does not. `before` was measured `span` ago.
+bool is_thermometer_fault(const Band& band, double before, Millis span, double temperature);
+
+// An oxygen probe that sends % saturation with no unit. Its high values give it away, and its low ones are then an
+// emergency that looks like plenty.
+class PercentDoubt {
+ public:
+  PercentDoubt() = default;
+  PercentDoubt(std::optional<double> percentage, Millis steady) : percentage_(percentage), raised_at_(steady) {}
+
+  // A number that was refused as mg/L. `believed` is the probe's last value that was not.
+  void take_refused(double number, std::optional<double> believed, Millis steady);
+  // A number that could be mg/L. `saturated` is what 100% is in this water.
+  void take_possible(double number, std::optional<double> believed, double saturated, Millis steady);
+  // A person has measured the same water.
+  void compare_with(double by_hand);
+
+  // The probe's last number, while the doubt stands.
+  [[nodiscard]] std::optional<double> percentage() const { return percentage_; }
+
+ private:
+  std::optional<double> percentage_;
+  Millis raised_at_{};
+};
+
+}  // namespace pondwatch
