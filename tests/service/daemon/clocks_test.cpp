@@ -40,7 +40,7 @@ TEST(Floods, AreLimitedPerSensorWhileABacklogIsNot) {
 TEST(BoxClock, FeedingWaitsWhileItIsBehindButAlarmsWork) {
   FarmRig rig(1, {12h + 30min});
   rig.enter(record::Stocking{100000, 10});
-  rig.hold(6, 5min);
+  rig.hold(6, 20min);
   rig.now.wall += 24h;
   rig.hold(6, 5min);
   rig.now.wall -= 6h;

@@ -59,7 +59,10 @@ TEST(ProbeHealth, SlowAndBurstyProbesAreNotSilent) {
     for (int j = 0; j < (i < 10 ? 1 : 20); ++j, rig.pass(100ms)) rig.send(water_with(6 + i * 0.01, i));
   }
   EXPECT_TRUE(rig.alerts.empty());
-  EXPECT_TRUE(std::ranges::all_of(rig.states, [](const State& state) { return state.level == Level::none; }));
+  for (const auto& state : rig.states) {
+    const bool rhythm_is_known = state.time > evening() + 62min;
+    EXPECT_TRUE(!rhythm_is_known || state.level == Level::none);
+  }
 }
 
 TEST(ProbeHealth, EveryProbeGoingSilentIsOneAlarm) {
@@ -101,9 +104,9 @@ TEST(ProbeCareRecords, MaintenanceKeepsReadingsOutAndExpiresByItself) {
   EXPECT_EQ(rig.open_level(AlertKind::water), Level::severe);
 }
 
-TEST(ProbeCareRecords, CalibrationCorrectsLaterReadingsAndRefusesATypo) {
+TEST(ProbeCareRecords, CalibrationCorrectsLaterReadingsAndQuestionsATypo) {
   FarmRig rig;
-  EXPECT_EQ(rig.enter(record::Calibration{"sonde", Quantity::oxygen, {{0.8, 8}}}).verdict, Verdict::refused);
+  EXPECT_EQ(rig.enter(record::Calibration{"sonde", Quantity::oxygen, {{0.8, 8}}}).verdict, Verdict::questioned);
   rig.enter(record::Calibration{"sonde", Quantity::oxygen, {{8, 7}}});
   rig.enter(record::Calibration{"sonde", Quantity::ph, {{4.2, 4}, {7.5, 7}}});
   const auto values = rig.send({{28, 3.5, 8.6}}).reading.values;

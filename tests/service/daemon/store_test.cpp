@@ -60,18 +60,19 @@ std::vector<TimedValues> minutes_of_history(int count) {
 
 }  // namespace
 
-TEST_F(StoreRig, TheFirstValueOfEachQuantityWins) {
+TEST_F(StoreRig, AValueIsStoredOnceAndAnotherForTheSameTimeToo) {
   EXPECT_TRUE(offer(now_.wall, {{std::nullopt, 6.0}}));
-  EXPECT_FALSE(offer(now_.wall, {{std::nullopt, 2.0}}));
+  EXPECT_FALSE(offer(now_.wall, {{std::nullopt, 6.0}}));
+  EXPECT_TRUE(offer(now_.wall, {{std::nullopt, 2.0}}));
   commit();
   EXPECT_FALSE(offer(now_.wall, {{std::nullopt, 2.0}}));
   EXPECT_TRUE(offer(now_.wall, {{28, 2.0}}));
   offer(now_.wall + 1s, {{std::nullopt, 7.0}});
   commit();
   const auto oxygen = oxygen_in_samples();
-  EXPECT_EQ(oxygen.count, 2);
-  EXPECT_EQ(oxygen.mean(), 6.5);
-  EXPECT_EQ(oxygen.min(), 6);
+  EXPECT_EQ(oxygen.count, 3);
+  EXPECT_EQ(oxygen.mean(), 5);
+  EXPECT_EQ(oxygen.min(), 2);
   EXPECT_EQ(oxygen.max(), 7);
 }
 
@@ -80,7 +81,7 @@ TEST_F(StoreRig, OnlyASyncedCommitAcknowledgesAndRepeatsAreAcknowledgedAgain) {
   EXPECT_TRUE(commit().empty());
   EXPECT_EQ(commit(true).at(0).ack.stored, (std::vector<SeqRange>{{1, 3}, {7, 7}}));
   reopen();
-  EXPECT_FALSE(offer(now_.wall + 1s, water_with(2), 2));
+  EXPECT_FALSE(offer(now_.wall, water_with(6), 2));
   EXPECT_EQ(commit(true).at(0).ack.stored, (std::vector<SeqRange>{{1, 3}, {7, 7}}));
 }
 
@@ -91,7 +92,7 @@ TEST_F(StoreRig, ShuffledRepeatedAndLateReadingsCountOnceAcrossCrashes) {
   std::set<int> waiting;
   for (int i = 0; i < 2500; ++i) {
     const int seq = static_cast<int>(random() % readings) * 2;  // With gaps, so that ranges have to be looked up.
-    const bool fresh = offer(now_.wall - (random() % 30 == 0 ? 1h : 0h), water_with(6), seq);
+    const bool fresh = offer(evening() + seq * 600ms - (seq % 30 == 0 ? 1h : 0h), water_with(6), seq);
     ASSERT_EQ(fresh, !safe.contains(seq) && waiting.insert(seq).second) << seq;
     now_ = now_ + 300ms;
     if (random() % 20 == 0) {

@@ -101,6 +101,7 @@ TEST(WaterAlarms, ALoggerThatUploadsInLateBatchesEndsItsAlarmAndIsNotSilent) {
     }
   };
   upload(2, 4);
+  rig.alerts.clear();  // Until it has a rhythm, it is unknown between its batches.
   EXPECT_EQ(rig.open_level(AlertKind::water), Level::severe);
   upload(7, 1);
   EXPECT_EQ(rig.open_level(AlertKind::water), Level::severe);
@@ -111,7 +112,7 @@ TEST(WaterAlarms, ALoggerThatUploadsInLateBatchesEndsItsAlarmAndIsNotSilent) {
   EXPECT_EQ(rig.open_level(AlertKind::sensor), Level::severe);
 }
 
-TEST(WaterAlarms, ALabResultCountsForAmmoniaButNotForOxygen) {
+TEST(WaterAlarms, AnOldLabResultCountsForAmmoniaButNotBesideNewerOxygen) {
   FarmRig rig;
   rig.send({{25, 7, 9}});
   const auto* pond = rig.settings.ponds().data();
