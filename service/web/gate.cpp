@@ -97,6 +97,8 @@ Gate::Gate(const HttpSettings& settings, Path data_dir)
       sessions_(data_dir_) {}
 
 OrRefusal<Visitor> Gate::identify(const Request& request) {
+  // Taking accounts away must not give anyone more: a viewer's open tab would become an operator's.
+  if (has_had_accounts(data_dir_)) needs_accounts_ = true;
   const auto known = accounts();
   if (!known) return tl::unexpected(known.error());
   // A proxy on this box would open a loopback dashboard to everyone who can reach the proxy.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -64,7 +65,7 @@ class Gate {
   [[nodiscard]] Response set_cookie(std::string_view token, Millis lifetime) const;
 
   Path data_dir_;
-  bool needs_accounts_;
+  std::atomic<bool> needs_accounts_;
   bool tls_;
   Clock clock_;         // The machine's own, also where the farm's runs fast.
   std::mutex hashing_;  // One hash at a time, which bounds memory and keeps `attempts_` exact.

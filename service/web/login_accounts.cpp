@@ -82,6 +82,11 @@ Result<Accounts> load_accounts(const Path& data_dir) {
   return accounts;
 }
 
+bool has_had_accounts(const Path& data_dir) {
+  std::error_code error;
+  return std::filesystem::exists(accounts_path(data_dir), error) || error;
+}
+
 Result<bool> add_account(const Path& data_dir, const std::string& user, Role role, std::string_view password) {
   // HTTP Basic authentication ends the name at its first colon.
   if (user.empty() || user.size() > max_user_bytes || printable(user, max_user_bytes) != user || trim(user) != user ||

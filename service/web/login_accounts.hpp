@@ -25,6 +25,8 @@ using Accounts = std::map<std::string, Account, std::less<>>;
 // The accounts are a file of their own in the data folder, so that signing in works with a damaged database.
 // Without the file there are none.
 Result<Accounts> load_accounts(const Path& data_dir);
+// Whether the file is there, as it still is once the last account has been removed.
+bool has_had_accounts(const Path& data_dir);
 
 // An existing account gets the new role and password, which signs it out everywhere. Returns whether it is new.
 Result<bool> add_account(const Path& data_dir, const std::string& user, Role role, std::string_view password);
