@@ -8,6 +8,7 @@
 #include "proto/system/log.hpp"
 #include "proto/system/signals.hpp"
 #include "service/daemon/build_time.hpp"
+#include "service/notify/reach.hpp"
 #include "service/store/backup.hpp"
 
 namespace pondwatch {
@@ -25,6 +26,13 @@ std::vector<web::Metric> daemon_metrics(Engine& engine) {
           metric("refused_total", "Messages or values refused", activity.refused()),
           metric("readings_unsaved", "Readings waiting for the next commit", engine.store().readings_waiting()),
           metric("messages_unpublished", "Alerts and meals that the broker has not confirmed", engine.unpublished())};
+}
+
+// Without the reasons, which name files and are not for every viewer.
+web::Reach reach_of(const notify::Reach& reach) {
+  if (reach.contacts == 0) return web::Reach::no_contacts;
+  if (reach.nobody()) return web::Reach::none;
+  return reach.unusable.empty() ? web::Reach::all : web::Reach::some;
 }
 
 std::optional<std::string> message_of(const std::optional<Error>& error) {
@@ -172,6 +180,10 @@ void Daemon::do_chores(LoopTime at) {
     if (dashboard_problem_) static_cast<void>(start_dashboard(*config_));  // A failure stays the problem.
     start_again_ = start_again_ || engine_->store().hand_over(at.now);
   }
+  if (at.real >= reach_at_) {
+    reach_at_ = at.real + reach_every;
+    reach_ = reach_of(notify::check_reach(config_->notify));
+  }
   if (model_loader_.poll(at.now)) engine_->set_models(model_loader_.models());
   if (at.now.steady >= scores_at_) {
     scores_at_ = at.now.steady + scores_every;
@@ -183,7 +195,8 @@ void Daemon::do_chores(LoopTime at) {
   }
   engine_->report(BoxTrouble::dashboard, message_of(dashboard_problem_), at.now);
   for (const auto& condition : model_loader_.conditions()) engine_->report(condition, at.now);
-  view_.report({connected, engine_->storage_works()}, daemon_metrics(*engine_));
+  view_.report({.broker_connected = connected, .storage_well = engine_->storage_works(), .reach = reach_},
+               daemon_metrics(*engine_));
 }
 
 void Daemon::take_reload() {
@@ -213,6 +226,7 @@ Result<> Daemon::apply(Config config) {
   link_->reconfigure(*next);
   view_.refresh(*engine_, options_.clock.now(), true);
   config_ = std::move(next);
+  reach_at_ = {};
   return {};
 }
 

@@ -51,6 +51,7 @@ class Daemon {
   static constexpr Millis reopen_every = 5s;
   static constexpr Millis scores_every = 30min;
   static constexpr Millis siren_every = 1min;
+  static constexpr Millis reach_every = 1min;
 
   Daemon(Config config, const DaemonOptions& options, Descriptor lock);
   Result<> start_parts();
@@ -90,6 +91,8 @@ class Daemon {
   Millis scores_at_ = scores_every;
   Millis siren_at_ = siren_every;
   Millis retry_at_ = reopen_every;
+  Millis reach_at_{};
+  web::Reach reach_ = web::Reach::no_contacts;
   bool start_again_ = false;
 
   std::atomic<bool> stopping_ = false;

@@ -14,8 +14,21 @@ std::vector<web::ProbeStatus> sensors_of(const Water& water, Time now) {
       found = sensors.insert(found, {probe.sensor(), {}, water.care().maintenance_until(probe.sensor(), now)});
     }
     if (probe.value()) found->heard_at = std::max(found->heard_at, {probe.time()});
+    const auto* calibration = water.care().calibration(probe.sensor(), probe.quantity(), now);
+    found->quantities.push_back(
+        {probe.quantity(), probe.raw(), calibration != nullptr ? std::optional(*calibration) : std::nullopt});
   }
   return sensors;
+}
+
+Values last_by_hand(const Pond& pond) {
+  Values values;
+  if (!pond.settings().read_by_hand) return values;
+  for (const auto quantity : measured_quantities) {
+    const auto* newest = pond.water().newest(quantity);
+    if (newest != nullptr && !pond.water().is_probe(*newest)) values[quantity] = newest->value();
+  }
+  return values;
 }
 
 web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
@@ -25,7 +38,8 @@ web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
           .questions = pond.records().questions(now.wall),
           .probes = sensors_of(pond.water(), now.wall),
           .hold = pond.meals().hold(now.wall),
-          .override_g = pond.meals().override_g(now.wall)};
+          .override_g = pond.meals().override_g(now.wall),
+          .last_by_hand = last_by_hand(pond)};
 }
 
 }  // namespace
@@ -68,6 +82,13 @@ std::vector<Alert> LiveView::farm_alerts() const {
   return farm_alerts_;
 }
 
+std::vector<Alert> LiveView::open_alerts() const {
+  const std::lock_guard lock(mutex_);
+  auto alerts = farm_alerts_;
+  for (const auto& [id, pond] : ponds_) alerts.insert(alerts.end(), pond.state.alerts.begin(), pond.state.alerts.end());
+  return alerts;
+}
+
 web::Health LiveView::health() const {
   const std::lock_guard lock(mutex_);
   auto health = health_;
@@ -81,9 +102,7 @@ std::vector<web::Metric> LiveView::metrics() const {
 }
 
 Result<Receipt> LiveView::submit(std::string_view pond, web::Inbox inbox, std::string payload) {
-  const auto channel = inbox == web::Inbox::record      ? Channel::record
-                       : inbox == web::Inbox::alert_ack ? Channel::alert_ack
-                                                        : Channel::telemetry;
+  const auto channel = inbox == web::Inbox::record ? Channel::record : Channel::alert_ack;
   auto answer = post_(pond, channel, std::move(payload));
   if (answer.wait_for(8s) != std::future_status::ready) return fail("the daemon is busy; it will handle this shortly");
   return answer.get();

@@ -26,6 +26,7 @@ class LiveView : public web::Backend {
   [[nodiscard]] std::vector<web::PondSnapshot> ponds() const override;
   [[nodiscard]] std::optional<web::PondSnapshot> pond(std::string_view id) const override;
   [[nodiscard]] std::vector<Alert> farm_alerts() const override;
+  [[nodiscard]] std::vector<Alert> open_alerts() const override;
   [[nodiscard]] web::Health health() const override;
   [[nodiscard]] std::vector<web::Metric> metrics() const override;
   Result<Receipt> submit(std::string_view pond, web::Inbox inbox, std::string payload) override;

@@ -37,15 +37,19 @@ std::string prometheus_text(const Backend& backend);
 std::optional<Response> get_history(const Site& site, const Request& request, const PondSettings* pond,
                                     std::string_view list);
 
-// Hands a record, an acknowledgement or a hand reading to the daemon in the visitor's name, and answers with its
-// receipt.
-Response submit(const Site& site, const Visitor& visitor, std::string_view pond, Inbox inbox, std::string_view body);
+// What can be posted about a pond, by the last part of the path.
+enum class Change : std::uint8_t { record, acknowledgement, hand_reading };
+inline constexpr std::array<std::string_view, 3> change_paths{"records", "acks", "readings"};
+
+// Hands it to the daemon in the visitor's name, and answers with its receipt.
+Response submit(const Site& site, const Visitor& visitor, std::string_view pond, Change change, std::string_view body);
 
 // Parts that several answers share.
 nlohmann::json health_json(const Health& health);
-// The daemon's time and health, which the dashboard needs with whatever it polls.
+// The daemon's time, its health and the alarms that are ringing, which the dashboard needs with whatever it polls.
 nlohmann::json live_json(const Site& site);
-// As published, plus the pond's name.
+nlohmann::json band_json(const Band& band);
+// As published, plus the pond's name and the band that a value is judged by.
 nlohmann::json alerts_json(std::span<const Alert> alerts, const FarmSettings& farm);
 nlohmann::json crop_json(const CropSummary& crop);
 // `standing` is "effective", "questioned" or "replaced".

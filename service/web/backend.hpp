@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,10 +13,18 @@
 
 namespace pondwatch::web {
 
+// One quantity of a probe, as someone who calibrates it needs to see it.
+struct ProbeQuantity {
+  Quantity quantity = Quantity::oxygen;
+  std::optional<Measurement> raw;                  // Before any correction. Nothing until it reports after a restart.
+  std::optional<record::Calibration> calibration;  // The one in force.
+};
+
 struct ProbeStatus {
   std::string sensor;
   std::optional<Time> heard_at;
   std::optional<Time> maintenance_until;  // Also set while the whole pond is under maintenance.
+  std::vector<ProbeQuantity> quantities;
 };
 
 // A pond as it is now.
@@ -27,13 +36,21 @@ struct PondSnapshot {
   std::vector<ProbeStatus> probes;
   std::optional<record::Hold> hold;  // The one in force.
   std::optional<double> override_g;  // Waiting for the next meal.
+  Values last_by_hand;               // In a pond read by hand: the newest, however old.
 };
+
+// Which of the contacts an alarm could be sent to.
+enum class Reach : std::uint8_t { all, some, none, no_contacts };
+inline constexpr std::array<std::string_view, 4> reach_names{"all", "some", "none", "no_contacts"};
 
 struct Health {
   bool broker_connected = false;
   bool storage_well = false;
   bool loop_alive = false;
+  Reach reach = Reach::no_contacts;
 
+  [[nodiscard]] bool can_wake() const { return reach == Reach::all || reach == Reach::some; }
+  // Leaves out `reach`: a supervisor restarts what is unwell, and no restart adds a contact.
   [[nodiscard]] bool well() const { return broker_connected && storage_well && loop_alive; }
 };
 
@@ -45,7 +62,7 @@ struct Metric {
 };
 
 // The MQTT channels that the dashboard can write to.
-enum class Inbox : std::uint8_t { record, alert_ack, telemetry };
+enum class Inbox : std::uint8_t { record, alert_ack };
 
 // What the dashboard needs from the running daemon. Every method is called from several threads at once, and only
 // `submit` may wait for the daemon's loop: a stuck loop has to show in health(), not hang the page.
@@ -58,6 +75,8 @@ class Backend {
   [[nodiscard]] virtual std::optional<PondSnapshot> pond(std::string_view id) const = 0;
   // The open alerts of `whole_farm`.
   [[nodiscard]] virtual std::vector<Alert> farm_alerts() const = 0;
+  // Those of every pond too.
+  [[nodiscard]] virtual std::vector<Alert> open_alerts() const = 0;
   [[nodiscard]] virtual Health health() const = 0;
   [[nodiscard]] virtual std::vector<Metric> metrics() const = 0;
 

@@ -1,24 +1,58 @@
+#include <set>
+
 #include "proto/codec/messages.hpp"
 #include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
 namespace pondwatch::web {
+namespace {
+
+std::string pond_name(const Alert& alert, const FarmSettings& farm) {
+  const auto* pond = farm.find(alert.pond);
+  return pond != nullptr ? pond->name : alert.pond;
+}
+
+// One entry for each severe incident that nobody has answered for.
+Json ringing_json(const Site& site) {
+  auto list = Json::array();
+  std::set<std::string> listed;
+  for (const auto& alert : site.backend.open_alerts()) {
+    if (alert.level != Level::severe || alert.answered() || !listed.insert(alert.incident).second) continue;
+    list.push_back({{"incident", alert.incident}, {"pond", alert.pond}, {"pond_name", pond_name(alert, site.farm)}});
+  }
+  return list;
+}
+
+}  // namespace
 
 Json health_json(const Health& health) {
   return {{"broker_connected", health.broker_connected},
           {"storage_well", health.storage_well},
-          {"loop_alive", health.loop_alive}};
+          {"loop_alive", health.loop_alive},
+          {"can_wake", health.can_wake()},
+          {"reach", reach_names.at(static_cast<std::size_t>(health.reach))}};
 }
 
 Json live_json(const Site& site) {
-  return {{"time", rfc3339(site.clock.now().wall)}, {"health", health_json(site.backend.health())}};
+  return {{"time", rfc3339(site.clock.now().wall)},
+          {"health", health_json(site.backend.health())},
+          {"ringing", ringing_json(site)}};
+}
+
+Json band_json(const Band& band) {
+  const auto limits = [](const std::optional<Limits>& side) { return side ? Json(*side) : Json(); };
+  return {{"under", limits(band.under)}, {"over", limits(band.over)}};
 }
 
 Json alerts_json(std::span<const Alert> alerts, const FarmSettings& farm) {
   auto list = Json::array();
   for (const auto& alert : alerts) {
+    auto& json = list.emplace_back(as_json(alert));
+    json["pond_name"] = pond_name(alert, farm);
     const auto* pond = farm.find(alert.pond);
-    list.emplace_back(as_json(alert))["pond_name"] = pond != nullptr ? pond->name : alert.pond;
+    if (pond != nullptr && alert.subject.about_water() && alert.subject.quantity) {
+      json["band"] = band_json(pond->species.bands[*alert.subject.quantity]);
+    }
   }
   return list;
 }

@@ -7,6 +7,7 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "service/farm/alerts/water_text.hpp"
 #include "service/reports/crop_report.hpp"
 #include "service/reports/water_history.hpp"
 #include "service/store/reader.hpp"
@@ -119,12 +120,61 @@ Result<Response> get_chart(const PastQuery& query) {
   return json_response(json);
 }
 
+// Up to `count` alerts, from the one that follows `after` in the list. A time would not do to mark the place, as one
+// event can raise an alert in every pond at once.
+Result<std::vector<Alert>> alerts_after(const PastQuery& query, store::Period period,
+                                        std::optional<std::string_view> after, std::size_t count) {
+  const auto pond = query.pond != nullptr ? store::PondFilter(query.pond->id) : std::nullopt;
+  if (!after) return query.reader.incidents(pond, period, count);
+  const auto last = PONDWATCH_TRY(query.reader.incident(*after));
+  if (!last) return bad_input("`after` has to be the id of an alert");
+  period.to = std::min(period.to, last->since);
+  for (auto asked = 2 * count;; asked *= 2) {
+    auto alerts = PONDWATCH_TRY(query.reader.incidents(pond, period, asked));
+    const bool all = alerts.size() < asked;
+    const auto place = std::ranges::find(alerts, last->id, &Alert::id);
+    // If it has left the period meanwhile, what began before it follows.
+    const auto older = [&](const Alert& alert) { return alert.since < last->since; };
+    alerts.erase(alerts.begin(), place != alerts.end() ? place + 1 : std::ranges::find_if(alerts, older));
+    if (!all && alerts.size() < count) continue;
+    alerts.resize(std::min(alerts.size(), count));
+    return alerts;
+  }
+}
+
+// The first alert of each incident that began before the list does, without which it would be told wrongly.
+Result<std::vector<Alert>> missing_first_alerts(const store::Reader& reader, const std::vector<Alert>& listed) {
+  std::set<std::string_view> ids;
+  for (const auto& alert : listed) ids.insert(alert.id);
+  std::vector<Alert> missing;
+  for (const auto& alert : listed) {
+    if (!ids.insert(alert.incident).second) continue;
+    if (auto first = PONDWATCH_TRY(reader.incident(alert.incident))) missing.push_back(std::move(*first));
+  }
+  return missing;
+}
+
+// The database has an open alert as of its last change, and the water has moved on since.
+Json present_alerts_json(const Site& site, std::vector<Alert> alerts, const std::vector<Alert>& open) {
+  for (auto& alert : alerts) {
+    if (alert.level == Level::none) continue;
+    const auto live = std::ranges::find(open, alert.id, &Alert::id);
+    alert = as_of_now(live != open.end() ? *live : alert, site.farm, site.clock.now().wall);
+  }
+  return alerts_json(alerts, site.farm);
+}
+
 Result<Response> get_alerts(const PastQuery& query) {
   const auto period = PONDWATCH_TRY(period_parameters(query, 7 * one_day));
   const auto limit = PONDWATCH_TRY(limit_parameter(query.request));
-  const auto pond = query.pond != nullptr ? store::PondFilter(query.pond->id) : std::nullopt;
+  auto alerts = PONDWATCH_TRY(alerts_after(query, period, query.request.parameter("after"), limit + 1));
   auto json = live_json(query.site);
-  json["alerts"] = alerts_json(PONDWATCH_TRY(query.reader.incidents(pond, period, limit)), query.site.farm);
+  json["more"] = alerts.size() > limit;
+  alerts.resize(std::min(alerts.size(), limit));
+  const auto open = query.site.backend.open_alerts();
+  auto first_alerts = PONDWATCH_TRY(missing_first_alerts(query.reader, alerts));
+  json["first_alerts"] = present_alerts_json(query.site, std::move(first_alerts), open);
+  json["alerts"] = present_alerts_json(query.site, std::move(alerts), open);
   return json_response(json);
 }
 

@@ -32,29 +32,55 @@ Json page_json(const Site& site, store::PondFilter pond) {
 
 Json pond_json(const PondSnapshot& pond, const FarmSettings& farm) {
   const auto& settings = *farm.find(pond.id);
-  const auto& bands = settings.species.bands;
   auto state = as_json(pond.state);
   state["alerts"] = alerts_json(pond.state.alerts, farm);
+  auto maintained = Json::array();
+  auto last_by_hand = Json::object();
+  for (const auto quantity : measured_quantities) {
+    if (unknown_for_maintenance(pond, quantity)) maintained.push_back(name(quantity));
+    if (const auto value = pond.last_by_hand[quantity]) last_by_hand[std::string(name(quantity))] = *value;
+  }
   const auto resting = [](const ProbeStatus& probe) { return probe.maintenance_until.has_value(); };
   return {{"id", pond.id},
           {"name", settings.name},
-          {"concern", pond_priority_names.at(static_cast<std::size_t>(pond_priority(pond.state, bands)))},
-          {"outlook_level", name(outlook_level(pond.state, bands))},
+          {"concern", pond_priority_names.at(static_cast<std::size_t>(pond_priority(pond, settings)))},
+          {"outlook_level", name(outlook_level(pond.state, settings.species.bands))},
           {"open_questions", pond.questions.size()},
           {"held", pond.hold.has_value()},
           {"in_maintenance", std::ranges::any_of(pond.probes, resting)},
+          {"unknown_for_maintenance", std::move(maintained)},
+          {"read_by_hand", settings.read_by_hand},
+          {"last_by_hand", std::move(last_by_hand)},
           {"state", std::move(state)}};
 }
 
 Json bands_json(const Bands& bands) {
-  const auto limits = [](const std::optional<Limits>& side) { return side ? Json(*side) : Json(); };
   auto json = Json::object();
   for (const auto quantity : all_quantities) {
-    const auto& band = bands[quantity];
-    if (!band.watched()) continue;
-    json[std::string(name(quantity))] = {{"under", limits(band.under)}, {"over", limits(band.over)}};
+    if (bands[quantity].watched()) json[std::string(name(quantity))] = band_json(bands[quantity]);
   }
   return json;
+}
+
+Json correction_json(const std::optional<record::Calibration>& calibration) {
+  if (!calibration || calibration->points.empty()) return {};
+  auto points = Json::array();
+  for (const auto& point : calibration->points)
+    points.push_back({{"measured", point.measured}, {"actual", point.actual}});
+  return points;
+}
+
+Json probe_json(const ProbeStatus& probe) {
+  auto quantities = Json::object();
+  for (const auto& [quantity, raw, calibration] : probe.quantities) {
+    quantities[std::string(name(quantity))] = {{"raw", raw ? Json(raw->value) : Json()},
+                                               {"raw_at", raw ? Json(rfc3339(raw->time)) : Json()},
+                                               {"correction", correction_json(calibration)}};
+  }
+  return {{"sensor", probe.sensor},
+          {"heard_at", or_null(probe.heard_at)},
+          {"maintenance_until", or_null(probe.maintenance_until)},
+          {"quantities", std::move(quantities)}};
 }
 
 // In the order that the dashboard shows them: oxygen first, as it kills soonest.
@@ -82,7 +108,12 @@ Response get_health(const Site& site) {
 }
 
 Response get_session(const Site& site, const Visitor* visitor) {
-  if (visitor == nullptr) return json_response({{"user", nullptr}, {"role", nullptr}});
+  if (visitor == nullptr) {
+    Json json{{"user", nullptr}, {"role", nullptr}};
+    if (const auto accounts = load_accounts(site.farm.data_dir); accounts && accounts->empty())
+      json["no_accounts"] = true;
+    return json_response(json);
+  }
   const double clock_speed = std::chrono::duration<double>(24h) / site.clock.real(24h);
   return json_response({{"user", visitor->user ? Json(*visitor->user) : Json()},
                         {"role", role_name(visitor->role)},
@@ -101,11 +132,19 @@ Response get_overview(const Site& site) {
   auto body = json_text(page_json(site, std::nullopt));
   body.back() = ',';
   body += R"("ponds":[)";
+  std::vector<Bands> band_sets;  // Most ponds share theirs.
   for (const auto& pond : ponds) {
+    const auto& bands = site.farm.find(pond.id)->species.bands;
+    auto found = std::ranges::find(band_sets, bands);
+    if (found == band_sets.end()) found = band_sets.insert(found, bands);
+    auto json = pond_json(pond, site.farm);
+    json["band_set"] = found - band_sets.begin();
     if (&pond != ponds.data()) body += ',';
-    body += json_text(pond_json(pond, site.farm));
+    body += json_text(json);
   }
-  body += "]}";
+  auto sets = Json::array();
+  for (const auto& bands : band_sets) sets.push_back(bands_json(bands));
+  body += R"(],"band_sets":)" + json_text(sets) + "}";
   return {.body = std::move(body)};
 }
 
@@ -121,11 +160,7 @@ Response get_pond(const Site& site, const PondSettings& pond) {
   auto& questions = json["questions"] = Json::array();
   for (const auto& stored : snapshot.questions) questions.push_back(record_json(stored, "questioned"));
   auto& probes = json["probes"] = Json::array();
-  for (const auto& probe : snapshot.probes) {
-    probes.push_back({{"sensor", probe.sensor},
-                      {"heard_at", or_null(probe.heard_at)},
-                      {"maintenance_until", or_null(probe.maintenance_until)}});
-  }
+  for (const auto& probe : snapshot.probes) probes.push_back(probe_json(probe));
   return json_response(json);
 }
 

@@ -61,6 +61,7 @@ std::string prometheus_text(const Backend& backend) {
   auto text = farm_metric("broker_connected", "1 while the MQTT broker is connected.", health.broker_connected ? 1 : 0);
   text += farm_metric("storage_well", "1 while the database takes writes.", health.storage_well ? 1 : 0);
   text += farm_metric("loop_alive", "1 while the daemon's loop is running.", health.loop_alive ? 1 : 0);
+  text += farm_metric("can_wake", "1 while an alarm could be sent to a contact.", health.can_wake() ? 1 : 0);
   text += farm_metric("farm_open_alerts", "Open alerts about the whole farm.",
                       static_cast<double>(backend.farm_alerts().size()));
   for (const auto& metric : backend.metrics()) text += farm_metric(metric.name, metric.help, metric.value);

@@ -10,7 +10,6 @@ namespace pondwatch::web {
 namespace {
 
 constexpr std::string_view ponds_prefix = "/api/ponds/";
-constexpr std::array<std::string_view, 3> inbox_names{"records", "acks", "readings"};
 
 Response no_such_path() { return refusal(404, "not_found", "nothing is served at this path with this method"); }
 
@@ -18,10 +17,10 @@ Response answer_about_pond(const Site& site, const Request& request, const Visit
   const auto parts = split(std::string_view(request.path).substr(ponds_prefix.size()), '/');
   if (parts.empty() || parts.size() > 2) return no_such_path();
   const auto what = parts.size() == 2 ? parts[1] : "";
-  const auto inbox = request.post ? parse_enum<Inbox>(inbox_names, what) : std::nullopt;
+  const auto change = request.post ? parse_enum<Change>(change_paths, what) : std::nullopt;
   const auto* pond = site.farm.find(parts[0]);
-  if (inbox && (pond != nullptr || (parts[0] == whole_farm && inbox != Inbox::telemetry))) {
-    return submit(site, visitor, parts[0], *inbox, request.body);
+  if (change && (pond != nullptr || (parts[0] == whole_farm && change != Change::hand_reading))) {
+    return submit(site, visitor, parts[0], *change, request.body);
   }
   if (pond == nullptr) return refusal(404, "no_such_pond", "the farm has no such pond");
   if (request.post) return no_such_path();

@@ -1,9 +1,9 @@
-// What an operator can do, other than the crop's records.
+// What an operator can do, other than records of the crop and the water, answers to alerts and calibration.
 
 import { describe, pondPath, post } from "./api.js";
 import { h, toast } from "./dom.js";
 import { ask, choiceField, hint, numberField, timeField } from "./form.js";
-import { label, labelWithUnit, quantityNames, t, weight } from "./text.js";
+import { t, weight } from "./text.js";
 import { duration, MINUTE } from "./time.js";
 import { announceChange, preference } from "./visitor.js";
 
@@ -12,26 +12,38 @@ export const newId = () => `web-${[...crypto.getRandomValues(new Uint32Array(3))
 
 /**
  * @param {string} pond
- * @param {"records" | "acks" | "readings"} inbox
+ * @param {"records" | "acks"} inbox
  * @param {object} body
+ * @returns {Promise<Receipt>}
  */
-export async function send(pond, inbox, body) {
-  /** @type {Receipt} */
-  const receipt = await post(`${pondPath(pond)}/${inbox}`, { ...body, by: preference("name") || undefined });
-  if (receipt.verdict === "questioned") {
+export const submit = (pond, inbox, body) =>
+  // Also after a refusal, which may mean that the page is behind.
+  post(`${pondPath(pond)}/${inbox}`, { ...body, by: preference("name") || undefined }).finally(announceChange);
+
+/**
+ * Submits, and shows the receipt.
+ * @param {Parameters<typeof submit>} what
+ */
+export async function send(...what) {
+  const { verdict, message } = await submit(...what);
+  if (verdict === "questioned") {
     toast(t("receipt.questioned"), "problem");
     window.scrollTo(0, 0); // The question appears at the top of the pond's page.
+  } else if (verdict === "duplicate") {
+    toast(t("receipt.duplicate"));
   } else {
-    toast(receipt.verdict === "duplicate" ? t("receipt.duplicate") : receipt.message || t("receipt.accepted"));
+    toast(message || t("receipt.accepted"), message ? "remark" : "done");
   }
-  announceChange();
 }
+
+/** @param {unknown} error */
+export const reportFailure = (error) => toast(describe(error), "problem");
 
 /**
  * For a button that needs no dialog.
  * @param {Parameters<typeof send>} what
  */
-export const sendAtOnce = (...what) => send(...what).catch((error) => toast(describe(error), "problem"));
+export const sendAtOnce = (...what) => send(...what).catch(reportFailure);
 
 /**
  * @param {string} pond
@@ -53,38 +65,11 @@ function askForRecord(pond, action, fields, read) {
 }
 
 /** @param {number[]} choices */
-const minuteChoices = (choices) =>
+export const minuteChoices = (choices) =>
   choices.map((n) => /** @type {[string, string]} */ ([String(n), duration(n * MINUTE)]));
 
 /** @param {PondDetail} pond */
 const probeChoices = (pond) => pond.probes.map(({ sensor }) => /** @type {[string, string]} */ ([sensor, sensor]));
-
-/** @param {Alert} alert */
-export const acknowledge = (alert) => sendAtOnce(alert.pond, "acks", { id: alert.id });
-
-/** @param {Alert} alert */
-export function shelve(alert) {
-  const fields = [
-    h("p", {}, alert.message),
-    hint(t("hint.shelve")),
-    choiceField("minutes", t("field.duration"), minuteChoices([15, 30, 60, 120, 240, 480]), "60"),
-  ];
-  ask(t("action.shelve"), fields, t("action.shelve"), async (answers) =>
-    send(alert.pond, "acks", { id: alert.id, shelve_min: answers.number("minutes") }),
-  );
-}
-
-/** @param {Pond} pond */
-export function enterReading(pond) {
-  const names = quantityNames("measured");
-  const fields = names.map((name) => numberField(name, labelWithUnit(name), { optional: true }));
-  const content = [hint(t("hint.reading")), h("div", { class: "pairs" }, fields), timeField("time", t("field.time"))];
-  ask(`${t("action.reading")} · ${pond.name}`, content, t("form.save"), async (answers) => {
-    const values = Object.fromEntries(names.map((name) => [name, answers.number(name)]));
-    if (Object.values(values).every((value) => value === undefined)) throw new Error(t("form.one_value"));
-    await send(pond.id, "readings", { ...values, time: answers.time("time") });
-  });
-}
 
 /** @param {Pond} pond */
 export const holdFeeding = (pond) =>
@@ -114,30 +99,8 @@ export function startMaintenance(pond) {
   }));
 }
 
-/** @param {PondDetail} pond */
-export function calibrate(pond) {
-  const points = [1, 2];
-  const fields = [
-    choiceField("sensor", t("field.sensor"), probeChoices(pond)),
-    choiceField(
-      "quantity",
-      t("field.quantity"),
-      quantityNames("measured").map((name) => [name, label(name)]),
-    ),
-    points.map((n) =>
-      h(
-        "div",
-        { class: "pairs" },
-        numberField(`measured${n}`, t("field.measured", { n }), { optional: true }),
-        numberField(`actual${n}`, t("field.actual", { n }), { optional: true }),
-      ),
-    ),
-  ];
-  askForRecord(pond, "calibration", fields, (answers) => ({
-    sensor: answers.text("sensor"),
-    quantity: answers.text("quantity"),
-    points: points
-      .map((n) => ({ measured: answers.number(`measured${n}`), actual: answers.number(`actual${n}`) }))
-      .filter((point) => point.measured !== undefined || point.actual !== undefined),
-  }));
-}
+/**
+ * @param {Pond} pond
+ * @param {string} [sensor] Without it, every probe's.
+ */
+export const endMaintenance = (pond, sensor) => recordAtOnce(pond.id, { type: "maintenance", sensor, minutes: 0 });

@@ -1,162 +1,220 @@
-// Alerts: the ones that wait for someone, the ones in hand, and past ones.
+// Incidents as cards and rows: the ones that wait for someone, the ones in hand, and past ones.
 
-import { acknowledge, recordAtOnce, shelve } from "./actions.js";
-import { get, pondPath } from "./api.js";
-import { button, h, patch } from "./dom.js";
+import { recordAtOnce } from "./actions.js";
+import { acknowledge, endShelving, shelve } from "./answers.js";
+import { pondPath } from "./api.js";
+import { button, h } from "./dom.js";
 import { ask, hint } from "./form.js";
+import { easedUnseen, incidentsOf, mostUrgentFirst, needsSomeone, serious, shelved } from "./incidents.js";
 import { badge, mark } from "./levels.js";
-import { t } from "./text.js";
-import { dateOf, duration, now, when } from "./time.js";
+import { amount, lookup, onHighSide, t } from "./text.js";
+import { ago, dateOf, duration, now, when } from "./time.js";
 import { mayOperate } from "./visitor.js";
 
 const WHOLE_FARM = "_farm";
-const SEVERITY = ["unknown", "none", "light", "medium", "severe"];
 /** More than this would push the ponds off a phone's screen. */
 const SHOWN_AT_ONCE = 3;
 
-/** @param {Alert} alert */
-const cleared = (alert) => alert.level === "none";
-/** @param {Alert} alert */
-const shelved = (alert) => !cleared(alert) && Date.parse(alert.shelved_until ?? "") > now();
-/** @param {Alert} alert */
-export const serious = (alert) => alert.level === "medium" || alert.level === "severe";
-/** @param {Alert} alert */
-export const waiting = (alert) => serious(alert) && !alert.acknowledged_by && !shelved(alert);
+/** @param {Level} level Within a sentence. */
+const levelWord = (level) => lookup(`common.${level}`) ?? level;
 
 /**
  * Who knows about it.
- * @param {Alert} alert
+ * @param {Incident} incident
  */
-export function handling(alert) {
-  const seen = alert.acknowledged_by && t("alert.acknowledged_by", { name: alert.acknowledged_by });
-  const quiet = shelved(alert) && t("alert.shelved_until", { time: when(alert.shelved_until ?? "") });
-  return [seen, quiet].filter(Boolean).join(" · ") || (alert.worst === "light" ? "" : t("alert.unacknowledged"));
+export function handling(incident) {
+  const { open, lead, alerts, worst } = incident;
+  if (easedUnseen(incident)) return t("alert.unacknowledged");
+  const answer = open ? lead : (alerts.find((alert) => alert.acknowledged_by || alert.shelved_by) ?? lead);
+  const name = answer.shelved_by ?? "";
+  const parts = [
+    answer.acknowledged_by && t("alert.acknowledged_by", { name: answer.acknowledged_by }),
+    shelved(incident) &&
+      t(name ? "alert.shelved" : "alert.shelved_until", { name, time: when(lead.shelved_until ?? "") }),
+    !open && name && t("alert.was_shelved", { name }),
+  ];
+  return parts.filter(Boolean).join(" · ") || (serious(worst) ? t("alert.unacknowledged") : "");
 }
 
-/** @param {Alert} alert */
-function facts(alert) {
-  const span = cleared(alert)
-    ? t("alert.lasted", { time: when(alert.since), span: duration(Date.parse(alert.time) - Date.parse(alert.since)) })
-    : t("alert.since", { time: when(alert.since) });
-  return h("p", { class: "muted" }, [t(`kind.${alert.kind}`), span, handling(alert)].filter(Boolean).join(" · "));
+/** @param {Incident} incident */
+function facts(incident) {
+  const { open, lead, since, changed } = incident;
+  const span = open
+    ? t("alert.since", { time: when(since) })
+    : t("alert.lasted", { time: when(since), span: duration(changed - since) });
+  return h("p", { class: "muted" }, [t(`kind.${lead.kind}`), span, handling(incident)].filter(Boolean).join(" · "));
 }
+
+/** @param {Pick<Alert, "pond" | "pond_name">} alert */
+export const placeName = (alert) => (alert.pond === WHOLE_FARM ? t("alert.whole_farm") : alert.pond_name);
 
 /** @param {Alert} alert */
 const place = (alert) =>
   alert.pond === WHOLE_FARM
-    ? h("strong", {}, t("alert.whole_farm"))
-    : h("a", { href: `#/${pondPath(alert.pond)}` }, alert.pond_name);
+    ? h("strong", {}, placeName(alert))
+    : h("a", { href: `#/${pondPath(alert.pond)}` }, placeName(alert));
+
+/**
+ * The value that an answer will be for, with its direction and age.
+ * @param {Incident} incident
+ */
+function present({ open, lead: { quantity, band, value, value_at, trend } }) {
+  if (!open || !quantity || !band || value === undefined || !value_at) return null;
+  const details = [trend && t(`trend.${trend}`), ago(value_at)].filter(Boolean).join(" · ");
+  return h("p", { class: "present" }, h("strong", {}, amount(quantity, value, band)), ` ${details}`);
+}
+
+/**
+ * What nobody saw: for water, its worst value and time.
+ * @param {Incident} incident
+ */
+function unseenNote(incident) {
+  if (!easedUnseen(incident)) return null;
+  const { kind, quantity, band, worst_value, worst_at } =
+    incident.alerts.find((alert) => alert.unseen === incident.unseen && alert.kind !== "forecast") ??
+    incident.alerts.find((alert) => alert.unseen === incident.unseen) ??
+    incident.lead;
+  const level = levelWord(incident.unseen);
+  const text =
+    kind === "water" && quantity && band && worst_value !== undefined && worst_at
+      ? t(onHighSide(worst_value, band) ? "alert.unseen_peak" : "alert.unseen_dip", {
+          level,
+          value: amount(quantity, worst_value, band),
+          time: when(worst_at),
+        })
+      : t(kind === "forecast" ? "alert.unseen_warning" : "alert.unseen", { level });
+  return h("p", { class: `unseen level-${incident.unseen}` }, text);
+}
+
+/** @param {Incident} incident */
+function story(incident) {
+  const { open, lead, alerts } = incident;
+  // Once it is over, the measured alarm's last words say how bad the water was, and a warning's do not.
+  const teller = open ? lead : (alerts.find((alert) => alert.kind === "water") ?? lead);
+  return [unseenNote(incident), present(incident), h("p", {}, teller.message), facts(incident)];
+}
+
+/**
+ * Stands beside a level that the incident had, if that is no longer its level.
+ * @param {Incident} incident
+ * @param {Level} shown
+ */
+const easedTag = ({ open, lead }, shown) =>
+  open && lead.level !== shown && h("span", { class: "tag" }, t("alert.eased", { level: levelWord(lead.level) }));
 
 function confirmClock() {
   const text = [h("p", {}, `${dateOf(now())} ${when(now())}`), hint(t("hint.clock"))];
   ask(t("action.clock"), text, t("action.clock"), () => recordAtOnce(WHOLE_FARM, { type: "clock" }));
 }
 
-/** @param {Alert} alert */
-function alertCard(alert) {
-  const level = cleared(alert) ? alert.worst : alert.level;
-  const buttons = [
-    alert.pond === WHOLE_FARM && alert.cause === "clock" && !cleared(alert) && button(t("action.clock"), confirmClock),
-    serious(alert) && button(t("action.shelve"), () => shelve(alert)),
-    !alert.acknowledged_by &&
-      button(t("action.acknowledge"), () => acknowledge(alert), waiting(alert) ? "primary" : ""),
-  ];
+/**
+ * They are made anew when the incident becomes another thing to answer for, so that taps wait as for a new card.
+ * @param {Incident} incident
+ * @param {Child} buttons
+ */
+const buttonRow = ({ lead }, buttons) =>
+  mayOperate() && h("div", { class: "buttons", "data-key": `${lead.id} ${lead.level}` }, buttons);
+
+/**
+ * @param {string} action
+ * @param {() => unknown} onclick
+ * @param {boolean} primary
+ */
+const actionButton = (action, onclick, primary = false) =>
+  h("button", { type: "button", class: primary && "primary", "data-key": action, onclick }, t(`action.${action}`));
+
+/** @param {Incident} incident */
+const acknowledgeButton = (incident) =>
+  (easedUnseen(incident) || (incident.open && !incident.lead.acknowledged_by)) &&
+  actionButton("acknowledge", () => acknowledge(incident), needsSomeone(incident));
+
+/** @param {Incident} incident */
+function alertCard(incident) {
+  const { open, lead } = incident;
+  const look = !open ? incident.worst : easedUnseen(incident) ? incident.unseen : lead.level;
+  const warning = lead.kind === "forecast" && lead.level === "severe";
   return h(
     "article",
-    { class: `notice alert level-${level} ${waiting(alert) ? "waiting" : ""}`, "data-key": alert.id },
+    { class: `notice alert level-${look} ${open && needsSomeone(incident) ? "waiting" : ""}`, "data-key": incident.id },
     h(
       "div",
       {},
       h(
         "p",
         { class: "heading" },
-        badge(level),
-        place(alert),
-        cleared(alert) && h("span", { class: "tag" }, t("alert.recovered")),
+        warning ? badge(look, t("concern.severe_soon")) : badge(look),
+        place(lead),
+        !open && h("span", { class: "tag" }, t("alert.recovered")),
+        easedTag(incident, look),
       ),
-      h("p", {}, alert.message),
-      facts(alert),
+      story(incident),
     ),
-    mayOperate() && h("div", { class: "buttons" }, buttons),
+    buttonRow(incident, [
+      open && lead.pond === WHOLE_FARM && lead.cause === "clock" && actionButton("clock", confirmClock),
+      shelved(incident)
+        ? actionButton("end_shelving", () => endShelving(incident))
+        : serious(lead.level) && actionButton("shelve", () => shelve(incident)),
+      acknowledgeButton(incident),
+    ]),
   );
-}
-
-/** @param {Alert[]} alerts */
-async function acknowledgeAll(alerts) {
-  for (const alert of alerts) await acknowledge(alert);
 }
 
 /**
  * @param {string} key
- * @param {Alert[]} alerts
+ * @param {Incident[]} incidents
  */
-const folded = (key, alerts) =>
-  alerts.length > 0 &&
+const folded = (key, incidents) =>
+  incidents.length > 0 &&
   h(
     "details",
     { class: key, "data-key": key },
-    h("summary", {}, t(`alerts.${key}`, { n: alerts.length })),
-    alerts.map(alertCard),
+    h("summary", {}, t(`alerts.${key}`, { n: incidents.length })),
+    incidents.map(alertCard),
     key === "recovered" &&
-      alerts.length > 1 &&
+      incidents.length > 1 &&
       mayOperate() &&
-      button(t("action.acknowledge_all"), () => acknowledgeAll(alerts)),
+      button(t("action.acknowledge_all"), () => acknowledge(...incidents)),
   );
 
 /**
  * @param {Alert[]} open
  * @param {Alert[]} recovered Without anyone having acknowledged them.
- * @param {(alert: Alert) => boolean} prominent The others are folded away.
+ * @param {(incident: Incident) => boolean} prominent The others are folded away.
  */
 export function alertBoard(open, recovered, prominent) {
-  const worstFirst = [...open].sort((a, b) => SEVERITY.indexOf(b.level) - SEVERITY.indexOf(a.level));
-  const first = worstFirst.filter(prominent);
+  const incidents = incidentsOf([...open, ...recovered]);
+  const goingOn = mostUrgentFirst(incidents.filter((incident) => incident.open));
+  const first = goingOn.filter(prominent);
+  const over = incidents.filter((incident) => !incident.open);
+  const others = goingOn.filter((incident) => !prominent(incident));
   return [
     first.slice(0, SHOWN_AT_ONCE).map(alertCard),
     folded("more", first.slice(SHOWN_AT_ONCE)),
-    folded("recovered", recovered),
-    folded(
-      "others",
-      worstFirst.filter((alert) => !prominent(alert)),
-    ),
+    folded("recovered", over),
+    folded("others", others),
   ];
 }
 
 /**
- * @param {Alert} alert
- * @param {boolean} withPlace
+ * @param {Incident} incident
+ * @param {boolean} inLog There it names its pond and can be acknowledged. A pond's page has cards for that.
  */
-export const alertRow = (alert, withPlace) =>
+export const alertRow = (incident, inLog) =>
   h(
     "li",
-    { "data-key": alert.id },
+    { "data-key": incident.id },
     h(
       "div",
       {},
       h(
         "p",
         { class: "heading" },
-        mark(alert.worst),
-        withPlace && place(alert),
-        !cleared(alert) && h("span", { class: "tag" }, t("alert.open")),
+        mark(incident.worst),
+        inLog && place(incident.lead),
+        incident.open && h("span", { class: "tag" }, t("alert.open")),
+        easedTag(incident, incident.worst),
       ),
-      h("p", {}, alert.message),
-      facts(alert),
+      story(incident),
     ),
+    inLog && acknowledgeButton(incident) && buttonRow(incident, acknowledgeButton(incident)),
   );
-
-/** @returns {Page} */
-export function alertLogPage() {
-  const element = h("div", { class: "log" });
-  return {
-    element,
-    async load() {
-      /** @type {Live & {alerts: Alert[]}} */
-      const log = await get("alerts");
-      const rows = log.alerts.map((alert) => alertRow(alert, true));
-      const list = rows.length > 0 ? h("ul", { class: "rows" }, rows) : hint(t("history.empty"));
-      patch(element, h("section", { class: "panel" }, h("h1", {}, t("alerts.log")), list));
-      return log;
-    },
-  };
-}

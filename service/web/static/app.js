@@ -1,9 +1,9 @@
 // Chooses the page, keeps it live, and notices when it no longer is.
 
-import { alertLogPage } from "./alerts.js";
+import { alertLogPage } from "./alert_log.js";
 import { get, post, Refusal } from "./api.js";
 import { h } from "./dom.js";
-import { form, textField } from "./form.js";
+import { form, hint, textField } from "./form.js";
 import { drawMasthead } from "./masthead.js";
 import { overviewPage } from "./overview.js";
 import { pondPage } from "./pond.js";
@@ -18,8 +18,8 @@ const LOST_AFTER_MS = 12_000;
 const main = /** @type {HTMLElement} */ (document.getElementById("page"));
 /** @type {Page | null} */
 let page = null;
-/** @type {Live["health"] | null} */
-let health = null;
+/** @type {Live | null} */
+let live = null;
 let signingIn = false;
 let answeredAt = Date.now();
 let failures = 0;
@@ -28,7 +28,7 @@ let timer = 0;
 
 function drawFrame() {
   const lost = !signingIn && (failures >= 2 || Date.now() - answeredAt > LOST_AFTER_MS);
-  if (lookup("web.nav.ponds")) drawMasthead(health, lost, restart);
+  if (lookup("web.nav.ponds")) drawMasthead(live, lost, restart);
 }
 
 /** @param {Page | null} next */
@@ -49,10 +49,11 @@ function route() {
 /** @param {string} fallback For a reader who has not chosen. */
 const useLanguage = (fallback) => loadLanguage(preference("language") ?? fallback);
 
-async function showSignIn() {
+/** @param {boolean} noAccounts Whether the last one has been removed. */
+async function showSignIn(noAccounts) {
   await useLanguage(navigator.language.slice(0, 2));
   signingIn = true;
-  health = null;
+  live = null;
   setSession(null);
   show(null);
   const fields = [
@@ -63,13 +64,21 @@ async function showSignIn() {
     await post("login", { name: answers.text("name"), password: answers.data.get("password") });
     await restart();
   });
-  main.append(h("section", { class: "panel sign-in" }, h("h1", {}, t("account.sign_in")), signIn));
+  main.append(
+    h(
+      "section",
+      { class: "panel sign-in" },
+      h("h1", {}, t("account.sign_in")),
+      noAccounts && hint(t("account.none")),
+      signIn,
+    ),
+  );
 }
 
 async function startSession() {
-  /** @type {Session | {role: null}} */
+  /** @type {Session | {role: null, no_accounts?: boolean}} */
   const found = await get("session");
-  if (found.role === null) return showSignIn();
+  if (found.role === null) return showSignIn(found.no_accounts ?? false);
   await useLanguage(found.farm.language);
   useFarmClock(found.farm);
   useQuantities(found.quantities);
@@ -81,10 +90,10 @@ async function startSession() {
 async function load(changed) {
   try {
     if (!session) await startSession();
-    health = (await page?.load(changed))?.health ?? null;
+    live = (await page?.load(changed)) ?? null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (error.status === 401) return showSignIn();
+    if (error.status === 401) return startSession();
     if (error.status !== 404) throw error;
     location.replace("#/"); // A link to a pond that is gone.
   }

@@ -2,14 +2,16 @@
 
 import { h } from "./dom.js";
 import { colour, Layers } from "./layers.js";
-import { amount, figure, label, quantities } from "./text.js";
+import { amount, figure, label, onHighSide, quantities } from "./text.js";
 import { timeTicks } from "./ticks.js";
-import { DAY, MINUTE, now, when } from "./time.js";
+import { DAY, HOUR, MINUTE, now, when } from "./time.js";
 
 /** The slowest probes report every half hour. */
 const LONGEST_INTERVAL = 36 * MINUTE;
 /** What changes slowly may be tested only once a week. */
 const LONGEST_SLOW_INTERVAL = 8 * DAY;
+/** A pond read by hand has at least one round a day. */
+const LONGEST_BETWEEN_ROUNDS = 26 * HOUR;
 /** Up to this many tests in a chart each get a dot. */
 const MOST_DOTS = 40;
 
@@ -22,15 +24,16 @@ library.PLUGINS = [library.Plugins.Axes, library.Plugins.Grid];
  * @param {number[]} times
  * @param {ChartData} data
  * @param {number} longestInterval
+ * @param {number} shortestGap
  * @returns {[from: number, to: number][]}
  */
-function findGaps(times, data, longestInterval) {
+function findGaps(times, data, longestInterval, shortestGap) {
   const intervals = times
     .slice(1)
     .map((time, index) => time - times[index])
     .sort((a, b) => a - b);
   const usual = intervals[intervals.length >> 1] ?? longestInterval;
-  const longest = Math.max(1500 * data.step_s, Math.min(3 * usual, longestInterval));
+  const longest = Math.max(1500 * data.step_s, shortestGap, Math.min(3 * usual, longestInterval));
   const edges = [Date.parse(data.from), ...times, Math.min(Date.parse(data.to), now())];
   return edges.slice(1).flatMap((to, index) => (to - edges[index] > longest ? [[edges[index], to]] : []));
 }
@@ -46,6 +49,9 @@ export class Chart {
     this.points = [];
     /** @type {[number, number][]} */
     this.gaps = [];
+    this.byHand = false;
+    /** @type {Band | undefined} */
+    this.band = undefined;
     /** @type {any} Rows that the next draw() hands to the library. */
     this.undrawn = undefined;
     this.readout = h("span", { class: "muted" });
@@ -75,8 +81,12 @@ export class Chart {
     this.graph = new Dygraph(this.plot, /** @type {any} */ ([[now(), [0, 0, 0]]]), /** @type {any} */ (options));
   }
 
-  /** @param {ChartData} data */
-  setData(data) {
+  /**
+   * @param {ChartData} data
+   * @param {boolean} byHand Whether it is measured on rounds.
+   */
+  setData(data, byHand) {
+    this.byHand = byHand;
     // A span is named by its end. A long one belongs at its middle, and the newest has not ended yet.
     const place = (/** @type {string} */ end) =>
       Math.min(Date.parse(end) - (data.step_s > 120 ? 500 * data.step_s : 0), now());
@@ -90,6 +100,7 @@ export class Chart {
       this.points.map((point) => point.time),
       data,
       quantities[this.quantity].slow ? LONGEST_SLOW_INTERVAL : LONGEST_INTERVAL,
+      byHand ? LONGEST_BETWEEN_ROUNDS : 0,
     );
     const rows = [
       ...this.points.map(({ time, min, mean, max }) => [time, [min, mean, max]]),
@@ -106,14 +117,19 @@ export class Chart {
   draw(range, pond, data) {
     const oxygen = this.quantity === "do_mg_l";
     const outlook = oxygen && range[1] > now() ? pond.state.outlook : null;
-    const fewTests = quantities[this.quantity].slow && this.points.length <= MOST_DOTS;
+    const fewTests = (this.byHand || quantities[this.quantity].slow) && this.points.length <= MOST_DOTS;
     const band = pond.bands[this.quantity];
+    this.band = band;
+    // Limits over oxygen are far from most water, and would flatten its line if they were always in view.
+    const nearTop =
+      band && this.points.some(({ time, max }) => time >= range[0] && time <= range[1] && onHighSide(max, band));
     this.graph.updateOptions({
       file: this.undrawn,
       dateWindow: range,
       valueRange: this.valueRange(range, [
         ...(outlook ? [outlook.low, outlook.high] : []),
         ...(oxygen ? (band?.under ?? []) : []),
+        ...(oxygen && nearTop ? (band.over ?? []) : []),
       ]),
       colors: [colour("line")],
       gridLineColor: colour("border"),
@@ -130,7 +146,7 @@ export class Chart {
         layers.present(now());
         layers.lonePoints(this.points.filter((_, index) => fewTests || this.standsAlone(index)));
         if (oxygen) layers.meals(data.meals);
-        if (outlook) layers.outlook(outlook, now(), pond.state.values.do_mg_l);
+        if (outlook) layers.outlook(outlook, now(), pond.state.values.do_mg_l, band);
         canvas.restore();
       },
     });
@@ -169,8 +185,8 @@ export class Chart {
       return;
     }
     const near = this.points.reduce((a, b) => (Math.abs(b.time - time) < Math.abs(a.time - time) ? b : a));
-    const [low, high] = [near.min, near.max].map((value) => figure(this.quantity, value));
-    this.readout.textContent = `${when(near.time)} · ${amount(this.quantity, near.mean)}${low === high ? "" : ` (${low}–${high})`}`;
+    const [low, high] = [near.min, near.max].map((value) => figure(this.quantity, value, this.band));
+    this.readout.textContent = `${when(near.time)} · ${amount(this.quantity, near.mean, this.band)}${low === high ? "" : ` (${low}–${high})`}`;
     this.graph.setSelection(this.graph.getRowForX(near.time) ?? false);
   }
 

@@ -51,12 +51,16 @@ export class Charts {
     );
   }
 
-  /** @param {PondDetail} pond */
-  update(pond) {
+  /**
+   * @param {PondDetail} pond
+   * @param {boolean} changed By the operator, who may have corrected a value that the charts show.
+   */
+  update(pond, changed) {
     this.pond = pond;
     this.draw();
     const step = 1000 * (this.data?.step_s ?? 0);
-    if (this.range()[1] > this.fetchedAt && Math.abs(now() - this.fetchedAt) > step / 4) this.fetchSoon(0);
+    const behind = this.range()[1] > this.fetchedAt && Math.abs(now() - this.fetchedAt) > step / 4;
+    if (changed || behind) this.fetchSoon(0);
   }
 
   close() {
@@ -115,7 +119,7 @@ export class Charts {
       this.problem.textContent = "";
       for (const quantity of Object.keys(quantities)) {
         if (!this.charts.has(quantity) && (quantity === "do_mg_l" || quantity in data.series)) this.add(quantity);
-        this.charts.get(quantity)?.setData(data);
+        this.charts.get(quantity)?.setData(data, quantity in (this.pond?.last_by_hand ?? {}));
       }
       this.draw();
     } catch (error) {

@@ -63,6 +63,9 @@ export function patch(parent, ...children) {
   }
 }
 
+/** Attributes that an element gains while it is on the page. */
+const OWN_STATE = ["open", "aria-disabled"];
+
 /**
  * @param {Node} kept
  * @param {Node} fresh
@@ -73,7 +76,7 @@ function update(kept, fresh) {
     return;
   }
   for (const name of kept.getAttributeNames()) {
-    if (name !== "open" && !fresh.hasAttribute(name)) kept.removeAttribute(name);
+    if (!OWN_STATE.includes(name) && !fresh.hasAttribute(name)) kept.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
     if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
@@ -93,11 +96,11 @@ let toastTimer = 0;
 
 /**
  * @param {string} message
- * @param {"done" | "problem"} tone
+ * @param {"done" | "remark" | "problem"} tone All but the first stay long enough to be read.
  */
 export function toast(message, tone = "done") {
   const place = /** @type {HTMLElement} */ (document.getElementById("toast"));
   place.replaceChildren(h("p", { class: tone }, message));
   window.clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => place.replaceChildren(), tone === "done" ? 4000 : 10000);
+  toastTimer = window.setTimeout(() => place.replaceChildren(), tone === "done" ? 4000 : 12000);
 }

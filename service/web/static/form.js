@@ -2,6 +2,7 @@
 
 import { describe } from "./api.js";
 import { button, h } from "./dom.js";
+import { guardAllTaps } from "./tap_guard.js";
 import { t } from "./text.js";
 import { fromWall, toWall } from "./time.js";
 
@@ -133,15 +134,12 @@ export function form(fields, verb, submit, otherButtons) {
  */
 export function openSheet(title, content) {
   const dialog = h("dialog", { "aria-label": title });
+  const close = () => {
+    dialog.close();
+    guardAllTaps();
+  };
   dialog.onclose = () => dialog.remove();
-  dialog.append(
-    h(
-      "div",
-      {},
-      h("h2", {}, title),
-      content(() => dialog.close()),
-    ),
-  );
+  dialog.append(h("div", {}, h("h2", {}, title), content(close)));
   document.body.append(dialog);
   dialog.showModal();
 }

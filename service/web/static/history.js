@@ -4,6 +4,7 @@ import { alertRow } from "./alerts.js";
 import { describe, get, pondPath } from "./api.js";
 import { button, h, patch } from "./dom.js";
 import { hint } from "./form.js";
+import { incidentsOf } from "./incidents.js";
 import { cropRow, mealRow } from "./panels.js";
 import { recordRow } from "./records.js";
 import { t } from "./text.js";
@@ -18,7 +19,7 @@ const MOST_ROWS = 1000;
 const lists = {
   records: recordRow,
   meals: (_, meal) => mealRow(meal),
-  alerts: (_, alert) => alertRow(alert, false),
+  alerts: (_, incident) => alertRow(incident, false),
   crops: cropRow,
 };
 
@@ -37,8 +38,10 @@ export function historyPanel() {
     };
     let content;
     try {
+      const answer = await get(`${pondPath(pond.id)}/${list}?from=1970-01-01T00:00:00Z&limit=${limit}`);
       /** @type {unknown[]} */
-      const items = (await get(`${pondPath(pond.id)}/${list}?from=1970-01-01T00:00:00Z&limit=${limit}`))[list];
+      const items = list === "alerts" ? incidentsOf([...answer.alerts, ...answer.first_alerts]) : answer[list];
+      const cutShort = answer.more ?? items.length === limit;
       const more = () => show({ list, limit: Math.min(limit * 4, MOST_ROWS) });
       content = [
         items.length === 0
@@ -48,7 +51,7 @@ export function historyPanel() {
               { class: "rows", "data-key": list },
               items.map((item) => lists[list](pond, item)),
             ),
-        items.length === limit && limit < MOST_ROWS && button(t("history.more"), more),
+        cutShort && (limit < MOST_ROWS ? button(t("history.more"), more) : hint(t("history.cut_short"))),
       ];
     } catch (error) {
       content = h("p", { class: "problem" }, describe(error));

@@ -127,8 +127,9 @@ export class Layers {
    * @param {Outlook} outlook
    * @param {number} now
    * @param {number | null | undefined} oxygen
+   * @param {Band | undefined} band
    */
-  outlook(outlook, now, oxygen) {
+  outlook(outlook, now, oxygen, band) {
     const { canvas } = this;
     const [x, y] = [this.x(Date.parse(outlook.at)), this.y(outlook.min_do_mg_l)];
     const ink = colour("outlook");
@@ -142,7 +143,11 @@ export class Layers {
     canvas.fill();
     canvas.font = `bold ${FONT}`;
     canvas.textAlign = "right";
-    canvas.fillText(figure("do_mg_l", outlook.min_do_mg_l), x - 8, Math.min(y + 13, this.area.y + this.area.h - 3));
+    canvas.fillText(
+      figure("do_mg_l", outlook.min_do_mg_l, band),
+      x - 8,
+      Math.min(y + 13, this.area.y + this.area.h - 3),
+    );
   }
 
   /**

@@ -1,27 +1,32 @@
 // Levels and values. A level is always a shape and a word as well as a colour.
 
 import { h, shape } from "./dom.js";
-import { amount, figure, label, quantities, t } from "./text.js";
-import { ago, clockTime, DAY, duration, MINUTE, now } from "./time.js";
+import { figure, label, quantities, t } from "./text.js";
+import { ago, DAY, duration, MINUTE, now } from "./time.js";
 
 /** A value older than this is flagged, even while the daemon still trusts it. A slow quantity gets a day. */
 const AGEING = 20 * MINUTE;
 
 /**
  * How each concern looks, and which of the overview's filters counts it.
- * @type {Record<string, {look: Level | "dry", group: string}>}
+ * @type {Record<string, {look: Level | "pending" | "dry", group: string}>}
  */
 export const concerns = {
   severe: { look: "severe", group: "severe" },
   severe_soon: { look: "severe", group: "severe" },
   no_data: { look: "unknown", group: "unknown" },
   no_oxygen: { look: "unknown", group: "unknown" },
+  round_missed: { look: "unknown", group: "unknown" },
   severe_ahead: { look: "medium", group: "medium" },
   medium: { look: "medium", group: "medium" },
   alert: { look: "medium", group: "medium" },
+  unseen: { look: "medium", group: "medium" },
   medium_ahead: { look: "light", group: "light" },
+  maintenance: { look: "pending", group: "pending" },
   partly_unknown: { look: "unknown", group: "unknown" },
   light: { look: "light", group: "light" },
+  awaiting_round: { look: "pending", group: "pending" },
+  no_outlook: { look: "pending", group: "pending" },
   normal: { look: "none", group: "none" },
   dry: { look: "dry", group: "dry" },
 };
@@ -40,99 +45,53 @@ export const concernBadge = (pond) => badge(concerns[pond.concern].look, t(`conc
 
 /**
  * The three main quantities always, the others where the pond reports them.
- * @param {State} state
- * @param {PondDetail["bands"]} [bands] Without them, a minor quantity shows only while it is out of its band.
+ * @param {Pond} pond
+ * @param {Bands} bands
+ * @param {boolean} brief Then a minor quantity shows only while it is out of its band, and an age only if it matters.
  */
-export function valueTiles(state, bands) {
-  const all = bands !== undefined;
+export function valueTiles(pond, bands, brief) {
   const shown = Object.keys(quantities).filter((quantity, index) => {
-    const level = state.levels[quantity];
-    return (
-      index < 3 || (all ? level || state.values[quantity] != null : level && level !== "none" && level !== "unknown")
-    );
+    const level = pond.state.levels[quantity];
+    if (index < 3) return true;
+    if (brief) return level && level !== "none" && level !== "unknown";
+    return level || pond.state.values[quantity] != null || quantity in pond.last_by_hand;
   });
   return h(
     "div",
     { class: "values" },
-    shown.map((quantity) => valueTile(state, quantity, all, !bands || quantity in bands)),
+    shown.map((quantity) => valueTile(pond, quantity, bands[quantity], brief)),
   );
 }
 
 /**
- * @param {State} state
+ * @param {Pond} pond
  * @param {string} quantity
- * @param {boolean} withAge
- * @param {boolean} hasBand Without one, nobody has said what is normal.
+ * @param {Band | undefined} band Without one, nobody has said what is normal.
+ * @param {boolean} brief
  */
-function valueTile(state, quantity, withAge, hasBand) {
-  const value = state.values[quantity];
+function valueTile({ state, last_by_hand, unknown_for_maintenance, concern }, quantity, band, brief) {
+  const trusted = state.values[quantity];
+  const value = trusted ?? last_by_hand[quantity];
   const level = state.levels[quantity];
   const measured = state.measured_at?.[quantity];
-  const old = measured && now() - Date.parse(measured) > (quantities[quantity].slow ? DAY : AGEING);
+  const age = measured ? now() - Date.parse(measured) : 0;
+  const byHand = quantity in last_by_hand;
+  const resting = unknown_for_maintenance.includes(quantity);
+  // Between rounds, hours are the usual age.
+  const old = byHand ? concern === "round_missed" : !resting && age > (quantities[quantity].slow ? DAY : AGEING);
+  const look = trusted == null ? "muted" : `level-${level}`;
   return h(
     "div",
     { class: "value", "data-key": quantity },
     h("span", { class: "muted" }, label(quantity)),
     value == null
-      ? h("strong", { class: "muted" }, "–")
-      : h("strong", { class: `level-${level}` }, figure(quantity, value), h("small", {}, quantities[quantity].unit)),
-    level && (hasBand || level !== "none") && mark(level),
+      ? h("strong", { class: look }, "–")
+      : h("strong", { class: look }, figure(quantity, value, band), h("small", {}, quantities[quantity].unit)),
+    resting
+      ? h("span", { class: "resting" }, t("concern.maintenance"))
+      : level && (band || level !== "none") && mark(level),
     measured &&
-      (withAge || old) &&
-      h(
-        "span",
-        { class: old ? "old" : "muted" },
-        old ? t("time.old", { span: duration(now() - Date.parse(measured)) }) : ago(measured),
-      ),
-  );
-}
-
-/**
- * The forecast and the outlook.
- * @param {Pond} pond
- */
-export function prospects({ state: { forecast, outlook }, outlook_level }) {
-  const missing = () => h("dd", { class: "muted" }, t("forecast.none"));
-  const culprits = Object.keys(quantities).filter(
-    (name) => forecast?.level !== "none" && forecast?.levels[name] === forecast?.level,
-  );
-  return h(
-    "dl",
-    { class: "prospects" },
-    h("dt", {}, t("forecast.title", { n: forecast?.horizon_min ?? 60 })),
-    forecast
-      ? h(
-          "dd",
-          {},
-          mark(forecast.level),
-          h(
-            "span",
-            { class: "muted" },
-            [
-              ...culprits.map(label),
-              t("forecast.chance", { n: Math.min(99, Math.round(forecast.probability * 100)) }),
-            ].join(" · "),
-          ),
-        )
-      : missing(),
-    h("dt", {}, t("outlook.title")),
-    outlook
-      ? h(
-          "dd",
-          {},
-          mark(outlook_level),
-          h(
-            "span",
-            {},
-            t("outlook.lowest", { value: amount("do_mg_l", outlook.min_do_mg_l), time: clockTime(outlook.at) }),
-          ),
-          h(
-            "span",
-            { class: "muted" },
-            t("outlook.range", { low: figure("do_mg_l", outlook.low), high: figure("do_mg_l", outlook.high) }),
-          ),
-          outlook.severe_at && h("span", {}, t("outlook.severe_at", { time: clockTime(outlook.severe_at) })),
-        )
-      : missing(),
+      (!brief || old || byHand || trusted == null) &&
+      h("span", { class: old ? "old" : "muted" }, old ? t("time.old", { span: duration(age) }) : ago(measured)),
   );
 }

@@ -1,14 +1,17 @@
-// The bar at the top, and the banners that say when the page cannot be trusted.
+// The bar at the top, and the banners that every page shows: alarms, and reasons not to rely on pondwatch.
 
+import { placeName } from "./alerts.js";
 import { describe, post } from "./api.js";
 import { button, h, patch, shape, toast } from "./dom.js";
 import { ask, hint, textField } from "./form.js";
+import { guardTaps } from "./tap_guard.js";
 import { language, t } from "./text.js";
 import { clockTime, lastHeard, now, when } from "./time.js";
 import { preference, session, setPreference } from "./visitor.js";
 
 const bar = /** @type {HTMLElement} */ (document.getElementById("bar"));
 const banners = /** @type {HTMLElement} */ (document.getElementById("banners"));
+const reach = /** @type {HTMLElement} */ (document.getElementById("reach"));
 
 /** @param {() => Promise<void>} restart */
 function openAccount(restart) {
@@ -34,12 +37,33 @@ const banner = (key, fields) =>
     h("span", {}, h("strong", {}, t(`banner.${key}`)), " ", t(`banner.${key}_detail`, fields)),
   );
 
+/** @param {Live["ringing"]} ringing */
+const alarmText = (ringing) =>
+  t(ringing.length === 1 ? "banner.alarm" : "banner.alarms", {
+    n: ringing.length,
+    ponds: [...new Set(ringing.map(placeName))].join(", "),
+  });
+
 /**
- * @param {Live["health"] | null} health The last that was heard.
+ * It stays in view, and leads to the cards at the top of the overview.
+ * @param {Live["ringing"]} ringing
+ */
+const alarmBanner = (ringing) =>
+  h(
+    "a",
+    { class: "ringing", href: "#/", onclick: () => window.scrollTo(0, 0) },
+    shape("severe"),
+    h("span", {}, alarmText(ringing)),
+  );
+
+/**
+ * @param {Live | null} live The last that was heard.
  * @param {boolean} lost Whether the daemon has stopped answering.
  * @param {() => Promise<void>} restart Builds the page anew.
  */
-export function drawMasthead(health, lost, restart) {
+export function drawMasthead(live, lost, restart) {
+  const health = live?.health;
+  const ringing = live?.ringing ?? [];
   const other = language === "zh" ? "en" : "zh";
   const switchLanguage = () => {
     setPreference("language", other);
@@ -47,6 +71,7 @@ export function drawMasthead(health, lost, restart) {
   };
   const inLog = location.hash === "#/alerts";
   const frozen = lost || health?.loop_alive === false;
+  const notLive = frozen || health?.broker_connected === false;
   patch(
     bar,
     h(
@@ -61,8 +86,8 @@ export function drawMasthead(health, lost, restart) {
           session &&
           h(
             "small",
-            { class: frozen ? "" : "live" },
-            frozen ? t("nav.offline") : t("nav.live", { time: clockTime(now()) }),
+            { class: notLive ? "" : "live" },
+            notLive ? t("nav.offline") : t("nav.live", { time: clockTime(now()) }),
           ),
       ),
     ),
@@ -70,18 +95,18 @@ export function drawMasthead(health, lost, restart) {
     h("button", { lang: other, onclick: switchLanguage }, t("nav.other_language")),
     session && button(session.user ?? (preference("name") || t("account.name")), () => openAccount(restart), "account"),
   );
-  if (lost) {
-    patch(banners, health ? banner("lost", { time: when(lastHeard()) }) : banner("unreachable"));
-  } else {
-    patch(
-      banners,
-      health && [
+  const troubles = lost
+    ? [health ? banner("lost", { time: when(lastHeard()) }) : banner("unreachable")]
+    : health && [
         !health.loop_alive && banner("loop"),
         !health.broker_connected && banner("broker"),
         !health.storage_well && banner("storage"),
-      ],
-    );
-  }
+      ];
+  guardTaps(() => {
+    patch(banners, ringing.length > 0 && alarmBanner(ringing), troubles);
+    patch(reach, health && health.reach !== "all" && banner(`reach_${health.reach}`));
+  });
   document.body.classList.toggle("frozen", frozen);
-  document.title = [frozen && t("nav.offline"), session?.farm.id, "pondwatch"].filter(Boolean).join(" · ");
+  const title = [ringing.length > 0 && alarmText(ringing), notLive && t("nav.offline"), session?.farm.id, "pondwatch"];
+  document.title = title.filter(Boolean).join(" · ");
 }

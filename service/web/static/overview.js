@@ -1,23 +1,28 @@
 // Every pond, most at risk first. The daemon chooses the order.
 
-import { alertBoard, handling, serious, waiting } from "./alerts.js";
+import { alertBoard, handling } from "./alerts.js";
 import { get, pondPath } from "./api.js";
 import { h, patch, shape } from "./dom.js";
-import { concernBadge, concerns, prospects, valueTiles } from "./levels.js";
+import { incidentsOf, needsSomeone, serious } from "./incidents.js";
+import { concernBadge, concerns, valueTiles } from "./levels.js";
+import { prospects } from "./prospects.js";
+import { guardTaps } from "./tap_guard.js";
 import { t, weight } from "./text.js";
 import { ago, when } from "./time.js";
 
-const GROUPS = ["severe", "unknown", "medium", "light", "none", "dry"];
+const GROUPS = ["severe", "unknown", "medium", "light", "pending", "none", "dry"];
 const SEARCH_FROM_PONDS = 12;
 /** Thousands of cards would stall a phone. The rest are the least at risk, and a search finds them. */
 const MOST_CARDS = 200;
 
 /** @param {Pond} pond */
 function cardFooter({ state, held, in_maintenance, open_questions }) {
-  const newest = Math.max(...Object.values(state.measured_at ?? {}).map((time) => Date.parse(time ?? "")));
+  // Oxygen's own age, which a pH probe that carries on must not freshen.
+  const measured = state.measured_at?.do_mg_l;
+  const notable = incidentsOf(state.alerts).filter(({ lead, unseen }) => serious(lead.level) || serious(unseen));
   const meal = !held && state.next_meal;
   const tags = [
-    ...new Set(state.alerts.filter(serious).map(handling)),
+    ...new Set(notable.map(handling)),
     held && t("meal.held"),
     in_maintenance && t("probe.in_maintenance"),
     open_questions > 0 && t("record.to_check", { n: open_questions }),
@@ -29,25 +34,30 @@ function cardFooter({ state, held, in_maintenance, open_questions }) {
     h(
       "p",
       { class: "muted" },
-      h("span", {}, newest > 0 ? t("pond.measured", { ago: ago(newest) }) : t("pond.never_measured")),
+      h("span", {}, measured ? t("pond.measured", { ago: ago(measured) }) : t("pond.never_measured")),
       meal && h("span", {}, t("meal.brief", { time: when(meal.time), amount: weight(meal.amount_g) })),
     ),
   );
 }
 
-/** @param {Pond} pond */
-const pondCard = (pond) =>
+/**
+ * @param {Pond} pond
+ * @param {Bands} bands
+ */
+const pondCard = (pond, bands) =>
   h(
     "a",
     { class: `pond level-${concerns[pond.concern].look}`, href: `#/${pondPath(pond.id)}`, "data-key": pond.id },
     h("header", {}, h("h2", {}, pond.name), concernBadge(pond)),
-    pond.concern !== "dry" && [valueTiles(pond.state), prospects(pond), cardFooter(pond)],
+    pond.concern !== "dry" && [valueTiles(pond, bands, true), prospects(pond, bands), cardFooter(pond)],
   );
 
 /** @returns {Page} */
 export function overviewPage() {
-  /** @type {Pond[]} */
+  /** @type {Overview["ponds"]} */
   let ponds = [];
+  /** @type {Bands[]} */
+  let bandSets = [];
   /** @type {string | null} */
   let chosen = null;
 
@@ -91,7 +101,7 @@ export function overviewPage() {
     patch(filters, GROUPS.map(filter));
     patch(
       cards,
-      shown.slice(0, MOST_CARDS).map(pondCard),
+      shown.slice(0, MOST_CARDS).map((pond) => pondCard(pond, bandSets[pond.band_set])),
       shown.length === 0 && h("p", { class: "muted" }, t(ponds.length > 0 ? "overview.no_match" : "overview.no_ponds")),
       shown.length > MOST_CARDS && h("p", { class: "muted" }, t("overview.more", { n: shown.length - MOST_CARDS })),
     );
@@ -103,9 +113,12 @@ export function overviewPage() {
       /** @type {Overview} */
       const overview = await get("overview");
       ponds = overview.ponds;
+      bandSets = overview.band_sets;
       const open = [...overview.farm_alerts, ...ponds.flatMap((pond) => pond.state.alerts)];
-      patch(alerts, alertBoard(open, overview.recovered, waiting));
-      draw();
+      guardTaps(() => {
+        patch(alerts, alertBoard(open, overview.recovered, needsSomeone));
+        draw();
+      });
       return overview;
     },
   };

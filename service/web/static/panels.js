@@ -1,7 +1,8 @@
 // The pond page's panels for feeding, the crop and the probes.
 
-import { calibrate, holdFeeding, overrideMeal, recordAtOnce, startMaintenance } from "./actions.js";
+import { endMaintenance, holdFeeding, overrideMeal, recordAtOnce, startMaintenance } from "./actions.js";
 import { pondPath } from "./api.js";
+import { calibrate } from "./calibration.js";
 import { button, h } from "./dom.js";
 import { hint } from "./form.js";
 import { capitalised, language, lookup, number, t, weight } from "./text.js";
@@ -176,9 +177,11 @@ export function probePanel(pond) {
         h("p", {}, h("strong", {}, sensor), " ", heard_at && h("span", { class: "muted" }, ago(heard_at))),
         maintenance_until && h("p", { class: "tag" }, t("probe.maintenance_until", { time: when(maintenance_until) })),
       ),
+      maintenance_until &&
+        mayOperate() &&
+        button(t("action.end_maintenance"), () => endMaintenance(pond, sensor), "primary"),
     );
   const resting = pond.probes.filter((probe) => probe.maintenance_until);
-  const end = () => recordAtOnce(pond.id, { type: "maintenance", minutes: 0 });
   return [
     h("h2", {}, t("probe.title")),
     pond.probes.length === 0 ? hint(t("probe.none")) : h("ul", { class: "rows" }, pond.probes.map(row)),
@@ -187,7 +190,7 @@ export function probePanel(pond) {
       h(
         "div",
         { class: "buttons" },
-        resting.length > 0 && button(t("action.end_maintenance"), end, "primary"),
+        resting.length > 1 && button(t("action.end_all_maintenance"), () => endMaintenance(pond)),
         button(t("action.maintenance"), () => startMaintenance(pond)),
         button(t("action.calibration"), () => calibrate(pond)),
       ),

@@ -1,15 +1,17 @@
 // One pond's page.
 
-import { enterReading } from "./actions.js";
-import { alertBoard, serious } from "./alerts.js";
+import { alertBoard } from "./alerts.js";
 import { get, pondPath } from "./api.js";
 import { Charts } from "./charts.js";
 import { button, h, patch, shape } from "./dom.js";
 import { historyPanel } from "./history.js";
-import { concernBadge, concerns, prospects, valueTiles } from "./levels.js";
+import { easedUnseen, serious } from "./incidents.js";
+import { concernBadge, concerns, valueTiles } from "./levels.js";
 import { cropPanel, mealPanel, probePanel } from "./panels.js";
-import { chooseRecord } from "./record_form.js";
+import { prospects } from "./prospects.js";
+import { chooseRecord, enterRecord } from "./record_form.js";
 import { questionCard } from "./records.js";
+import { guardTaps } from "./tap_guard.js";
 import { lookup, t } from "./text.js";
 import { mayOperate } from "./visitor.js";
 
@@ -33,16 +35,19 @@ const water = (pond) =>
   h(
     "div",
     { class: `pond level-${concerns[pond.concern].look}` },
-    valueTiles(pond.state, pond.bands),
-    prospects(pond),
+    valueTiles(pond, pond.bands, false),
+    prospects(pond, pond.bands),
     mayOperate() &&
       h(
         "div",
         { class: "buttons" },
-        button(t("action.reading"), () => enterReading(pond)),
+        button(t("action.reading"), () => enterRecord(pond, "reading")),
         button(t("action.record"), () => chooseRecord(pond)),
       ),
   );
+
+/** @param {Incident} incident */
+const prominent = (incident) => serious(incident.lead.level) || easedUnseen(incident);
 
 /**
  * @param {string} id
@@ -71,18 +76,20 @@ export function pondPage(id) {
     async load(changed) {
       /** @type {PondDetail} */
       const pond = await get(pondPath(id));
-      element.hidden = false;
-      patch(title, heading(pond));
-      patch(
-        notices,
-        pond.questions.map((question) => questionCard(pond, question)),
-        alertBoard([...pond.farm_alerts, ...pond.state.alerts], pond.recovered, serious),
-      );
-      patch(now, water(pond));
-      patch(meal, mealPanel(pond));
-      patch(crop, cropPanel(pond));
-      patch(probes, probePanel(pond));
-      charts.update(pond);
+      guardTaps(() => {
+        element.hidden = false;
+        patch(title, heading(pond));
+        patch(
+          notices,
+          pond.questions.map((question) => questionCard(pond, question)),
+          alertBoard([...pond.farm_alerts, ...pond.state.alerts], pond.recovered, prominent),
+        );
+        patch(now, water(pond));
+        patch(meal, mealPanel(pond));
+        patch(crop, cropPanel(pond));
+        patch(probes, probePanel(pond));
+      });
+      charts.update(pond, changed);
       if (changed || Date.now() - historyLoadedAt > HISTORY_EVERY_MS) {
         historyLoadedAt = Date.now();
         void history.load(pond);

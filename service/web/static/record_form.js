@@ -1,9 +1,13 @@
-// Entering and correcting a crop's records.
+// Entering and correcting records of the crop and the water.
 
 import { newId, send } from "./actions.js";
 import { button, h } from "./dom.js";
 import { ask, hint, numberField, openSheet, textField, tickField, timeField, wallText } from "./form.js";
 import { labelWithUnit, quantityNames, t } from "./text.js";
+import { MINUTE, now } from "./time.js";
+
+/** The daemon would take a later reading as measured now. */
+const CLOCK_SLACK = 2 * MINUTE;
 
 /**
  * Each type's fields. People type feed in kilograms, and `scale` turns that into the record's grams.
@@ -14,6 +18,7 @@ export const recordFields = {
   tray: [{ name: "leftover_pct" }],
   meal: [{ name: "feed_g", scale: 1000 }],
   mortality: [{ name: "count" }],
+  reading: [],
   lab: [],
   harvest: [{ name: "weight_kg" }, { name: "mean_weight_g", optional: true }, { name: "final", tick: true }],
   stocking: [{ name: "count" }, { name: "mean_weight_g" }],
@@ -21,14 +26,22 @@ export const recordFields = {
 };
 
 /**
- * A field for each quantity that alarms and charts take from a lab, then rows for any other named number.
+ * @param {string[]} names Of quantities.
+ * @param {Record<string, number>} values
+ */
+const quantityFields = (names, values) =>
+  h(
+    "div",
+    { class: "pairs" },
+    names.map((name) => numberField(name, labelWithUnit(name), { value: values[name], optional: true })),
+  );
+
+/**
+ * A field for each quantity that is usually tested in a lab, then rows for any other named number.
  * @param {Record<string, number>} values
  */
 function labFields(values) {
   const known = quantityNames("slow");
-  const knownFields = known.map((name) =>
-    numberField(name, labelWithUnit(name), { value: values[name], optional: true }),
-  );
   const rows = h("div");
   /** @type {(name?: string, value?: number) => void} */
   const addRow = (name, value) => {
@@ -44,7 +57,7 @@ function labFields(values) {
   }
   addRow();
   return [
-    h("div", { class: "pairs" }, knownFields),
+    quantityFields(known, values),
     rows,
     h(
       "p",
@@ -54,10 +67,13 @@ function labFields(values) {
   ];
 }
 
-/** @param {import("./form.js").Answers} answers */
-function readLab(answers) {
+/**
+ * @param {string[]} names Of the quantities that have a field.
+ * @param {import("./form.js").Answers} answers
+ */
+function readValues(names, answers) {
   const values = new Map();
-  for (const name of quantityNames("slow")) {
+  for (const name of names) {
     if (answers.number(name) !== undefined) values.set(name, answers.number(name));
   }
   for (let n = 0; answers.data.has(`name${n}`); n++) {
@@ -74,7 +90,8 @@ function readLab(answers) {
  * @param {import("./form.js").Answers} answers
  */
 function readRecord(type, answers) {
-  if (type === "lab") return { values: readLab(answers) };
+  if (type === "lab") return { values: readValues(quantityNames("slow"), answers) };
+  if (type === "reading") return { values: readValues(quantityNames("measured"), answers) };
   const entries = recordFields[type].map(({ name, tick, scale = 1 }) => {
     if (tick) return [name, answers.data.has(name)];
     const value = answers.number(name);
@@ -89,9 +106,14 @@ function readRecord(type, answers) {
  * @param {StoredRecord["record"]} [original] The record to correct.
  */
 export function enterRecord(pond, type, original) {
-  const id = newId();
+  /** @type {Map<string, string>} */
+  const ids = new Map();
   const fields = [
     original && hint(t("hint.correct")),
+    type === "reading" && [
+      !original && hint(t("hint.reading")),
+      quantityFields(quantityNames("measured"), original?.values ?? {}),
+    ],
     type === "lab" && labFields(original?.values ?? {}),
     recordFields[type].map(({ name, optional, tick, scale = 1 }) => {
       const value = original?.[name] ?? undefined;
@@ -106,20 +128,28 @@ export function enterRecord(pond, type, original) {
     // The field drops seconds, and that could move a correction to before its own stocking.
     const untouched = original && answers.text("time") === wallText(original.time);
     const time = untouched ? original.time : answers.time("time");
-    const body = { id, type, time, note: answers.text("note"), corrects: original?.id, ...readRecord(type, answers) };
-    await send(pond.id, "records", body);
+    if (type === "reading" && time && Date.parse(time) > now() + CLOCK_SLACK)
+      throw new Error(t("error.future_reading"));
+    const body = { type, time, note: answers.text("note"), corrects: original?.id, ...readRecord(type, answers) };
+    // After a lost answer, sending again must not count animals twice, nor drop another reading as a repeat.
+    const content = type === "reading" ? JSON.stringify(body) : "";
+    if (!ids.has(content)) ids.set(content, newId());
+    await send(pond.id, "records", { id: ids.get(content), ...body });
   });
 }
 
 /** @param {Pond} pond */
 export function chooseRecord(pond) {
   openSheet(`${t("action.record")} · ${pond.name}`, (close) => {
-    const choices = Object.keys(recordFields).map((type) =>
-      button(t(`record.${type}`), () => {
-        close();
-        enterRecord(pond, type);
-      }),
-    );
+    // A hand reading has a button of its own.
+    const choices = Object.keys(recordFields)
+      .filter((type) => type !== "reading")
+      .map((type) =>
+        button(t(`record.${type}`), () => {
+          close();
+          enterRecord(pond, type);
+        }),
+      );
     return [h("div", { class: "pairs" }, choices), h("div", { class: "buttons" }, button(t("form.cancel"), close))];
   });
 }

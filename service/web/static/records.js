@@ -1,16 +1,22 @@
 // A pond's records, and the questions about them.
 
 import { newId, recordAtOnce, send } from "./actions.js";
+import { describePoints } from "./calibration.js";
 import { button, h } from "./dom.js";
 import { ask, hint } from "./form.js";
 import { badge } from "./levels.js";
 import { enterRecord, recordFields } from "./record_form.js";
-import { label, locale, quantities, t, weight } from "./text.js";
+import { exact, label, quantities, t, weight } from "./text.js";
 import { duration, MINUTE, when } from "./time.js";
 import { mayOperate } from "./visitor.js";
 
-/** @param {number} value Shown as entered, since a record is not an estimate. */
-const exact = (value) => value.toLocaleString(locale(), { maximumFractionDigits: 6 });
+/** @param {StoredRecord["record"]} record */
+const namedValues = (record) =>
+  Object.entries(record.values).map(([name, value]) =>
+    Object.hasOwn(quantities, name)
+      ? `${label(name)} ${exact(value)} ${quantities[name].unit}`.trim()
+      : `${name} ${exact(value)}`,
+  );
 
 /** @type {Record<string, (record: StoredRecord["record"]) => (string | false | undefined)[]>} */
 const details = {
@@ -24,19 +30,15 @@ const details = {
   ],
   meal: (r) => [weight(r.feed_g)],
   tray: (r) => [t("record.leftover", { n: exact(r.leftover_pct) })],
-  lab: (r) =>
-    Object.entries(r.values).map(([name, value]) =>
-      Object.hasOwn(quantities, name)
-        ? `${label(name)} ${exact(value)} ${quantities[name].unit}`.trim()
-        : `${name} ${exact(value)}`,
-    ),
+  lab: namedValues,
+  reading: namedValues,
   hold: (r) => [r.release && t("record.ended"), r.until && t("time.until", { time: when(r.until) })],
   override: (r) => [weight(r.amount_g)],
   maintenance: (r) => [r.sensor ?? t("probe.all"), r.minutes ? duration(r.minutes * MINUTE) : t("record.ended")],
   calibration: (r) => [
     r.sensor,
     label(r.quantity),
-    ...r.points.map((/** @type {any} */ p) => `${p.measured} → ${p.actual}`),
+    describePoints(r.quantity, r.points) || t("record.correction_removed"),
   ],
   dry: (r) => [t(r.dry ? "record.drained" : "record.filled")],
 };

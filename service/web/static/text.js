@@ -78,16 +78,39 @@ export function labelWithUnit(name) {
   return `${label(name)} ${basis ? t("unit.basis", { unit, basis }) : unit}`;
 }
 
-/**
- * Without its unit. Oxygen is rounded down, so that 2.96 never reads as a safe-looking 3.0.
- * @param {string} quantity
- * @param {number} value
- */
-export const figure = (quantity, value) =>
-  number(quantity === "do_mg_l" ? Math.floor(value * 10 + 1e-6) / 10 : value, quantities[quantity].digits);
+/** @param {number} value Shown as it was entered or sent. */
+export const exact = (value) => value.toLocaleString(locale(), { maximumFractionDigits: 6 });
 
 /**
+ * Without its unit, and never rounded onto or across a limit: 2.96 must not read as a safe-looking 3.0.
  * @param {string} quantity
  * @param {number} value
+ * @param {Band} [band]
  */
-export const amount = (quantity, value) => `${figure(quantity, value)} ${quantities[quantity].unit}`.trim();
+export function figure(quantity, value, band) {
+  const limits = [...(band?.under ?? []), ...(band?.over ?? [])];
+  /** @type {(a: number, b: number) => number} */
+  const side = (a, b) => (Math.abs(a - b) < 1e-9 ? 0 : Math.sign(a - b));
+  /** @param {number} shown */
+  const limitPassedBy = (shown) => limits.find((limit) => side(shown, limit) !== side(value, limit));
+  /** @param {number} digits */
+  const rounded = (digits) =>
+    (quantity === "do_mg_l" ? Math.floor(value * 10 ** digits + 1e-6) : Math.round(value * 10 ** digits)) /
+    10 ** digits;
+
+  const { digits } = quantities[quantity];
+  if (limitPassedBy(rounded(digits)) === undefined) return number(rounded(digits), digits);
+  const limit = limitPassedBy(rounded(digits + 1));
+  const shown = limit === undefined ? rounded(digits + 1) : limit + side(value, limit) / 10 ** (digits + 1);
+  return number(shown, digits + 1);
+}
+
+/** @param {Parameters<typeof figure>} what */
+export const amount = (...what) => `${figure(...what)} ${quantities[what[0]].unit}`.trim();
+
+/**
+ * Whether a value is nearer to the limits over it than to those under it.
+ * @param {number} value
+ * @param {Band} band
+ */
+export const onHighSide = (value, { under, over }) => !!over && (!under || value - under[0] > over[0] - value);

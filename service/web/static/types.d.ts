@@ -32,8 +32,30 @@ interface Alert {
   level: Level;
   worst: Level;
   message: string;
+  incident: string;
+  unseen: Level;
   acknowledged_by?: string;
+  shelved_by?: string;
   shelved_until?: string;
+  band?: Band;
+  value?: number;
+  value_at?: string;
+  trend?: "steady" | "falling" | "rising";
+  worst_value?: number;
+  worst_at?: string;
+}
+
+/** The page's own: the alerts that share an `incident`. Times are in milliseconds. */
+interface Incident {
+  id: string;
+  alerts: Alert[];
+  /** The most urgent of those that are open, or of all once it is over. */
+  lead: Alert;
+  open: boolean;
+  since: number;
+  changed: number;
+  worst: Level;
+  unseen: Level;
 }
 
 interface Ration {
@@ -66,6 +88,8 @@ interface State {
   measured_at?: Record<string, string | undefined>;
   forecast: { horizon_min: number; level: Level; probability: number; levels: Record<string, Level> } | null;
   outlook: Outlook | null;
+  no_outlook?: string | null;
+  round_due?: string | null;
   next_meal: Ration | null;
   alerts: Alert[];
 }
@@ -78,6 +102,9 @@ interface Pond {
   open_questions: number;
   held: boolean;
   in_maintenance: boolean;
+  unknown_for_maintenance: string[];
+  read_by_hand: boolean;
+  last_by_hand: Record<string, number | undefined>;
   state: State;
 }
 
@@ -105,10 +132,18 @@ interface Band {
   over: number[] | null;
 }
 
+type Bands = Record<string, Band | undefined>;
+
+interface CalibrationPoint {
+  measured: number;
+  actual: number;
+}
+
 interface Probe {
   sensor: string;
   heard_at: string | null;
   maintenance_until: string | null;
+  quantities: Record<string, { raw: number | null; raw_at: string | null; correction: CalibrationPoint[] | null }>;
 }
 
 interface StoredRecord {
@@ -119,18 +154,26 @@ interface StoredRecord {
 
 interface Live {
   time: string;
-  health: { broker_connected: boolean; storage_well: boolean; loop_alive: boolean };
+  health: { broker_connected: boolean; storage_well: boolean; loop_alive: boolean; reach: string };
+  ringing: Pick<Alert, "incident" | "pond" | "pond_name">[];
+}
+
+interface AlertPage extends Live {
+  alerts: Alert[];
+  first_alerts: Alert[];
+  more: boolean;
 }
 
 interface Overview extends Live {
-  ponds: Pond[];
+  ponds: (Pond & { band_set: number })[];
+  band_sets: Bands[];
   farm_alerts: Alert[];
   recovered: Alert[];
 }
 
 interface PondDetail extends Live, Pond {
   species: string;
-  bands: Record<string, Band>;
+  bands: Bands;
   crop: Crop | null;
   questions: StoredRecord[];
   probes: Probe[];

@@ -72,15 +72,16 @@ void write_events(const Path& data_dir, const std::map<Time, double>& dips, Now 
   for (const auto& [time, depth] : dips) {
     for (int index = 0; index < pond_count; ++index) {
       const auto id = fmt::format("{}-{}", pond_id(index), to_epoch_ms(time));
-      store->changes().alerts.push_back({id,
-                                         pond_id(index),
-                                         {AlertKind::water, Quantity::oxygen},
-                                         AlertEvent::cleared,
-                                         time + 20min,
-                                         time,
-                                         Level::none,
-                                         Level::severe,
-                                         fmt::format("Oxygen is {} mg/L. Start the aerators.", depth)});
+      store->changes().alerts.push_back({.id = id,
+                                         .pond = pond_id(index),
+                                         .subject = {AlertKind::water, Quantity::oxygen},
+                                         .event = AlertEvent::cleared,
+                                         .time = time + 20min,
+                                         .since = time,
+                                         .worst = Level::severe,
+                                         .message = fmt::format("Oxygen is {} mg/L. Start the aerators.", depth),
+                                         .incident = id,
+                                         .unseen = Level::severe});
       for (const auto after : {2h, 6h, 10h, 14h}) {
         const FeedCommand meal{fmt::format("{}-{}", id, after.count()), time + after, time + after + 15min, 9000,
                                "table"};

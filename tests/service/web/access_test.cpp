@@ -33,6 +33,22 @@ TEST_F(Access, RemovingTheLastAccountOpensNothing) {
   EXPECT_EQ(get("/api/overview", {{"Host", "Ponds.Example:443"}}).status, 401);
 }
 
+TEST_F(Access, RemovingTheLastAccountMakesNoViewerAnOperator) {
+  add("guest", Role::viewer);
+  const auto viewer = sign_in("guest", "low oxygen");
+  must(remove_account(farm_.data_dir, "guest"));
+  EXPECT_EQ(post("/api/ponds/p1/acks", ack_, viewer).status, 401);
+  restart();
+  EXPECT_EQ(post("/api/ponds/p1/acks", ack_).status, 401);
+  EXPECT_EQ(get("/api/session").parsed()["no_accounts"], true);
+
+  // Doing without accounts again takes both steps.
+  std::filesystem::remove(farm_.data_dir / "accounts.json");
+  EXPECT_EQ(post("/api/ponds/p1/acks", ack_, viewer).status, 401);
+  restart();
+  EXPECT_EQ(post("/api/ponds/p1/acks", ack_).status, 200);
+}
+
 TEST_F(Access, AProxyDoesNotOpenALoopbackDashboard) {
   EXPECT_EQ(get("/api/overview", {{"X-Forwarded-For", "192.0.2.7"}}).status, 401);
 }

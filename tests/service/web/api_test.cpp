@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "service/store/import.hpp"
 #include "service/store/store.hpp"
@@ -20,8 +21,24 @@ class Api : public WebTest {
 };
 
 Alert ended_alert(const std::string& id, Time since, Level worst) {
-  return {id,    "p1", {AlertKind::water, Quantity::oxygen}, AlertEvent::cleared, since + 1h, since, Level::none,
-          worst, "Low"};
+  return {.id = id,
+          .pond = "p1",
+          .subject = {AlertKind::water, Quantity::oxygen},
+          .event = AlertEvent::cleared,
+          .time = since + 1h,
+          .since = since,
+          .worst = worst,
+          .message = "Low",
+          .incident = id,
+          .unseen = worst};
+}
+
+Alert open_alert(const std::string& id, Time since, Level level) {
+  auto alert = ended_alert(id, since, level);
+  alert.event = AlertEvent::raised;
+  alert.time = since;
+  alert.level = level;
+  return alert;
 }
 
 TEST_F(Api, OverviewPutsTheWorstPondFirst) {
@@ -89,6 +106,7 @@ TEST_F(Api, NamesAWrongParameter) {
 TEST_F(Api, ShowsLastNightsUnacknowledgedDips) {
   auto seen = ended_alert("seen", evening - 17h, Level::severe);
   seen.acknowledged_by = "Mei";
+  seen.unseen = Level::none;
   store_changes({.alerts = {ended_alert("missed", evening - 18h, Level::severe), seen,
                             ended_alert("slight", evening - 16h, Level::light),
                             ended_alert("old", evening - 50h, Level::severe)}});
@@ -99,6 +117,79 @@ TEST_F(Api, ShowsLastNightsUnacknowledgedDips) {
   EXPECT_TRUE(get("/api/ponds/p2").parsed()["recovered"].empty());
   EXPECT_EQ(get("/api/alerts").parsed()["alerts"].size(), 4U);
   EXPECT_EQ(get("/api/ponds/p1/chart").parsed()["alerts"].size(), 2U);
+}
+
+TEST_F(Api, PagesThroughAlertsThatBeganAtTheSameMoment) {
+  store::Changes changes;
+  for (int n = 0; n < 45; ++n) {
+    changes.alerts.push_back(ended_alert(std::to_string(n), evening - 5h - n / 20 * 1500ms, Level::severe));
+  }
+  store_changes(changes);
+  for (const std::string path : {"/api/alerts", "/api/ponds/p1/alerts"}) {
+    for (const int limit : {1, 4, 15, 45}) {
+      std::vector<std::string> ids;
+      for (bool more = true; more && ids.size() <= 45;) {
+        const auto page =
+            get(fmt::format("{}?limit={}{}", path, limit, ids.empty() ? "" : "&after=" + ids.back())).parsed();
+        ASSERT_FALSE(page["alerts"].empty());
+        for (const auto& alert : page["alerts"]) ids.push_back(alert["id"]);
+        more = page["more"];
+      }
+      EXPECT_EQ(ids.size(), 45U) << limit;
+      EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 45U) << limit;
+    }
+  }
+  EXPECT_EQ(get("/api/alerts?after=unheard-of").status, 400);
+}
+
+TEST_F(Api, APageOfAlertsBringsTheStartOfItsIncidents) {
+  auto warning = ended_alert("warning", evening - 2h, Level::severe);
+  warning.incident = "fall";
+  store_changes({.alerts = {open_alert("fall", evening - 4h, Level::light), warning}});
+  const auto page = get("/api/alerts?limit=1").parsed();
+  EXPECT_EQ(page["alerts"][0]["id"], "warning");
+  EXPECT_EQ(page["first_alerts"][0]["id"], "fall");
+  EXPECT_TRUE(get("/api/alerts").parsed()["first_alerts"].empty());
+}
+
+TEST_F(Api, TheLogGivesAnOpenAlertsPresentValue) {
+  auto alert = open_alert("a", evening - 1h, Level::severe);
+  alert.announced = alert.latest = {2.4, alert.since};
+  store_changes({.alerts = {alert}});
+  alert.latest = {0.36, evening - 5min};
+  alert.trend = Trend::falling;
+  backend_.change([&](auto& facts) { facts.ponds[0].state.alerts = {alert}; });
+  const auto listed = get("/api/alerts").parsed()["alerts"][0];
+  EXPECT_EQ(listed["value"], 0.36);
+  EXPECT_THAT(listed["message"].get<std::string>(), HasSubstr("0.36 mg/L and falling"));
+}
+
+TEST_F(Api, EveryPageHearsOfEachRingingIncidentOnce) {
+  auto warning = open_alert("warning", evening, Level::severe);
+  warning.incident = "fall";
+  auto answered = open_alert("answered", evening, Level::severe);
+  answered.acknowledged_by = "Mei";
+  backend_.change([&](auto& facts) {
+    facts.ponds[0].state.alerts = {open_alert("fall", evening, Level::severe), warning, answered,
+                                   open_alert("mild", evening, Level::medium)};
+  });
+  const auto expected = json::parse(R"([{"incident":"fall","pond":"p1","pond_name":"Pond p1"}])");
+  for (const auto* path : {"/api/overview", "/api/ponds/p2", "/api/alerts"}) {
+    EXPECT_EQ(get(path).parsed()["ringing"], expected) << path;
+  }
+}
+
+TEST_F(Api, TheOverviewGivesEachPondsBands) {
+  server_.reset();
+  farm_.add({"tank", "Tank", must(find_species("rainbow_trout"))});
+  backend_.change([](auto& facts) { facts.ponds.push_back({"tank"}); });
+  restart();
+  const auto overview = get("/api/overview").parsed();
+  EXPECT_EQ(overview["band_sets"].size(), 2U);
+  for (const auto& pond : overview["ponds"]) {
+    const auto& oxygen = overview["band_sets"][pond["band_set"].get<std::size_t>()]["do_mg_l"];
+    EXPECT_EQ(oxygen["over"].is_array(), pond["id"] == "tank");
+  }
 }
 
 TEST_F(Api, ListsTheNewestMealsHoweverOld) {
@@ -171,7 +262,34 @@ TEST_F(Api, AHandReadingCannotPoseAsAProbeOrCarryATypo) {
   EXPECT_EQ(post("/api/ponds/p1/readings", {{"do_mg_l", 4.6}, {"sensor", "sonde-1"}, {"seq", 5}}).status, 200);
   const auto submitted = backend_.facts().submitted;
   ASSERT_EQ(submitted.size(), 1U);
-  EXPECT_EQ(submitted[0].payload, json({{"do_mg_l", 4.6}, {"sensor", "hand"}}));
+  EXPECT_EQ(submitted[0].inbox, Inbox::record);
+  EXPECT_EQ(submitted[0].payload["type"], "reading");
+  EXPECT_EQ(submitted[0].payload["by"], "dashboard");
+  EXPECT_EQ(submitted[0].payload["values"], json({{"do_mg_l", 4.6}}));
+  EXPECT_FALSE(submitted[0].payload.contains("sensor"));
+}
+
+TEST_F(Api, OnlyTheSameHandReadingAtTheSameTimeIsAResend) {
+  const auto id_of = [&](const json& body) {
+    post("/api/ponds/p1/readings", body);
+    return backend_.facts().submitted.back().payload["id"];
+  };
+  const auto first = id_of({{"do_mg_l", 7.2}, {"time", "2026-03-01T20:00:00Z"}});
+  EXPECT_EQ(id_of({{"do_mg_l", 7.2}, {"time", "2026-03-01T21:00:00+01:00"}}), first);
+  EXPECT_NE(id_of({{"do_mg_l", 2.2}, {"time", "2026-03-01T20:00:00Z"}}), first);
+  EXPECT_NE(id_of({{"ph", 7.2}, {"time", "2026-03-01T20:00:00Z"}}), first);
+  EXPECT_NE(id_of({{"do_mg_l", 7.2}, {"time", "2026-03-01T20:01:00Z"}}), first);
+  EXPECT_NE(id_of({{"do_mg_l", 7.2}}), id_of({{"do_mg_l", 7.2}}));
+}
+
+TEST_F(Api, HealthSaysThatNobodyCanBeWokenWithoutFailing) {
+  EXPECT_EQ(get("/healthz").parsed()["can_wake"], true);
+  backend_.change([](auto& facts) { facts.health.reach = Reach::none; });
+  const auto health = get("/healthz");
+  EXPECT_EQ(health.status, 200);
+  EXPECT_EQ(health.parsed()["can_wake"], false);
+  EXPECT_EQ(get("/api/overview").parsed()["health"]["reach"], "none");
+  EXPECT_THAT(get("/metrics").body, HasSubstr("\npondwatch_can_wake 0\n"));
 }
 
 TEST_F(Api, HealthFailsWithAnyPart) {

@@ -36,6 +36,12 @@ std::optional<PondSnapshot> FakeBackend::pond(std::string_view id) const {
   return std::nullopt;
 }
 
+std::vector<Alert> FakeBackend::open_alerts() const {
+  std::vector<Alert> alerts;
+  for (const auto& pond : ponds()) alerts.insert(alerts.end(), pond.state.alerts.begin(), pond.state.alerts.end());
+  return alerts;
+}
+
 Result<Receipt> FakeBackend::submit(std::string_view pond, Inbox inbox, std::string payload) {
   const std::lock_guard lock(mutex_);
   facts_.submitted.push_back({std::string(pond), inbox, json::parse(payload)});

@@ -30,7 +30,7 @@ class FakeBackend : public Backend {
  public:
   struct Facts {
     std::vector<PondSnapshot> ponds;
-    Health health{true, true, true};
+    Health health{true, true, true, Reach::all};
     Result<Receipt> receipt = Receipt{"r1", Verdict::accepted, ""};
     std::vector<Submission> submitted;
   };
@@ -41,6 +41,7 @@ class FakeBackend : public Backend {
   [[nodiscard]] std::vector<PondSnapshot> ponds() const override { return facts().ponds; }
   [[nodiscard]] std::optional<PondSnapshot> pond(std::string_view id) const override;
   [[nodiscard]] std::vector<Alert> farm_alerts() const override { return {}; }
+  [[nodiscard]] std::vector<Alert> open_alerts() const override;
   [[nodiscard]] Health health() const override { return facts().health; }
   [[nodiscard]] std::vector<Metric> metrics() const override { return {{"readings_total", "Readings taken.", 7}}; }
   Result<Receipt> submit(std::string_view pond, Inbox inbox, std::string payload) override;

@@ -1,14 +1,19 @@
 #include "service/web/pond_priority.hpp"
 
+#include "service/farm/alerts/probe_trouble.hpp"
 #include "tests/service/web/fixture.hpp"
 
 namespace pondwatch::web {
 namespace {
 
-PondPriority shrimp_concern(const State& state) { return pond_priority(state, find_species("whiteleg_shrimp")->bands); }
+PondSettings pond_of(std::string_view species) { return {"p1", "p1", must(find_species(species))}; }
+
+PondPriority shrimp_concern(const State& state) { return pond_priority({"p1", state}, pond_of("whiteleg_shrimp")); }
 
 TEST(Concerns, GoodWaterWithABadNightAheadOutranksMediumWater) {
   auto state = shrimp_state(7);
+  EXPECT_EQ(shrimp_concern(state), PondPriority::no_outlook);
+  state.outlook = Outlook{6, 5.5, 6.5, evening + 8h};
   EXPECT_EQ(shrimp_concern(state), PondPriority::normal);
   state.outlook = Outlook{2.4, 1.5, 3.4, evening + 8h};
   EXPECT_EQ(shrimp_concern(state), PondPriority::severe_ahead);
@@ -29,6 +34,53 @@ TEST(Concerns, ADeadProbeNeverLooksHealthyAndEndsNoAlarm) {
   EXPECT_EQ(shrimp_concern(state), PondPriority::no_data);
   state.alerts.push_back({.subject = {AlertKind::water, Quantity::oxygen}, .level = Level::severe});
   EXPECT_EQ(shrimp_concern(state), PondPriority::severe);
+}
+
+TEST(Concerns, ADipThatNobodySawIsNotFiledAsLight) {
+  auto state = shrimp_state(4.7);
+  state.alerts.push_back({.subject = {AlertKind::water, Quantity::oxygen}, .level = Level::light});
+  EXPECT_EQ(shrimp_concern(state), PondPriority::light);
+  state.alerts[0].unseen = Level::severe;
+  EXPECT_EQ(shrimp_concern(state), PondPriority::unseen);
+}
+
+TEST(Concerns, MaintenanceExplainsOnlyItsOwnProbeAndOnlyUntilTheAlarm) {
+  const auto settings = pond_of("whiteleg_shrimp");
+  PondSnapshot pond{
+      .probes = {{"acid", evening, evening + 1h, {{Quantity::ph}}}, {"air", evening, {}, {{Quantity::oxygen}}}}};
+  EXPECT_EQ(pond_priority(pond, settings), PondPriority::no_data);
+  pond.probes[1].maintenance_until = evening + 1h;
+  EXPECT_EQ(pond_priority(pond, settings), PondPriority::maintenance);
+  pond.state.alerts.push_back({.subject = blind_subject(), .level = Level::severe});
+  EXPECT_EQ(pond_priority(pond, settings), PondPriority::no_oxygen);
+}
+
+TEST(Concerns, APondReadByHandRanksHighOnlyOnceARoundIsMissed) {
+  auto settings = pond_of("whiteleg_shrimp");
+  settings.read_by_hand = true;
+  EXPECT_EQ(pond_priority({"p1", shrimp_state(7)}, settings), PondPriority::normal);
+  PondSnapshot unread;
+  EXPECT_EQ(pond_priority(unread, settings), PondPriority::awaiting_round);
+  EXPECT_GT(pond_priority(unread, settings), shrimp_concern(shrimp_state(4.7)));
+  unread.state.alerts.push_back({.subject = blind_subject(), .level = Level::medium});
+  EXPECT_EQ(pond_priority(unread, settings), PondPriority::round_missed);
+}
+
+TEST(Concerns, TooMuchOxygenIsARiskForTroutButNoLowAhead) {
+  FarmSettings farm;
+  std::vector<PondSnapshot> ponds;
+  for (const double oxygen : {12.0, 18.5, 20.5}) {
+    const auto id = fmt::to_string(oxygen);
+    farm.add({id, id, must(find_species("rainbow_trout"))});
+    const auto& bands = farm.find(id)->species.bands;
+    State state{.level = bands[Quantity::oxygen].level(oxygen), .outlook = Outlook{oxygen, oxygen, oxygen, evening}};
+    state.values[Quantity::oxygen] = oxygen;
+    EXPECT_EQ(outlook_level(state, bands), Level::none);
+    ponds.push_back({id, state});
+  }
+  sort_by_risk(ponds, farm);
+  EXPECT_EQ(ponds[0].id, "20.5");
+  EXPECT_EQ(ponds[1].id, "18.5");
 }
 
 TEST(Concerns, TiesGoToLessOxygenAndThenToTheConfigsOrder) {
