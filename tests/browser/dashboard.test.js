@@ -3,21 +3,16 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
-import { after, before, describe, it } from "node:test";
-import { chromium } from "playwright-core";
-import { DAY, Farm, HOUR, iso, MINUTE, PATIENCE_MS, stopProcess, until, water, ZONE } from "./farm.js";
+import { describe, it } from "node:test";
+import { addRecord, answer, photograph, press, SCREENS, see, useBrowser } from "./browser.js";
+import { DAY, Farm, HOUR, iso, MINUTE, stopProcess, until, water, ZONE } from "./farm.js";
 
-const SCREENS = {
-  phone: { viewport: { width: 360, height: 780 }, isMobile: true, hasTouch: true, colorScheme: "light" },
-  desktop: { viewport: { width: 1280, height: 800 }, colorScheme: "dark" },
-};
 const MARKUP = `<script>window.ran=1</script><img src=x onerror="window.ran=1">`;
 const ODD_ID = "<b>=cmd() 塘?&%";
 const PONDS = { good: "North 1", silent: "North 2", [ODD_ID]: MARKUP, phone: "East phone", desktop: "East desktop" };
 const GAP_HOURS = [8, 5];
 
 const farm = new Farm();
-let browser;
 
 async function startFarm() {
   await farm.configure(PONDS);
@@ -49,55 +44,9 @@ async function startFarm() {
   await until(async () => (await farm.api("ponds/desktop")).crop, "the stocking");
 }
 
-/** Runs `steps` in a fresh browser profile, and fails on any error in its console but the `expected` ones. */
-async function visit(screen, hash, steps, expected = /^$/) {
-  // Neither the zone nor the language is the farm's.
-  const context = await browser.newContext({ ...SCREENS[screen], timezoneId: "America/Lima", locale: "de-DE" });
-  const page = await context.newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
-  const errors = [];
-  context.on("console", (message) => ["error", "warning"].includes(message.type()) && errors.push(message.text()));
-  page.on("pageerror", (error) => errors.push(error.stack));
-  page.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || errors.push(request.url()));
-  try {
-    await page.goto(farm.url + hash);
-    await steps(page);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth));
-    assert.doesNotMatch(await page.locator("body").innerText(), /undefined|NaN|\{\w+\}|\b[a-z]+\.[a-z]+_[a-z]+\b/);
-  } finally {
-    await context.close();
-    assert.deepEqual(
-      errors.filter((error) => !expected.test(error)),
-      [],
-    );
-  }
-}
-
-const see = (scope, text) => scope.getByText(text).first().waitFor();
-const press = (scope, name) => scope.getByRole("button", { name, exact: true }).first().click();
-
-async function photograph(page, name) {
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
-}
-
-/** Fills in the open dialog, sends it and waits for it to close. */
-async function answer(page, fields, verb = "Save") {
-  const dialog = page.getByRole("dialog");
-  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
-  await press(dialog, verb);
-  await dialog.waitFor({ state: "detached" });
-}
-
-async function addRecord(page, type, fields) {
-  await press(page, "Add record");
-  await press(page.getByRole("dialog"), type);
-  await answer(page, fields);
-}
-
 async function alarmFlow(page, pond) {
   const card = page.locator("a.pond", { hasText: PONDS[pond] });
-  await see(card, "Normal");
+  await see(card, "Fine now");
   const silent = page.locator("a.pond", { hasText: "North 2" });
   await see(silent, "No data");
   assert.doesNotMatch(await silent.innerText(), /Normal/);
@@ -118,7 +67,7 @@ async function alarmFlow(page, pond) {
   await card.click();
   await press(page.locator(".detail .alert"), "Shelve");
   await answer(page, {}, "Shelve");
-  await see(page, "Shelved until");
+  await see(page, "Shelved by Mei until");
   await page.getByRole("link", { name: "Alerts" }).click();
   await see(page.locator(".log li", { hasText: PONDS[pond] }), "Still open");
 }
@@ -168,7 +117,7 @@ async function feedingAndProbeFlow(page, pond) {
   await answer(page, { Salinity: "17.5" });
   await see(page.locator(".water"), "17.5");
   await press(page, "Calibrate");
-  await answer(page, { "Probe shows (1)": "7.9", "True value (1)": "8" });
+  await answer(page, { "Raw value (1)": "7.9", "True value (1)": "8" });
   await see(page.locator(".history"), "7.9 → 8");
   await addRecord(page, "Lab result", {
     "Nitrite mg/L as N": "0.35",
@@ -247,14 +196,7 @@ async function chartFlow(page, screen) {
 }
 
 describe("the dashboard", () => {
-  before(async () => {
-    const args = ["--disable-gpu", "--disable-quic"];
-    [browser] = await Promise.all([chromium.launch({ executablePath: process.env.CHROMIUM, args }), startFarm()]);
-  });
-  after(async () => {
-    await browser?.close();
-    await farm.close();
-  });
+  const visit = useBrowser(farm, startFarm);
 
   for (const screen of Object.keys(SCREENS)) {
     it(`${screen}: an alarm arrives, and is acknowledged and shelved`, () =>
@@ -315,6 +257,8 @@ describe("the dashboard", () => {
         await see(page, "North 1");
         await stopProcess(farm.broker);
         await see(page.getByRole("alert"), "No readings are arriving");
+        await see(page.locator("#bar"), "NOT LIVE");
+        assert.equal(await page.locator("#bar .live").count(), 0);
         await stopProcess(farm.daemon);
         await see(page.getByRole("alert"), "Connection lost");
         assert.match(await page.locator("main").evaluate((main) => getComputedStyle(main).filter), /grayscale/);
@@ -326,7 +270,7 @@ describe("the dashboard", () => {
       /ERR_CONNECTION|ERR_EMPTY_RESPONSE/,
     ));
 
-  it("asks for an account once there is one, and gives a viewer no controls", () => {
+  it("asks for an account once there is one, and never gives a viewer controls", () => {
     farm.run(["user", "add", "guest", "--role", "viewer"], "low oxygen\n");
     farm.run(["user", "add", "Li", "--role", "operator"], "high oxygen\n");
     const flow = async (page) => {
@@ -346,6 +290,15 @@ describe("the dashboard", () => {
       await signIn("Li", "high oxygen");
       await addRecord(page, "Tray check", { "Left on the tray": "5" });
       await see(page.locator(".history li", { hasText: "5% left" }), "Li");
+
+      await press(page, "Li");
+      await answer(page, {}, "Sign out");
+      await signIn("guest", "low oxygen");
+      await see(page, "Next meal");
+      for (const name of ["Li", "guest"]) farm.run(["user", "remove", name]);
+      await see(page, "Every account has been removed");
+      await page.reload();
+      await see(page, "Every account has been removed");
     };
     return visit("phone", "#/ponds/good", flow, /status of 401/);
   });

@@ -39,6 +39,14 @@ export async function stopProcess(child) {
 
 export const iso = (time) => new Date(time).toISOString();
 
+/** As "14:30". */
+export const farmTime = (time) => iso(time + ZONE_OFFSET).slice(11, 16);
+
+const STORE_ALERTS = `
+import json, sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as database:
+    database.executemany("INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?)", json.load(sys.stdin))`;
+
 /** Healthy water that follows the sun, and never repeats itself exactly. */
 export function water(time) {
   const sun = Math.sin(2 * Math.PI * ((time + ZONE_OFFSET) / DAY - 0.4)) + 0.04 * Math.sin(time / 1e6);
@@ -51,23 +59,28 @@ export class Farm {
   config = path.join(this.folder, "farm.toml");
   log = "";
 
-  /** `ponds` maps ids to names. */
-  async configure(ponds) {
+  /** `ponds` maps ids to names, and `settings` some of them to further keys. */
+  async configure(ponds, settings = {}) {
     this.brokerPort = await freePort();
     const httpPort = await freePort();
     this.url = `http://127.0.0.1:${httpPort}/`;
     // Hours away, so that no meal falls due during a test.
-    const meal = iso(Date.now() + ZONE_OFFSET + 5 * HOUR).slice(11, 14) + "00";
+    const meal = farmTime(Date.now() + 5 * HOUR).slice(0, 3) + "00";
     const lines = [
       `farm = { id = "farm", timezone = "${ZONE}", data_dir = "data" }`,
       `mqtt = { url = "tcp://127.0.0.1:${this.brokerPort}" }`,
       `http = { listen = "127.0.0.1:${httpPort}" }`,
-      ...Object.entries(ponds).map(
-        ([id, name]) =>
-          `[[ponds]]\nid = ${JSON.stringify(id)}\nname = ${JSON.stringify(name)}\nspecies = "whiteleg_shrimp"\nmeals = ["${meal}"]`,
+      ...Object.entries(ponds).map(([id, name]) =>
+        this.table("ponds", { id, name, species: "whiteleg_shrimp", meals: [meal], ...settings[id] }),
       ),
     ];
     fs.writeFileSync(this.config, lines.join("\n"));
+  }
+
+  table(name, keys) {
+    return [`[[${name}]]`, ...Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join(
+      "\n",
+    );
   }
 
   run(words, input = "") {
@@ -81,6 +94,16 @@ export class Farm {
     this.run(["import", file, "--pond", pond]);
   }
 
+  /** As if an earlier run had raised them, and nobody had answered. After an import, which makes the database. */
+  storeAlerts(alerts) {
+    const rows = alerts.map((alert) => {
+      const cleared = alert.level === "none" ? Date.parse(alert.time) : null;
+      return [alert.id, alert.pond, Date.parse(alert.since), cleared, 1, JSON.stringify(alert)];
+    });
+    const database = path.join(this.folder, "data", "pondwatch.db");
+    execFileSync("python3", ["-c", STORE_ALERTS, database], { input: JSON.stringify(rows) });
+  }
+
   startBroker() {
     // Without a config file, Mosquitto listens on loopback only. Debian keeps it in /usr/sbin.
     const env = { PATH: `${process.env.PATH}:/usr/sbin` };
@@ -92,7 +115,7 @@ export class Farm {
     this.daemon.stderr.on("data", (text) => (this.log += text));
     await until(async () => {
       if (this.daemon.exitCode !== null) throw new Error(`the daemon exited:\n${this.log}`);
-      return (await fetch(`${this.url}healthz`).catch(() => null))?.ok;
+      return (await this.health())?.ok;
     }, "the daemon");
   }
 
@@ -100,6 +123,30 @@ export class Farm {
     const topic = `pondwatch/farm/${pond}/${channel}`;
     const broker = ["-h", "127.0.0.1", "-p", String(this.brokerPort)];
     execFileSync("mosquitto_pub", [...broker, "-q", "1", "-t", topic, "-m", JSON.stringify(payload)]);
+  }
+
+  /** Publishes a probe's reading, and waits until the API shows it. */
+  async measure(pond, reading) {
+    const { sensor = "sonde", ...values } = reading;
+    this.publish(pond, "telemetry", { sensor, ...values });
+    const [quantity, value] = Object.entries(values)[0];
+    await until(async () => {
+      const probe = (await this.api(`ponds/${pond}`)).probes.find((each) => each.sensor === sensor);
+      return probe?.quantities[quantity]?.raw === value;
+    }, `the reading of ${pond}`);
+  }
+
+  async post(pond, inbox, body) {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+    const response = await fetch(`${this.url}api/ponds/${pond}/${inbox}`, request);
+    if (!response.ok) throw new Error(await response.text());
+  }
+
+  /** Null while the daemon does not answer. */
+  health() {
+    return fetch(`${this.url}healthz`)
+      .then((response) => response.json())
+      .catch(() => null);
   }
 
   async api(resource) {
