@@ -70,7 +70,7 @@ TEST(Concerns, TooMuchOxygenIsARiskForTroutButNoLowAhead) {
   FarmSettings farm;
   std::vector<PondSnapshot> ponds;
   for (const double oxygen : {12.0, 18.5, 20.5}) {
-    const auto id = fmt::to_string(oxygen);
+    const auto id = fmt::format("{}", oxygen);
     farm.add({id, id, must(find_species("rainbow_trout"))});
     const auto& bands = farm.find(id)->species.bands;
     State state{.level = bands[Quantity::oxygen].level(oxygen), .outlook = Outlook{oxygen, oxygen, oxygen, evening}};
