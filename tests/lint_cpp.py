@@ -71,12 +71,15 @@ def compile_each_alone(files, flags, scratch):
     return all(results)
 
 
-def target_folder(file):
-    return next(folder for folder in file.parents if (folder / "CMakeLists.txt").exists())
+def area(file):
+    """Library headers are half of a small folder's time, so there are few areas. Benchmarks are programs apart."""
+    if file.parts[:2] == ("tests", "bench"):
+        return file.parts[:3]
+    return file.parts[:2] if file.parts[0] == "tests" or file.parts[1] == "workbench" else file.parts[:1]
 
 
 def tidy_together(files, flags, scratch):
-    """As one translation unit, like the build, since clang-tidy walks all library headers for each."""
+    """As one translation unit, since clang-tidy walks all library headers for each."""
     lines = []
     for number, file in enumerate(files):
         for entry in ["main", "LLVMFuzzerTestOneInput"]:  # A folder may hold several programs.
@@ -97,7 +100,7 @@ def main():
     if check == "alone":
         check_group, groups = compile_each_alone, grouped(files, lambda file: library_headers(file) & SLOW_HEADERS)
     else:
-        check_group, groups = tidy_together, grouped(files, target_folder)
+        check_group, groups = tidy_together, grouped(files, area)
     groups.sort(key=len, reverse=True)  # So that the cores finish together.
     flags = compiler_flags(Path(build))
     with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count()))) as pool:

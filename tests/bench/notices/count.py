@@ -55,7 +55,8 @@ class Farm:
     def send(self, time: datetime, channel: str = "", payload: dict | None = None) -> None:
         line = {"time": time.isoformat()}
         if channel:
-            print(json.dumps(line | {"topic": f"pondwatch/farm/p1/{channel}", "payload": payload}), file=self.daemon.stdin)
+            message = line | {"topic": f"pondwatch/farm/p1/{channel}", "payload": payload}
+            print(json.dumps(message), file=self.daemon.stdin)
         echo = json.dumps(line) + "\n"
         print(echo, end="", file=self.daemon.stdin, flush=True)
         while (output := self.daemon.stdout.readline()) != echo:
