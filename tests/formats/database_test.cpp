@@ -2,7 +2,7 @@
 #include "service/store/reader.hpp"
 #include "service/store/salvage.hpp"
 #include "service/store/schema.hpp"
-#include "tests/formats/format1.hpp"
+#include "tests/formats/stored_farm.hpp"
 #include "tests/support/broker.hpp"
 
 namespace pondwatch::test {
@@ -14,15 +14,7 @@ using testing::HasSubstr;
 class Format1Database : public Format1 {
  protected:
   void expect_every_value() const {
-    // Later releases may add columns, after these.
-    for (const std::string table : {"readings", "samples", "alerts", "meals", "records"}) {
-      const auto expected = lines(contents(folder_ / "expected" / (table + ".csv")));
-      const auto actual = lines(exported(table));
-      ASSERT_EQ(actual.size(), expected.size()) << table;
-      for (std::size_t i = 0; i < expected.size(); ++i) {
-        EXPECT_THAT(actual[i] + ",", testing::StartsWith(expected[i] + ",")) << table;
-      }
-    }
+    expect_exports({"readings", "samples", "alerts", "meals", "records"});
     const auto reader = must(store::Reader::open(data_));
     auto tables = other_tables(reader);
     tables["hours"] = hours(reader);
@@ -96,13 +88,14 @@ TEST_F(Format1Database, ReadsWholeAfterTheUpgrade) {
   expect_every_value();
 }
 
-// Format 2 is released with exactly these columns. A quantity added later needs a format of its own.
+// Formats 2 and 3 are released with exactly these columns. A quantity added later needs a format of its own.
 TEST_F(Format1Database, TheUpgradeAddsColumnsWithoutTouchingARow) {
   const auto database = store::open_for_writing(store::database_path(data_));
-  EXPECT_EQ(database->integer("PRAGMA user_version"), 2);
+  EXPECT_EQ(database->integer("PRAGMA user_version"), 3);
   EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('readings')"), 14);
   EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
-  EXPECT_LT(std::filesystem::file_size(data_ / "pondwatch.db-wal"), 10'000U);
+  // The schema's pages once for each step, and the new index.
+  EXPECT_LT(std::filesystem::file_size(data_ / "pondwatch.db-wal"), 14'000U);
   EXPECT_EQ(database->integer("SELECT sum(nitrite_mg_l_count + alkalinity_mg_l_sum) FROM hours"), 0);
 }
 
@@ -111,14 +104,20 @@ TEST_F(Format1Database, AnUpgradeThatIsCutShortAtAnyPointLosesNothing) {
   // What a kill leaves: the file as it was, and part of the write-ahead log.
   const auto file = contents(store::database_path(data_));
   const auto log = contents(data_ / "pondwatch.db-wal");
+  std::vector<std::int64_t> formats;
   for (std::size_t missing = 0; missing < log.size(); missing += 500) {
     const TempFolder killed;
     killed.write("pondwatch.db-wal", log.substr(0, log.size() - missing));
     const auto path = killed.write("pondwatch.db", file);
-    EXPECT_EQ(store::open_for_reading(path)->integer("PRAGMA user_version"), missing == 0 ? 2 : 1);
+    formats.push_back(store::open_for_reading(path)->integer("PRAGMA user_version").value());
+    EXPECT_EQ(formats.back() == 3, missing == 0);
     const store::Reader upgraded(store::open_for_writing(path));
     expect_json(hours(upgraded), expected_json("tables.json").at("hours"));
+    expect_json(other_tables(upgraded).at("probes"), expected_json("tables.json").at("probes"));
   }
+  // Each step is a transaction of its own.
+  formats.erase(std::unique(formats.begin(), formats.end()), formats.end());
+  EXPECT_THAT(formats, testing::ElementsAre(3, 2, 1));
 }
 
 TEST_F(Format1Database, AReaderThatIsOpenDuringTheUpgradeGoesOn) {
@@ -154,15 +153,7 @@ TEST_F(Format1Database, TheDaemonGoesOnWhereTheOldOneWasKilled) {
   const Broker broker;
   Recorder heard(broker);
   write_config(folder_, {.mqtt_url = broker.url(), .ponds = {"p1", "p2", "p3"}});
-  const auto ahead = std::chrono::floor<std::chrono::seconds>(at("06:00:40") - std::chrono::system_clock::now());
-  ASSERT_TRUE(std::filesystem::exists(FAKETIME_LIBRARY)) << "libfaketime is not installed";
-  const Process daemon(pondwatch_command({"serve", "--config", config_}),
-                       {{"LD_PRELOAD", FAKETIME_LIBRARY},
-                        // A sanitizer refuses to start behind a preloaded library, or hangs in its start-up.
-                        {"ASAN_OPTIONS", "verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1"},
-                        {"TSAN_OPTIONS", "allocator_release_to_os_interval_ms=-1"},
-                        {"FAKETIME", fmt::format("{:+}", ahead.count())},
-                        {"FAKETIME_DONT_FAKE_MONOTONIC", "1"}});
+  const Process daemon(pondwatch_command({"serve", "--config", config_}), clock_set_to(at("06:00:40")));
   ASSERT_TRUE(heard.wait_for("pondwatch/farm/status", "true"));
   EXPECT_TRUE(daemon.wait_for_output("farm-alert-ee7d10a9"));
 

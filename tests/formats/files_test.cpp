@@ -5,7 +5,7 @@
 #include "service/notify/notice_file.hpp"
 #include "service/store/journal.hpp"
 #include "service/web/sessions.hpp"
-#include "tests/formats/format1.hpp"
+#include "tests/formats/stored_farm.hpp"
 
 namespace pondwatch::test {
 namespace {

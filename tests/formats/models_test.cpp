@@ -1,6 +1,6 @@
 #include "proto/base/strings.hpp"
 #include "service/learning/registry.hpp"
-#include "tests/formats/format1.hpp"
+#include "tests/formats/stored_farm.hpp"
 
 namespace pondwatch::test {
 namespace {

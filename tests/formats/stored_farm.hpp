@@ -8,13 +8,13 @@
 
 namespace pondwatch::test {
 
-// A copy of tests/fixtures/format1, with a config for its farm.
-class Format1 : public testing::Test {
+// A copy of a folder of tests/fixtures, with a config for its farm.
+class StoredFarm : public testing::Test {
  protected:
   using Json = nlohmann::json;
 
-  Format1() {
-    std::filesystem::copy("tests/fixtures/format1", folder_.path(), std::filesystem::copy_options::recursive);
+  explicit StoredFarm(const Path& fixture) {
+    std::filesystem::copy("tests/fixtures" / fixture, folder_.path(), std::filesystem::copy_options::recursive);
   }
 
   [[nodiscard]] std::string output_of(const Arguments& arguments) const {
@@ -25,6 +25,18 @@ class Format1 : public testing::Test {
 
   [[nodiscard]] std::string exported(const std::string& table) const {
     return output_of({"export", table, "--config", config_});
+  }
+
+  // Later releases may add columns, after these.
+  void expect_exports(const std::vector<std::string>& tables) const {
+    for (const auto& table : tables) {
+      const auto expected = lines(contents(folder_ / "expected" / (table + ".csv")));
+      const auto actual = lines(exported(table));
+      ASSERT_EQ(actual.size(), expected.size()) << table;
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        EXPECT_THAT(actual[i] + ",", testing::StartsWith(expected[i] + ",")) << table;
+      }
+    }
   }
 
   [[nodiscard]] Json expected_json(const Path& name) const {
@@ -53,9 +65,26 @@ class Format1 : public testing::Test {
     return parse_rfc3339(fmt::format("2027-03-01T{}Z", time_of_day)).value();
   }
 
+  // For a process whose wall clock is to start at that time.
+  static Environment clock_set_to(Time start) {
+    if (!std::filesystem::exists(FAKETIME_LIBRARY)) throw std::runtime_error("libfaketime is not installed");
+    const auto ahead = std::chrono::floor<std::chrono::seconds>(start - std::chrono::system_clock::now());
+    return {{"LD_PRELOAD", FAKETIME_LIBRARY},
+            // A sanitizer refuses to start behind a preloaded library, or hangs in its start-up.
+            {"ASAN_OPTIONS", "verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1"},
+            {"TSAN_OPTIONS", "allocator_release_to_os_interval_ms=-1"},
+            {"FAKETIME", fmt::format("{:+}", ahead.count())},
+            {"FAKETIME_DONT_FAKE_MONOTONIC", "1"}};
+  }
+
   TempFolder folder_;
   Path data_ = folder_ / "data";
   std::string config_ = write_config(folder_, {.ponds = {"p1", "p2", "p3"}}).string();
+};
+
+class Format1 : public StoredFarm {
+ protected:
+  Format1() : StoredFarm("format1") {}
 };
 
 }  // namespace pondwatch::test
