@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <iostream>
@@ -26,6 +27,10 @@ constexpr double unattended_seconds = 60;
 constexpr Millis demo_tick = 20ms;
 constexpr Millis start_up_limit = 60s;
 constexpr Millis last_words = 500ms;  // For the daemon to answer the last reading of a log.
+
+// These two are farm time.
+constexpr Millis longest_step = 20s;
+constexpr Millis noticed_pause = 6min;  // With the wait for the next report, a pond is then about to be unknown.
 
 constexpr double demo_feeder_grams_per_second = 100;
 
@@ -128,11 +133,15 @@ Result<> play(Scenario& scenario, const Services& services, const MqttSettings& 
     return !interrupted && std::cout && (seconds == 0 || to_seconds(real.now().steady) < seconds);
   };
   std::optional<Millis> logs_ended;
+  auto stepped_at = clock.now().wall;
   while (running() && (!logs_ended || real.now().steady - *logs_ended < last_words)) {
     if (services.ended()) return fail("the demo's daemon or feeder stopped");
-    actors.step(clock.now().wall);
+    const auto now = clock.now().wall;
+    if (now - stepped_at > noticed_pause) narrator.tell_pause(now, now - stepped_at);
+    stepped_at = now;
+    actors.step(now);
     if (!logs_ended && actors.out_of_readings()) logs_ended = real.now().steady;
-    std::this_thread::sleep_for(demo_tick);
+    std::this_thread::sleep_for(std::min<std::chrono::microseconds>(demo_tick, clock.real(longest_step)));
   }
   narrator.sum_up(clock.now().steady, actors.readings_sent());
   return {};

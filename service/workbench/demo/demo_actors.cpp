@@ -12,13 +12,21 @@ namespace {
 constexpr Millis walk_to_the_pond = 10min;
 constexpr Millis spare_aerators_run = 8h;
 
+// The daemon learns a probe's rhythm from when readings arrive, and takes 150 seconds of silence from probes that
+// report every minute for a power cut. On the fast clock that is a blink of the machine's, so ours never report that
+// often.
+constexpr Millis least_report_gap = 110s;
+// Until a few gaps are known, a single one that the machine's timing shortens would set the rhythm.
+constexpr Millis first_report_gap = 4min;
+constexpr int first_reports = 4;
+
 }  // namespace
 
 DemoActors::DemoActors(Scenario& scenario, const MqttSettings& mqtt, Narrator& narrator)
     : scenario_(scenario), narrator_(narrator), client_(mqtt, listening()) {
   for (auto& pond : scenario_.ponds) {
     const auto log = std::exchange(pond.log, {});
-    unsent_[pond.id].assign(log.begin(), log.end());
+    probes_[pond.id].unsent.assign(log.begin(), log.end());
   }
 }
 
@@ -55,21 +63,24 @@ void DemoActors::step(Time now) {
   publish_readings(now);
 }
 
-// As a probe would: each when the clock reaches its time, and faults as they were.
+// As a logger would: each at its next report after the clock reaches its time, and faults as they were.
 void DemoActors::publish_readings(Time now) {
-  for (auto& [pond, queue] : unsent_) {
+  for (auto& [pond, probe] : probes_) {
+    auto& queue = probe.unsent;
+    if (now < probe.next_report || queue.empty() || queue.front().time > now) continue;
     for (; !queue.empty() && queue.front().time <= now; queue.pop_front()) {
       const Reading reading{.time = queue.front().time, .sensor = "sonde", .values = queue.front().values};
       // One that the client cannot take stays for the next step.
       if (!client_.publish({pond_topic(demo_farm, pond, Channel::telemetry), encode(reading)})) return;
       ++readings_sent_;
     }
+    probe.next_report = now + (++probe.reports < first_reports ? first_report_gap : least_report_gap);
   }
 }
 
 bool DemoActors::out_of_readings() const {
-  const auto all_sent = [](const auto& of_pond) { return of_pond.second.empty(); };
-  return !scenario_.ponds.front().water && std::ranges::all_of(unsent_, all_sent);
+  const auto all_sent = [](const auto& of_pond) { return of_pond.second.unsent.empty(); };
+  return !scenario_.ponds.front().water && std::ranges::all_of(probes_, all_sent);
 }
 
 void DemoActors::hear(const MqttMessage& message, Time now) {
@@ -80,7 +91,7 @@ void DemoActors::hear(const MqttMessage& message, Time now) {
   const bool simulated = pond != scenario_.ponds.end() && pond->water;
   if (topic->channel == Channel::alert) {
     const auto alert = decode_alert(message.payload);
-    if (alert) narrator_.tell(id, *alert);
+    if (alert) narrator_.tell(*alert);
     if (alert && simulated && pond->attended) attend(*pond, *alert, now);
   } else if (topic->channel == Channel::feed) {
     if (const auto command = decode_feed_command(message.payload)) narrator_.tell(id, *command, now);
@@ -94,8 +105,10 @@ void DemoActors::attend(ScenarioPond& pond, const Alert& alert, Time now) {
   const bool wakes = alert.subject.kind == AlertKind::forecast ||
                      (alert.subject.kind == AlertKind::water && alert.level == Level::severe);
   if (!wakes || alert.subject.quantity != Quantity::oxygen || alert.level < Level::medium) return;
-  if (!spare_aerators_from_.emplace(pond.id, now + walk_to_the_pond).second) return;
+  if (alert.answered()) return;
+  // It asks again when the water gets worse, also while the watch is on the way.
   client_.publish({pond_topic(demo_farm, pond.id, Channel::alert_ack), encode(AlertAck{alert.id, "night watch"})});
+  if (!spare_aerators_from_.emplace(pond.id, now + walk_to_the_pond).second) return;
   narrator_.say(now, "night watch",
                 fmt::format("Acknowledges, and goes to start the spare aerators in pond {}.", pond.id));
 }
@@ -114,7 +127,7 @@ void DemoActors::run_water(ScenarioPond& pond, Time now) {
       narrator_.say(water.time(), "simulator",
                     fmt::format("The aerators of pond {} stop. Nobody has noticed.", pond.id));
     }
-    if (const auto values = water.read()) unsent_[pond.id].push_back({water.time(), *values});
+    if (const auto values = water.read()) probes_[pond.id].unsent.push_back({water.time(), *values});
   }
 }
 

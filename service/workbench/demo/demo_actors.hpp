@@ -24,6 +24,12 @@ class DemoActors {
   [[nodiscard]] std::size_t readings_sent() const { return readings_sent_; }
 
  private:
+  struct Probe {
+    std::deque<TimedValues> unsent;  // Oldest first.
+    Time next_report;
+    int reports = 0;
+  };
+
   [[nodiscard]] MqttOptions listening();
   void hear(const MqttMessage& message, Time now);
   void attend(ScenarioPond& pond, const Alert& alert, Time now);
@@ -32,7 +38,7 @@ class DemoActors {
 
   Scenario& scenario_;
   Narrator& narrator_;
-  std::map<std::string, std::deque<TimedValues>> unsent_;  // Readings by pond, oldest first.
+  std::map<std::string, Probe> probes_;  // By pond.
   std::size_t readings_sent_ = 0;
   std::map<std::string, Time> spare_aerators_from_;
   std::mutex mutex_;

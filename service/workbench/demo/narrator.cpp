@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <ostream>
+#include <utility>
 
 #include "service/farm/feeding/wording.hpp"
 #include "service/farm/records/history.hpp"
@@ -13,30 +14,42 @@ void Narrator::say(Time time, std::string_view label, std::string_view text) {
   out_ << fmt::format("{}  {:<15}{}\n", zone_.format(time, "%a %R"), label, text) << std::flush;
 }
 
-void Narrator::tell(const std::string& pond, const Alert& alert) {
-  const bool forecast = alert.subject.kind == AlertKind::forecast;
-  if (alert.event == AlertEvent::cleared) {
-    if (forecast && alert.subject.quantity == Quantity::oxygen) warned_at_.erase(pond);
-    if (told_.erase(alert.id) > 0 && !forecast) say(alert.time, "cleared", alert.message);
-    return;
-  }
+// An incident gets a line each time that it becomes more urgent than it has been, and one when it ends.
+void Narrator::tell(const Alert& alert) {
+  if (alert.level == Level::none) return tell_end(alert);
   // `light` is on the dashboard most nights, and wakes nobody.
   if (alert.level < Level::medium) return;
-  const auto [told, first] = told_.emplace(alert.id, alert.level);
-  if (!first && alert.level <= told->second) return;
-  told->second = alert.level;
-  if (first) ++(forecast ? warnings_ : alarms_);
+  auto& told = told_[alert.incident];
+  told.open.insert(alert.id);
+  if (urgency(alert) <= told.urgency) return;
+  const bool forecast = alert.subject.kind == AlertKind::forecast;
+  told.urgency = urgency(alert);
+  if (forecast && !told.warned_at) {
+    told.warned_at = alert.time;
+    ++warnings_;
+  }
+  if (!forecast && !std::exchange(told.alarmed, true)) ++alarms_;
   say(alert.time, forecast ? "EARLY WARNING" : fmt::format("ALARM {}", name(alert.level)), alert.message);
-  if (alert.subject.quantity == Quantity::oxygen) tell_lead(pond, alert);
+  if (alert.subject.kind == AlertKind::water && alert.level == Level::severe && told.warned_at) {
+    say(alert.time, "",
+        fmt::format("The warning came {:.0f} minutes earlier.", to_minutes(alert.time - *told.warned_at)));
+  }
 }
 
-void Narrator::tell_lead(const std::string& pond, const Alert& alert) {
-  if (alert.subject.kind == AlertKind::forecast) warned_at_.emplace(pond, alert.time);
-  if (alert.subject.kind != AlertKind::water || alert.level != Level::severe) return;
-  if (const auto warned = warned_at_.extract(pond)) {
-    say(alert.time, "",
-        fmt::format("The warning came {:.0f} minutes earlier.", to_minutes(alert.time - warned.mapped())));
-  }
+void Narrator::tell_end(const Alert& alert) {
+  const auto told = told_.find(alert.incident);
+  if (told == told_.end()) return;
+  told->second.open.erase(alert.id);
+  if (!told->second.open.empty()) return;
+  if (told->second.alarmed) say(alert.time, "cleared", alert.message);
+  told_.erase(told);
+}
+
+void Narrator::tell_pause(Time now, Millis span) {
+  say(now, "demo",
+      fmt::format("This machine stood still for {:.0f} minutes of farm time, so the probes may seem to have been "
+                  "silent. A lower --speed avoids that.",
+                  to_minutes(span)));
 }
 
 void Narrator::tell(const std::string& pond, const FeedCommand& command, Time now) {

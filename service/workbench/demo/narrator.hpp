@@ -2,6 +2,8 @@
 
 #include <iosfwd>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "proto/types/alert.hpp"
@@ -15,21 +17,29 @@ class Narrator {
   Narrator(std::ostream& out, Zone zone) : out_(out), zone_(zone) {}
 
   void say(Time time, std::string_view label, std::string_view text);
-  void tell(const std::string& pond, const Alert& alert);
+  void tell(const Alert& alert);
   void tell(const std::string& pond, const FeedCommand& command, Time now);
   void tell(const std::string& pond, const FeedResult& result, Time now);
+  void tell_pause(Time now, Millis span);
   void sum_up(Millis span, std::size_t readings);
 
  private:
-  void tell_lead(const std::string& pond, const Alert& alert);
+  // An open incident that was worth a line.
+  struct Told {
+    std::set<std::string> open;  // Its alerts.
+    std::pair<Level, bool> urgency{};
+    std::optional<Time> warned_at;
+    bool alarmed = false;
+  };
+
+  void tell_end(const Alert& alert);
 
   std::ostream& out_;
   Zone zone_;
-  std::map<std::string, Time> warned_at_;  // By pond, until its oxygen turns severe or the warning ends.
   int warnings_ = 0;
   int alarms_ = 0;
   int meals_ = 0;
-  std::map<std::string, Level> told_;  // Open incidents that were worth a line.
+  std::map<std::string, Told> told_;  // By incident.
 };
 
 }  // namespace pondwatch::demo

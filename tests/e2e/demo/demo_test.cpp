@@ -74,6 +74,23 @@ TEST(Demo, EndsByItselfWhenASimulatedLogRunsOut) {
   EXPECT_THAT(demo.process.out(), HasSubstr("Readings: 3."));
 }
 
+// Both logs have the same gap, which from probes that report every minute would be a power cut.
+TEST(Demo, NeverTakesAPauseForAPowerCut) {
+  const TempFolder folder;
+  Arguments arguments{"--speed", "1800", "--replay"};
+  for (const auto* pond : {"a.csv", "b.csv"}) {
+    std::string log = "time,do_mg_l\n";
+    for (int minute = 0; minute < 50; ++minute) {
+      if (minute < 40 || minute > 46) log += fmt::format("2026-03-01T12:{:02}:00Z,{}\n", minute, 8 + minute / 100.0);
+    }
+    arguments.push_back(folder.write(pond, log));
+  }
+  const RunningDemo demo(arguments);
+  demo.expect_clean_end();
+  EXPECT_THAT(demo.process.out(), HasSubstr("Readings: 86."));
+  EXPECT_THAT(demo.process.out(), ::testing::Not(HasSubstr("power may be off")));
+}
+
 TEST(Demo, RefusesAWrongCall) {
   for (const auto& arguments : {Arguments{"demo", "--speed", "0"}, Arguments{"demo", "--duration", "-1"},
                                 Arguments{"demo", "--http-port", "70000"}, Arguments{"demo", "--species", "cod"},
