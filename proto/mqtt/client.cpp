@@ -4,7 +4,9 @@
 #include <random>
 
 #include "proto/codec/topics.hpp"
+#include "proto/mqtt/client_id.hpp"
 #include "proto/mqtt/connection.hpp"
+#include "proto/mqtt/former_session.hpp"
 #include "proto/system/log.hpp"
 
 namespace pondwatch {
@@ -73,6 +75,11 @@ std::string MqttClient::problem() const {
   return problem_;
 }
 
+std::size_t MqttClient::connections_lost() const {
+  const Lock lock(mutex_);
+  return connections_lost_;
+}
+
 Result<> MqttClient::connected() const {
   while (!wait_ready(20ms)) {
     if (const auto reason = problem(); !reason.empty()) return fail("{}", reason);
@@ -97,7 +104,7 @@ void MqttClient::run() {
                                       [this] { change([&] { dropped_ = true; }); }};
   std::optional<MqttConnection> connection;
   for (int failures = 0; !stopping(); ++failures) {
-    if (!connection) connection.emplace(settings_, options_, events);
+    if (!connection) connection.emplace(settings_, options_, events, MqttConnection::Session{choose_client_id()});
     change([&] { dropped_ = false; });
     if (const auto connected = connection->connect([this] { return stopping(); })) {
       serve(*connection);
@@ -113,10 +120,27 @@ void MqttClient::run() {
   }
 }
 
+std::string MqttClient::choose_client_id() const {
+  if (!options_.persistent_session) return options_.client_id;
+  const auto secret = secret_client_id(settings_.account(options_.role), options_.client_id);
+  // An id that can be taken is better than no alarms.
+  if (!secret) log::warning("MQTT: {}, so another account could take this client id", secret.error().message);
+  return secret.value_or(std::nullopt).value_or(options_.client_id);
+}
+
+// After the new session has subscribed, so that no message falls between the two.
+void MqttClient::leave_plain_id(const MqttConnection& connection) {
+  if (connection.resumed() || connection.client_id() == options_.client_id) return;
+  auto filters = options_.former_subscriptions;
+  filters.insert(filters.end(), subscribed_filters_.begin(), subscribed_filters_.end());
+  end_former_session(settings_, options_, filters, [this] { return stopping(); });
+}
+
 // Until the connection or the client ends.
 void MqttClient::serve(MqttConnection& connection) {
   change([&] { connected_ = true; });
   if (apply_filters(connection, /*just_connected=*/true)) {
+    leave_plain_id(connection);
     report("");
     change([&] { ready_ = true; });
     if (options_.on_subscribed) options_.on_subscribed();
@@ -125,6 +149,7 @@ void MqttClient::serve(MqttConnection& connection) {
   bool close_cleanly = false;
   change([&] {
     connected_ = ready_ = false;
+    ++connections_lost_;
     close_cleanly = close_cleanly_;
   });
   if (close_cleanly) connection.disconnect();

@@ -27,7 +27,7 @@ struct MqttMessage {
 
 struct MqttOptions {
   MqttRole role = MqttRole::daemon;
-  std::string client_id;            // Empty: a random one.
+  std::string client_id;            // Empty: a random one. Otherwise see secret_client_id().
   bool persistent_session = false;  // The broker queues messages while we are away. Needs a fixed `client_id`.
   std::optional<MqttMessage> will;  // Sent by the broker if we vanish, and by us when we stop.
   std::vector<std::string> subscriptions;
@@ -77,6 +77,9 @@ class MqttClient {
   // Why not, for a person. Empty while all is well or the first attempt is under way.
   [[nodiscard]] std::string problem() const;
 
+  // How many connections have ended since the start, however soon the next was made.
+  [[nodiscard]] std::size_t connections_lost() const;
+
   // These wait in real time, and return whether it came about. Not from a callback.
   bool wait_ready(Millis timeout) const;
   bool flush(Millis timeout) const;
@@ -95,6 +98,8 @@ class MqttClient {
   bool stopping() const;
   // One thread makes every call into Paho, and holds no lock of ours meanwhile: Paho holds its own during callbacks.
   void run();
+  std::string choose_client_id() const;
+  void leave_plain_id(const MqttConnection& connection);
   void serve(MqttConnection& connection);
   Result<> apply_filters(MqttConnection& connection, bool just_connected);
   bool step(MqttConnection& connection);
@@ -114,6 +119,7 @@ class MqttClient {
   std::map<std::size_t, Delivered> in_flight_;
   std::size_t last_ticket_ = 0;
   std::size_t pending_ = 0;  // Falls only after a message's callback has run.
+  std::size_t connections_lost_ = 0;
   std::string problem_;
   bool filters_changed_ = false;
   bool connected_ = false;

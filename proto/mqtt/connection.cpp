@@ -43,7 +43,7 @@ mqtt::ssl_options paho_tls_options(const MqttSettings& settings, const MqttAccou
   return tls;
 }
 
-mqtt::connect_options paho_connect_options(const MqttOptions& options) {
+mqtt::connect_options paho_connect_options(const MqttOptions& options, const MqttConnection::Session& session) {
   mqtt::connect_options connect;
   connect.set_mqtt_version(MQTTVERSION_5);
   connect.set_clean_session(false);  // MQTT 3's flag, which Paho refuses together with version 5.
@@ -52,7 +52,7 @@ mqtt::connect_options paho_connect_options(const MqttOptions& options) {
   connect.set_connect_timeout(connect_timeout);
   mqtt::properties properties;
   properties.add({mqtt::property::MAXIMUM_PACKET_SIZE, static_cast<std::int32_t>(options.max_packet_bytes)});
-  if (options.persistent_session) {
+  if (options.persistent_session && !session.ends_with_connection) {
     properties.add({mqtt::property::SESSION_EXPIRY_INTERVAL, static_cast<std::int32_t>(session_expiry / 1s)});
   }
   connect.set_properties(properties);
@@ -79,8 +79,12 @@ std::size_t ticket_of(const mqtt::token& token) { return reinterpret_cast<std::u
 
 }  // namespace
 
-MqttConnection::MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events)
-    : settings_(settings), options_(options), events_(std::move(events)), warned_(options.quiet) {}
+MqttConnection::MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events, Session session)
+    : settings_(settings),
+      options_(options),
+      events_(std::move(events)),
+      session_(std::move(session)),
+      warned_(options.quiet) {}
 
 MqttConnection::~MqttConnection() {
   const std::lock_guard lock(paho_lifetime_mutex());
@@ -90,7 +94,7 @@ MqttConnection::~MqttConnection() {
 Result<> MqttConnection::connect(const std::function<bool()>& give_up) {
   const auto& account = settings_.account(options_.role);
   const auto key_password = account.key_password_file ? PONDWATCH_TRY(read_secret(*account.key_password_file)) : "";
-  auto connect = paho_connect_options(options_);
+  auto connect = paho_connect_options(options_, session_);
   if (account.username) connect.set_user_name(*account.username);
   if (account.password_file) connect.set_password(PONDWATCH_TRY(read_secret(*account.password_file)));
   if (settings_.tls()) connect.set_ssl(paho_tls_options(settings_, account, key_password));
@@ -98,7 +102,10 @@ Result<> MqttConnection::connect(const std::function<bool()>& give_up) {
   std::string reason;
   try {
     if (!client_) create();
-    if (await_token(*client_->connect(connect), give_up)) return {};
+    if (const auto token = client_->connect(connect); await_token(*token, give_up)) {
+      resumed_ = token->get_connect_response().is_session_present();
+      return {};
+    }
   } catch (const mqtt::exception& error) {
     reason = explain_refusal(error, account);
     if (reason.empty() && settings_.tls()) reason = explain_tls_failure(settings_, account, key_password);
@@ -111,7 +118,7 @@ void MqttConnection::create() {
   mqtt::create_options create(MQTTVERSION_5);
   create.set_max_buffered_messages(static_cast<int>(2 * window));  // The default of 100 also holds while connected.
   const std::lock_guard lock(paho_lifetime_mutex());
-  client_ = std::make_unique<mqtt::async_client>(settings_.url, options_.client_id, create);
+  client_ = std::make_unique<mqtt::async_client>(settings_.url, session_.client_id, create);
   client_->set_connection_lost_handler([this](const std::string& /*cause*/) { events_.dropped(); });
   client_->set_message_callback([this](const mqtt::const_message_ptr& message) {
     try {

@@ -24,7 +24,12 @@ class MqttConnection final : private mqtt::iaction_listener {
     std::function<void()> dropped;
   };
 
-  MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events);
+  struct Session {
+    std::string client_id;
+    bool ends_with_connection = false;  // A persistent one is resumed for the last time.
+  };
+
+  MqttConnection(const MqttSettings& settings, const MqttOptions& options, Events events, Session session);
   ~MqttConnection() override;
 
   // These wait for the broker's answer, unless `give_up` says otherwise. A failed connect() may be tried again.
@@ -36,6 +41,9 @@ class MqttConnection final : private mqtt::iaction_listener {
   // If true, `delivered` gets the ticket once the broker answers.
   bool send(const MqttMessage& message, std::size_t ticket);
   [[nodiscard]] bool connected() const;
+  // Whether the broker still had the session when connect() succeeded.
+  [[nodiscard]] bool resumed() const { return resumed_; }
+  [[nodiscard]] const std::string& client_id() const { return session_.client_id; }
   void disconnect();
 
  private:
@@ -46,6 +54,8 @@ class MqttConnection final : private mqtt::iaction_listener {
   const MqttSettings& settings_;
   const MqttOptions& options_;
   Events events_;
+  Session session_;
+  bool resumed_ = false;
   std::atomic<bool> warned_;  // Of a refusal by the access list.
   std::unique_ptr<mqtt::async_client> client_;
 };

@@ -1,11 +1,16 @@
 #include "service/daemon/broker_link.hpp"
 
+#include <utility>
+
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
 #include "service/farm/intake/message.hpp"
 
 namespace pondwatch {
 namespace {
+
+constexpr Millis broker_restart_takes = 1min;
+constexpr std::size_t most_innocent_drops = 3;  // Someone who edits its settings may restart it a few times.
 
 std::vector<std::string> daemon_filters(std::string_view farm, const SourceDecoder& sources) {
   auto filters = sources.filters();
@@ -64,6 +69,7 @@ bool BrokerLink::observe(Millis real, std::size_t messages) {
   constexpr std::size_t backlog_per_second = 2000;
   constexpr Millis longest_backlog = 30s;  // A flood must not hold the meals up.
   const bool fresh = subscribed_.exchange(false);
+  count_drops(real);
   if (!client_.ready()) {
     up_since_.reset();
     return fresh;
@@ -81,8 +87,21 @@ bool BrokerLink::observe(Millis real, std::size_t messages) {
   return fresh;
 }
 
+void BrokerLink::count_drops(Millis real) {
+  if (real - drops_.last >= broker_restart_takes) drops_ = {};
+  const auto lost = client_.connections_lost();
+  if (lost == connections_lost_) return;
+  if (drops_.count == 0) drops_.first = real;
+  drops_.count += lost - std::exchange(connections_lost_, lost);
+  drops_.last = real;
+}
+
 std::optional<std::string> BrokerLink::problem(Millis real) const {
-  if (real - last_up_ < 1min) return std::nullopt;
+  if (drops_.count > most_innocent_drops && drops_.last - drops_.first >= broker_restart_takes) {
+    return "it keeps dropping the connection. Most likely another client uses the daemon's client id: a second daemon "
+           "for this farm, or a device. The broker's log then says \"already connected\", and names the account";
+  }
+  if (real - last_up_ < broker_restart_takes) return std::nullopt;
   return client_.problem();
 }
 

@@ -26,10 +26,18 @@ class BrokerLink {
   bool observe(Millis real, std::size_t messages);
   // Whether it has sent all that it had queued for us.
   [[nodiscard]] bool settled(Millis real) const { return up_since_ && real - busy_at_ >= 1s; }
-  // Once it has been gone for longer than a restart takes.
+  // Once it has been gone for longer than a restart takes, or has kept dropping the connection for as long.
   [[nodiscard]] std::optional<std::string> problem(Millis real) const;
 
  private:
+  // Connections that were lost with less than a minute between one and the next.
+  struct Drops {
+    std::size_t count = 0;
+    Millis first{};
+    Millis last{};
+  };
+
+  void count_drops(Millis real);
   MqttOptions options_for(const Config& config);
   void receive(std::string_view topic, std::string_view payload, bool retained);
 
@@ -43,6 +51,8 @@ class BrokerLink {
   Millis busy_at_{};  // When it connected, or was last seen sending its queue.
   std::size_t messages_since_busy_ = 0;
   Millis last_up_{};
+  std::size_t connections_lost_ = 0;
+  Drops drops_;
   MqttClient client_;  // Last: its threads use the rest.
 };
 

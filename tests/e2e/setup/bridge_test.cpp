@@ -1,4 +1,4 @@
-// The shipped bridge settings on three brokers, with only the addresses, paths and retry time changed.
+// The shipped bridge settings on three brokers, with only the addresses, secrets, paths and retry time changed.
 #include <gmock/gmock.h>
 
 #include "tests/e2e/setup/site.hpp"
@@ -36,6 +36,7 @@ class Bridge : public ::testing::Test {
     site.create(farm);
     auto bridge = edited(contents("deploy/mosquitto/bridge.conf"), "FARM_ID", farm);
     bridge = edited(bridge, "CENTRE_ADDRESS", fmt::format("127.0.0.1:{}", centre_.port));
+    bridge = edited(edited(bridge, "LOCAL_SECRET", "5c0e19a2"), "REMOTE_SECRET", "7b41d6f3");
     bridge = edited(bridge, "FARM_PASSWORD", centre_.password(farm));
     bridge = edited(bridge, "/etc/pondwatch/mosquitto/centre-ca.crt", certificate_);
     site.append("mosquitto/mosquitto.conf", edited(bridge, "restart_timeout 10", "restart_timeout 1") + more);
