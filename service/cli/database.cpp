@@ -1,10 +1,11 @@
-// Putting data into the database, and keeping copies of it.
+// Putting data into the database, moving it, and keeping copies of it.
 #include <iostream>
 
 #include "proto/base/strings.hpp"
 #include "proto/system/clock.hpp"
 #include "service/cli/options.hpp"
 #include "service/setup/ownership.hpp"
+#include "service/setup/rename_pond.hpp"
 #include "service/store/backup.hpp"
 #include "service/store/import.hpp"
 #include "service/workbench/tables/water_log.hpp"
@@ -59,6 +60,15 @@ Result<> run_restore(const Config& config, const Path& file) {
   return {};
 }
 
+Result<> run_rename(const Config& config, const std::string& from, const std::string& to) {
+  PONDWATCH_TRY(setup::rename_pond(config.farm, from, to, Clock().now()));
+  std::cout << fmt::format(
+      "Pond {0} is now {1}, with its history, crop and alerts. Start the services again.\n"
+      "Devices with {0} in their topics, and drivers or feeders on other boxes, need the new id too.\n",
+      from, to);
+  return {};
+}
+
 }  // namespace
 
 void add_database_commands(Commands& commands) {
@@ -87,6 +97,16 @@ void add_database_commands(Commands& commands) {
                       "pondwatch restore /media/usb/pondwatch-farm-20260301-060000.db --config farm.toml",
                       {{"FILE", &file, "From `pondwatch backup`", true}, config_option()},
                       with_config(run_restore, file)});
+
+  static std::string old_id;
+  static std::string new_id;
+  commands.push_back({"rename",
+                      "Give a pond's history, crop and alerts to its new id, while the services are stopped",
+                      "pondwatch rename p1 north-1 --config farm.toml",
+                      {{"OLD", &old_id, "The id that the config no longer has", true},
+                       {"NEW", &new_id, "The id that the config has now", true},
+                       config_option()},
+                      with_config(run_rename, old_id, new_id)});
 }
 
 }  // namespace pondwatch

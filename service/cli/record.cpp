@@ -7,11 +7,9 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
-#include "proto/devices/units.hpp"
 #include "proto/mqtt/request.hpp"
-#include "proto/system/clock.hpp"
-#include "proto/system/log.hpp"
 #include "service/cli/options.hpp"
+#include "service/farm/records/typed_values.hpp"
 
 namespace pondwatch {
 namespace {
@@ -105,37 +103,20 @@ Result<nlohmann::json> given_fields(const RecordOptions& options, const Zone& zo
   return fields;
 }
 
-Result<> send_hand_reading(const Config& config, const std::string& pond, nlohmann::json fields) {
-  Reading reading{.sensor = std::string(hand_sensor)};
-  if (fields.contains("time")) reading.time = parse_rfc3339(fields["time"].get<std::string>());
-  fields.erase("time");
-  if (fields.size() != 1 || !fields.contains("values")) {
-    return bad_input("a reading takes --time and at least one --value, such as --value do_mg_l=5.2");
+// A lab record takes any named number, and its receipt names those that could not be judged. Under one of our own
+// names, though, an impossible value can only be a slip.
+Result<> check_lab_values(const record::Lab& lab) {
+  for (const auto& key : read_lab_values(lab).unusable) {
+    if (parse_measured_quantity(key)) return bad_input("{} cannot be {}", key, lab.values.at(key));
   }
-  for (const auto& [key, value] : fields["values"].items()) {
-    const auto quantity = parse_measured_quantity(key);
-    if (!quantity) return bad_input("\"{}\" is not one of {}", printable(key), measured_quantity_names());
-    if (!possible(*quantity, value)) return bad_input("{} cannot be {}", key, value.dump());
-    reading.values[*quantity] = value.get<double>();
-  }
-  if (!reading.time) reading.time = Clock().now().wall;
-  const MqttMessage message{pond_topic(config.farm.id, pond, Channel::telemetry), encode(reading)};
-  PONDWATCH_TRY(mqtt_request(config.mqtt, {.message = message}));
-  std::cout << "sent " << message.payload << '\n';
   return {};
 }
 
-// A lab record takes any named number, so a slip would otherwise leave a result out of the alarms unnoticed.
-Result<> check_lab_values(const record::Lab& lab) {
-  for (const auto& [key, value] : lab.values) {
-    const auto meaning = sources::recognise(key);
-    if (!meaning || !facts(meaning->quantity).changes_slowly) continue;
-    const auto field = name(meaning->quantity);
-    if (key != field) {
-      log::warning("\"{}\" is only kept with the record. For alarms and charts, call it {}.", printable(key), field);
-    } else if (!possible(meaning->quantity, value)) {
-      return bad_input("{} cannot be {}", key, value);
-    }
+// The daemon would refuse it too, but may be away.
+Result<> check_hand_reading(const record::HandReading& reading) {
+  for (const auto quantity : measured_quantities) {
+    const auto value = reading.values[quantity];
+    if (value && !possible(quantity, *value)) return bad_input("{} cannot be {}", name(quantity), *value);
   }
   return {};
 }
@@ -144,7 +125,6 @@ Result<> run_record(const Config& config, const RecordOptions& options) {
   if (!options.pond && options.type != record::ClockIsRight::type) return bad_input("--pond is required");
   const auto pond = options.pond ? PONDWATCH_TRY(find_pond(config.farm, *options.pond))->id : std::string(whole_farm);
   auto fields = PONDWATCH_TRY(given_fields(options, config.farm.zone));
-  if (options.type == "reading") return send_hand_reading(config, pond, std::move(fields));
 
   std::random_device random;
   fields["id"] = options.id.value_or(fmt::format("r-{:08x}{:04x}", random(), random() % 0x10000));
@@ -156,6 +136,7 @@ Result<> run_record(const Config& config, const RecordOptions& options) {
     if (!understood.contains(key) && value != "") return bad_input("a {} record has no {}", options.type, key);
   }
   if (const auto* lab = std::get_if<record::Lab>(&record.body)) PONDWATCH_TRY(check_lab_values(*lab));
+  if (const auto* reading = std::get_if<record::HandReading>(&record.body)) PONDWATCH_TRY(check_hand_reading(*reading));
   return send_and_report(config, pond, Channel::record, encode(record));
 }
 
@@ -163,11 +144,15 @@ struct AckOptions {
   std::string id;
   std::optional<std::string> by;
   std::optional<int> shelve_min;
+  std::optional<std::string> level;
+  std::optional<double> value;
 };
 
 Result<> run_ack(const Config& config, const AckOptions& options) {
   AlertAck ack{options.id, options.by.value_or(login_name())};
   if (options.shelve_min) ack.shelve = *options.shelve_min * 1min;
+  if (options.level) ack.level = parse_level(*options.level);
+  ack.value = options.value;
   const auto payload = encode(ack);
   PONDWATCH_TRY(decode_alert_ack(payload));
   return send_and_report(config, whole_farm, Channel::alert_ack, payload);
@@ -210,18 +195,25 @@ void add_record_commands(Commands& commands) {
        "pondwatch record stocking --pond p1 --count 100000 --mean-weight-g 10\n"
        "pondwatch record harvest --pond p1 --weight-kg 450 --mean-weight-g 15\n"
        "pondwatch record reading --pond p1 --value do_mg_l=5.2\n"
+       "pondwatch record reading --pond p1 --value do_mg_l=6.2 --corrects r-5c0e19a27b41\n"
        "pondwatch record calibration --pond p1 --sensor sonde-1 --quantity ph --point 4.1=4 --point 7.2=7",
        std::move(list), with_config(run_record, options)});
 
   static AckOptions ack;
   commands.push_back(
       {"ack",
-       "Acknowledge an alert, which stops its repeats until it gets worse",
+       "Acknowledge an incident, which stops its repeats until the water worsens or stays severe for an hour",
        "pondwatch ack p1-2603012210-9f2c1-4 --by Ana\npondwatch ack p1-2603012210-9f2c1-4 --shelve-min 60",
        {{"ID", &ack.id, "As `pondwatch status` lists it", true},
         config_option(),
         {"--by", &ack.by, "Who knows about it (default: your login name)"},
-        {"--shelve-min", &ack.shelve_min, "Only for this long; then it asks again"}},
+        {"--shelve-min", &ack.shelve_min, "Only for this long; then it asks again. 0 ends a shelving"},
+        {"--level",
+         &ack.level,
+         "The level that you saw: refused if it is higher by now",
+         false,
+         {"light", "medium", "severe"}},
+        {"--value", &ack.value, "The oxygen that you saw: refused if it has fallen much further"}},
        with_config(run_ack, ack)});
 }
 

@@ -9,6 +9,8 @@
 #include "service/cli/options.hpp"
 #include "service/daemon/daemon.hpp"
 #include "service/learning/model_loader.hpp"
+#include "service/notify/reach.hpp"
+#include "service/setup/warnings.hpp"
 
 namespace pondwatch {
 namespace {
@@ -31,6 +33,10 @@ Result<> run_serve() {
 
   auto config = PONDWATCH_TRY(load_config(config_file()));
   if (config.farm.ponds().empty()) log::warning("{} has no [[ponds]], so nothing is watched", config_file());
+  for (const auto& warnings :
+       {setup::client_id_warnings(config), notify::reach_warnings(notify::check_reach(config.notify))}) {
+    for (const auto& warning : warnings) log::warning("{}", warning);
+  }
   std::unique_lock lock(mutex);
   while (!stopping) {
     daemon = PONDWATCH_TRY(Daemon::start(std::move(config), {.retrain_command = retrain_command(config_file())}));

@@ -6,8 +6,10 @@
 #include "proto/system/log.hpp"
 #include "service/cli/options.hpp"
 #include "service/learning/models_in_use.hpp"
+#include "service/notify/reach.hpp"
 #include "service/notify/test_alarm.hpp"
 #include "service/setup/init.hpp"
+#include "service/setup/warnings.hpp"
 
 namespace pondwatch {
 namespace {
@@ -17,25 +19,15 @@ Result<> run_init(const setup::InitRequest& request) {
   return {};
 }
 
-std::vector<std::string> config_warnings(const Config& config) {
-  auto warnings = driver_warnings(config.drivers, config.farm);
-  for (auto& line : feeder_warnings(config.feeders)) warnings.push_back(std::move(line));
-  if (config.farm.ponds().empty()) warnings.emplace_back("there are no [[ponds]], so nothing is watched");
-  for (const auto& pond : config.farm.ponds()) {
-    if (!pond.meals.empty() && pond.species.feed_table.rows.empty()) {
-      warnings.push_back(
-          fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
-    }
-  }
-  return warnings;
-}
-
 Result<> run_check(const Config& config) {
   if (config.bloom.model) PONDWATCH_TRY(load_bloom_watch(config.bloom));
   if (config.learning.alert_model) PONDWATCH_TRY(load_alert_model(*config.learning.alert_model));
   if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
-  for (const auto& warning : config_warnings(config)) log::warning("{}", warning);
   const auto& farm = config.farm;
+  for (const auto& warnings : {setup::config_warnings(config), setup::client_id_warnings(config),
+                               notify::reach_warnings(notify::check_reach(config.notify, farm.data_dir))}) {
+    for (const auto& warning : warnings) log::warning("{}", warning);
+  }
   std::cout << fmt::format("{} is valid: farm {}, {} pond(s), time zone {}, data in {}\n", config_file(), farm.id,
                            farm.ponds().size(), farm.zone.name(), farm.data_dir.string());
   return {};
@@ -72,12 +64,12 @@ void add_setup_commands(Commands& commands) {
         {"--port", &choices.port, "The broker's port; by default 1883"},
         {"--lan", &choices.lan, "Let devices on the network reach the broker, and not only this box"},
         {"--account", &request.accounts, "One more broker account, named for its role, such as sensor-tank1"},
-        {"--refresh", &request.refresh, "Keep the config and passwords, and bring the access lists up to date"},
+        {"--refresh", &request.refresh, "Keep the config and passwords, update the access lists, add what is missing"},
         {"--force", &request.force, "Replace the config, the broker's settings and every password. Data is kept"}},
        [] { return run_init(request); }});
 
   commands.push_back({"check",
-                      "Check a config and the models that it names, changing nothing",
+                      "Check a config, the models that it names and who can be woken, changing nothing",
                       "pondwatch check --config farm.toml",
                       {config_option()},
                       with_config(run_check)});

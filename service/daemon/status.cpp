@@ -1,13 +1,17 @@
 #include "service/daemon/status.hpp"
 
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
+#include <span>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "service/daemon/activity.hpp"
 #include "service/farm/alerts/water_text.hpp"
+#include "service/farm/water/rounds.hpp"
 #include "service/farm/water/water.hpp"
+#include "service/notify/reach.hpp"
 #include "service/reports/learning_status.hpp"
 #include "service/reports/text_table.hpp"
 #include "service/store/backup.hpp"
@@ -20,19 +24,78 @@ namespace {
 struct StatusFacts {
   bool running = false;
   store::Holdings holdings;
-  std::vector<ProbeMemory> probes;
+  std::vector<ProbeMemory> probes;  // Sorted by pond.
   std::vector<Alert> alerts;
   nlohmann::json activity;  // As Activity::json() wrote it.
   LearningStatus models;
+  notify::Reach reach;
 };
 
-Level stored_probe_level(const FarmSettings& farm, const ProbeMemory& memory, Time now) {
+std::span<const ProbeMemory> probes_of(const StatusFacts& facts, const std::string& pond) {
+  const auto before = [&](const ProbeMemory& probe) { return probe.pond < pond; };
+  const auto first = std::partition_point(facts.probes.begin(), facts.probes.end(), before);
+  const auto last =
+      std::find_if(first, facts.probes.end(), [&](const ProbeMemory& probe) { return probe.pond != pond; });
+  return {first, last};
+}
+
+// Whether a value still counts depends on the pond's others: where people measure, only the newest holds.
+Level stored_probe_level(const FarmSettings& farm, const StatusFacts& facts, const ProbeMemory& memory, Time now) {
   const auto* pond = farm.find(memory.pond);
   if (pond == nullptr) return Level::unknown;
   Water water(*pond, farm);
-  water.restore(memory, {now}, Time{});
-  if (!water.trusted(water.probes().front(), {now})) return Level::unknown;
-  return pond->species.bands[memory.quantity].level(*memory.value);
+  for (const auto& other : probes_of(facts, memory.pond)) water.restore(other, {now}, Time{});
+  const bool trusted = std::ranges::any_of(water.probes(), [&](const ProbeTrack& probe) {
+    return probe.sensor() == memory.sensor && probe.quantity() == memory.quantity && water.trusted(probe, {now});
+  });
+  return trusted ? pond->species.bands[memory.quantity].level(memory.value.value()) : Level::unknown;
+}
+
+std::optional<Time> last_oxygen_time(const StatusFacts& facts, const PondSettings& pond) {
+  std::optional<Time> last;
+  for (const auto& probe : probes_of(facts, pond.id)) {
+    if (probe.quantity == Quantity::oxygen && probe.value) last = std::max(last, std::optional(probe.time));
+  }
+  return last;
+}
+
+struct Round {
+  Time due;
+  bool missed = false;
+};
+
+// nullopt before the first reading.
+std::optional<Round> next_round(const FarmSettings& farm, const StatusFacts& facts, const PondSettings& pond,
+                                Time now) {
+  const auto last = last_oxygen_time(facts, pond);
+  if (!last) return std::nullopt;
+  const auto due = round_after(pond, farm.zone, *last);
+  return Round{due, now >= due + round_may_take};
+}
+
+nlohmann::json rounds_json(const FarmSettings& farm, const StatusFacts& facts, Time now) {
+  auto rounds = nlohmann::json::array();
+  for (const auto& pond : farm.ponds()) {
+    if (!pond.read_by_hand) continue;
+    const auto round = next_round(farm, facts, pond, now);
+    rounds.push_back({{"pond", pond.id},
+                      {"due", round ? nlohmann::json(rfc3339(round->due)) : nlohmann::json()},
+                      {"missed", round && round->missed}});
+  }
+  return rounds;
+}
+
+nlohmann::json reach_json(const notify::Reach& reach) {
+  const auto listed = [](const auto& contacts) {
+    auto list = nlohmann::json::array();
+    for (const auto& [contact, reason] : contacts) list.push_back({{"contact", contact}, {"reason", reason}});
+    return list;
+  };
+  return {{"contacts", reach.contacts},
+          {"nobody", reach.nobody()},
+          {"unusable", listed(reach.unusable)},
+          {"unchecked", listed(reach.unchecked)},
+          {"warnings", notify::reach_warnings(reach)}};
 }
 
 nlohmann::json status_json(const FarmSettings& farm, const StatusFacts& facts, Time now) {
@@ -43,7 +106,7 @@ nlohmann::json status_json(const FarmSettings& farm, const StatusFacts& facts, T
                       {"quantity", name(probe.quantity)},
                       {"value", probe.value ? nlohmann::json(*probe.value) : nlohmann::json()},
                       {"time", rfc3339(probe.time)},
-                      {"level", name(stored_probe_level(farm, probe, now))}});
+                      {"level", name(stored_probe_level(farm, facts, probe, now))}});
   }
   auto alerts = nlohmann::json::array();
   for (const auto& alert : facts.alerts) alerts.push_back(as_json(alert));
@@ -58,7 +121,9 @@ nlohmann::json status_json(const FarmSettings& farm, const StatusFacts& facts, T
             {"records", held.records},
             {"bytes", held.bytes}}},
           {"probes", probes},
+          {"rounds", rounds_json(farm, facts, now)},
           {"alerts", alerts},
+          {"reach", reach_json(facts.reach)},
           {"activity", facts.activity},
           {"models", as_json(facts.models)}};
 }
@@ -67,20 +132,60 @@ std::string titled(std::string_view title, const TextTable& table) {
   return table.rows.empty() ? "" : fmt::format("\n{}\n{}", title, to_text(table));
 }
 
+std::string stored_value_text(const FarmSettings& farm, const ProbeMemory& probe) {
+  if (!probe.value) return "-";
+  const auto* pond = farm.find(probe.pond);
+  return pond == nullptr ? Texts::amount(probe.quantity, *probe.value)
+                         : Texts::amount(probe.quantity, *probe.value, pond->species.bands[probe.quantity]);
+}
+
 std::string probes_text(const FarmSettings& farm, const StatusFacts& facts, Time now) {
   TextTable table{{"pond", "sensor", "quantity", "value", "level", "measured"}};
-  std::set<std::string_view> heard;
   for (const auto& probe : facts.probes) {
-    heard.insert(probe.pond);
-    table.rows.push_back({probe.pond, probe.sensor, std::string(name(probe.quantity)),
-                          probe.value ? Texts::amount(probe.quantity, *probe.value) : "-",
-                          std::string(name(stored_probe_level(farm, probe, now))),
+    table.rows.push_back({probe.pond, probe.sensor, std::string(name(probe.quantity)), stored_value_text(farm, probe),
+                          std::string(name(stored_probe_level(farm, facts, probe, now))),
                           probe.value ? farm.zone.format(probe.time, "%F %T") : "never"});
   }
   for (const auto& pond : farm.ponds()) {
-    if (!heard.contains(pond.id)) table.rows.push_back({pond.id, "-", "-", "-", "unknown", "no live reading yet"});
+    if (std::ranges::count(probes_of(facts, pond.id), Quantity::oxygen, &ProbeMemory::quantity) > 0) continue;
+    table.rows.push_back({pond.id, "-", std::string(name(Quantity::oxygen)), "-", "unknown", "no live reading yet"});
   }
   return titled("Ponds", table);
+}
+
+std::string rounds_text(const FarmSettings& farm, const StatusFacts& facts, Time now) {
+  TextTable table{{"pond", "next round"}};
+  for (const auto& pond : farm.ponds()) {
+    if (!pond.read_by_hand) continue;
+    const auto round = next_round(farm, facts, pond, now);
+    table.rows.push_back(
+        {pond.id, round ? farm.zone.format(round->due) + (round->missed ? ", MISSED" : "") : "not read yet"});
+  }
+  return titled("Read by hand", table);
+}
+
+std::string answer_text(const Alert& alert, const Zone& zone) {
+  if (!alert.shelved_until) return alert.acknowledged_by.value_or("no");
+  return fmt::format("shelved{} until {}", alert.shelved_by ? " by " + *alert.shelved_by : "",
+                     zone.format(*alert.shelved_until));
+}
+
+// A line for each incident, from its most urgent alert; the most urgent first.
+std::string incidents_text(const FarmSettings& farm, std::vector<Alert> alerts) {
+  std::map<std::string, Time> unlisted;  // When each incident began.
+  for (const auto& alert : alerts) {
+    auto& since = unlisted.try_emplace(alert.incident, alert.since).first->second;
+    since = std::min(since, alert.since);
+  }
+  std::ranges::stable_sort(alerts, std::greater(), [](const Alert& alert) { return urgency(alert); });
+  TextTable table{{"id", "level", "since", "acknowledged", "message"}};
+  for (const auto& alert : alerts) {
+    const auto incident = unlisted.extract(alert.incident);
+    if (incident.empty()) continue;
+    table.rows.push_back({alert.id, std::string(name(alert.level)), farm.zone.format(incident.mapped()),
+                          answer_text(alert, farm.zone), alert.message});
+  }
+  return table.rows.empty() ? "\nNo open alerts.\n" : titled("Open alerts", table);
 }
 
 std::string activity_text(const nlohmann::json& activity) {
@@ -104,21 +209,14 @@ std::string status_text(const FarmSettings& farm, const StatusFacts& facts, Time
   const auto& held = facts.holdings;
   auto text = fmt::format("Farm {}: the daemon is {}. Times are {}.\n", farm.id,
                           facts.running ? "running" : "NOT RUNNING", farm.zone.name());
-  text += fmt::format("Stored: {} readings, {} samples, {} incidents, {} meals, {} records in {:.1f} MB", held.readings,
+  for (const auto& warning : notify::reach_warnings(facts.reach)) text += warning + "\n";
+  text += fmt::format("Stored: {} readings, {} samples, {} alerts, {} meals, {} records in {:.1f} MB", held.readings,
                       held.samples, held.incidents, held.meals, held.records, static_cast<double>(held.bytes) / 1e6);
   if (held.sampled) {
     text += fmt::format(", from {} to {}", farm.zone.format(held.sampled->from), farm.zone.format(held.sampled->to));
   }
-  TextTable alerts{{"id", "level", "since", "acknowledged", "message"}};
-  for (const auto& alert : facts.alerts) {
-    alerts.rows.push_back({alert.id, std::string(name(alert.level)), farm.zone.format(alert.since),
-                           alert.shelved_until ? "shelved until " + farm.zone.format(*alert.shelved_until)
-                                               : alert.acknowledged_by.value_or("no"),
-                           alert.message});
-  }
-  return text + ".\n" + probes_text(farm, facts, now) +
-         (alerts.rows.empty() ? "\nNo open alerts.\n" : titled("Open alerts", alerts)) + activity_text(facts.activity) +
-         "\n" + to_text(facts.models, farm.zone);
+  return text + ".\n" + probes_text(farm, facts, now) + rounds_text(farm, facts, now) +
+         incidents_text(farm, facts.alerts) + activity_text(facts.activity) + "\n" + to_text(facts.models, farm.zone);
 }
 
 }  // namespace
@@ -129,6 +227,8 @@ Result<std::string> farm_status(const Config& config, Time now, bool as_json) {
   StatusFacts facts{store::data_locked(farm.data_dir)};
   facts.holdings = PONDWATCH_TRY(reader.holdings());
   facts.probes = PONDWATCH_TRY(reader.probes());
+  std::ranges::stable_sort(facts.probes, {}, &ProbeMemory::pond);
+  facts.reach = notify::check_reach(config.notify, farm.data_dir);
   for (auto& alert : PONDWATCH_TRY(reader.open_incidents()))
     facts.alerts.push_back(as_of_now(std::move(alert), farm, now));
   facts.activity = nlohmann::json::parse(PONDWATCH_TRY(reader.note(activity_note)).value_or("{}"));

@@ -12,14 +12,20 @@ namespace pondwatch::notify {
 // Who could be woken, as far as that shows without sending anything.
 struct Reach {
   std::size_t contacts = 0;
-  std::vector<std::pair<std::string, std::string>> unusable;  // A contact's name, and what is wrong.
+  std::vector<std::pair<std::string, std::string>> unusable;   // A contact's name, and what is wrong.
+  std::vector<std::pair<std::string, std::string>> unchecked;  // A contact's name, and why that is not known.
 
   [[nodiscard]] bool nobody() const { return unusable.size() == contacts; }
 };
 
-// Reads each contact's files, as sending would.
+// For the daemon: reads each contact's files, as sending would.
 Reach check_reach(const NotifySettings& settings);
-// Empty if every contact is usable, and there is one.
+// For a command, whose user may read less than the daemon's, or more. The daemon's user is the owner of `data_dir`.
+Reach check_reach(const NotifySettings& settings, const std::filesystem::path& data_dir);
+
+// Empty unless a contact is known to be unusable, or there is none.
 std::string describe(const Reach& reach, const Texts& texts);
+// For the command line, in English: that, and a line for each contact that could not be checked.
+std::vector<std::string> reach_warnings(const Reach& reach);
 
 }  // namespace pondwatch::notify

@@ -93,13 +93,19 @@ Result<> export_samples(std::ostream& out, const store::Reader& reader, const Ex
 
 Result<> export_alerts(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
   CsvWriter csv(out);
-  add_names(csv, "time,pond,id,kind,quantity,event,level,message,by").end_row();
+  add_names(csv, "time,pond,id,kind,quantity,event,level,message,by");
+  add_names(csv, "incident,cause,value,value_at,worst_value,worst_at,shelved_by,shelved_until").end_row();
   return reader.each_alert_event(scope.pond, [&](const Alert& alert) {
     if (!in_scope(scope, alert.time)) return;
     const auto& [kind, quantity, cause] = alert.subject;
     csv.text(rfc3339(alert.time)).text(alert.pond).text(alert.id).text(name(kind));
     csv.text(quantity ? name(*quantity) : "").text(name(alert.event)).text(name(alert.level));
-    csv.text(alert.message).text(alert.acknowledged_by.value_or("")).end_row();
+    csv.text(alert.message).text(alert.acknowledged_by.value_or("")).text(alert.incident).text(cause);
+    for (const auto& measured : {alert.latest, alert.extreme}) {
+      csv.number(measured ? std::optional(measured->value) : std::nullopt)
+          .text(measured ? rfc3339(measured->time) : "");
+    }
+    csv.text(alert.shelved_by.value_or("")).text(alert.shelved_until ? rfc3339(*alert.shelved_until) : "").end_row();
   });
 }
 

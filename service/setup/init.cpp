@@ -3,10 +3,12 @@
 #include <sodium.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 #include "proto/base/embedded.hpp"
 #include "proto/base/strings.hpp"
+#include "proto/mqtt/client_id.hpp"
 #include "proto/system/secret.hpp"
 #include "service/setup/mosquitto.hpp"
 #include "service/setup/ownership.hpp"
@@ -128,6 +130,7 @@ Result<std::vector<std::string>> account_names(const InitRequest& request, const
   for (const auto role : broker_role_names) names.emplace(role);
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(farm.accounts, missing)) {
+    if (entry.path() == client_id_file(farm.accounts / entry.path().stem())) continue;
     const auto name = entry.path().filename().string();
     if (const auto role = role_of_account(name); !role) return fail(role.error().during(farm.accounts.string()));
     names.insert(name);
@@ -140,6 +143,15 @@ Result<Permissions> password_permissions(const FarmFolder& farm, const std::stri
   if (account == "daemon") return farm.shared_with("pondwatch", "root", 0600);
   if (account == "drivers" || account == "feeder") return farm.shared_with("pondwatch-" + account, "root", 0600);
   return farm.shared_with("root", "root", 0600);
+}
+
+// For the accounts whose queue the broker keeps. Even --force leaves it, as a new id would leave that queue behind.
+Result<std::optional<PlannedEntry>> plan_client_id(const FarmFolder& farm, const std::string& account) {
+  const auto role = PONDWATCH_TRY(role_of_account(account));
+  if (role != BrokerRole::daemon && role != BrokerRole::feeder) return std::nullopt;
+  PlannedEntry entry{client_id_file(farm.accounts / account), PONDWATCH_TRY(password_permissions(farm, account))};
+  if (!is_taken(entry.path)) entry.content = new_broker_password() + "\n";
+  return entry;
 }
 
 Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder& farm) {
@@ -167,6 +179,7 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
     const auto password = keep ? PONDWATCH_TRY(read_secret(entry.path)) : new_broker_password();
     if (!keep) entry.content = password + "\n";
     hashes += PONDWATCH_TRY(password_entry(account, password));
+    if (auto client_id = PONDWATCH_TRY(plan_client_id(farm, account))) entries.push_back(std::move(*client_id));
   }
 
   const auto for_broker = PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0640));
@@ -246,7 +259,15 @@ Result<std::string> init_farm(const InitRequest& request) {
     if (entry.content) report += fmt::format("  {}\n", entry.path.string());
   }
   if (!in_use) return report + next_steps(request, farm);
-  return report + (farm.system ? "\nNext: sudo systemctl reload mosquitto\n" : "\nNext: send the broker SIGHUP.\n");
+  report += farm.system ? "\nNext: sudo systemctl reload mosquitto\n" : "\nNext: send the broker SIGHUP.\n";
+  const bool new_client_id = std::ranges::any_of(entries, [&](const PlannedEntry& entry) {
+    return entry.content && entry.path == client_id_file(farm.accounts / "daemon");
+  });
+  if (new_client_id) {
+    report += fmt::format("Then restart the daemon and the feeder, so that they take their secret client ids{}\n",
+                          farm.system ? ":\n  sudo systemctl try-restart pondwatch pondwatch-feeder" : ".");
+  }
+  return report;
 }
 
 }  // namespace pondwatch::setup

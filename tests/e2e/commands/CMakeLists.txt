@@ -1,2 +1,3 @@
 pondwatch_test(commands LABELS e2e
-               LIBS pondwatch service_daemon pondwatch_test_support nlohmann_json::nlohmann_json PkgConfig::httplib)
+               LIBS pondwatch drivers_feeder drivers_runner service_daemon pondwatch_test_support
+                    nlohmann_json::nlohmann_json PkgConfig::httplib)

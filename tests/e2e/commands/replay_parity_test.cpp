@@ -38,6 +38,7 @@ class Transcript {
   static void erase_times(nlohmann::json& alert) {
     alert.erase("time");
     alert.erase("since");
+    alert.erase("answered_at");
   }
   std::regex generated_{R"(-\d{10}-[0-9a-f]+-)"};
   std::regex time_of_day_{R"(\d\d:\d\d)"};

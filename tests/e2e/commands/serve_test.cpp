@@ -4,8 +4,7 @@
 
 #include "proto/codec/messages.hpp"
 #include "proto/system/clock.hpp"
-#include "tests/support/broker.hpp"
-#include "tests/support/process.hpp"
+#include "tests/e2e/commands/served_farm.hpp"
 
 namespace pondwatch::test {
 namespace {
@@ -13,46 +12,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-class ServedFarm : public testing::Test {
- protected:
-  void start(FarmConfig farm = {}) {
-    farm.mqtt_url = broker_.url();
-    config_ = write_config(folder_, farm).string();
-    restart();
-  }
-
-  void restart() {
-    if (daemon_) daemon_->kill();
-    daemon_.reset();
-    heard_.clear();
-    daemon_.emplace(pondwatch_command({"serve", "--config", config_}));
-    ASSERT_TRUE(heard_.wait_for("pondwatch/farm/status", "true"));
-  }
-
-  void send(std::string_view channel, const std::string& payload, bool retained = false) {
-    heard_.publish(fmt::format("pondwatch/farm/p1/{}", channel), payload, retained);
-  }
-
-  Finished command(Arguments arguments) {
-    arguments.insert(arguments.end(), {"--config", config_});
-    return run_pondwatch(arguments);
-  }
-
-  bool eventually_prints(const Arguments& arguments, std::string_view text) {
-    return wait_until([&] { return command(arguments).out.find(text) != std::string::npos; });
-  }
-
-  Alert alert_with(std::string_view text) {
-    return must(decode_alert(heard_.wait_for("pondwatch/farm/p1/alert", text).value().payload));
-  }
-
-  TempFolder folder_;
-  Broker broker_;
-  Recorder heard_{broker_};
-  std::string config_;
-  std::optional<Process> daemon_;
-};
 
 }  // namespace
 
@@ -116,7 +75,7 @@ TEST_F(ServedFarm, ARetainedReadingIsNoSampleAndPermitsNoFeedUntilAHandReading) 
 TEST_F(ServedFarm, AWrongDeviceClockStillAlarmsWhileABacklogOnlyFillsHistory) {
   start({.farm_keys = "language = \"zh\""});
   const auto old = sample_end(Clock().now().wall - 5h);
-  for (const auto& [seconds, oxygen] : {std::pair{30, 2.0}, {10, 1.0}, {30, 9.0}}) {
+  for (const auto& [seconds, oxygen] : {std::pair{30, 2.0}, {10, 1.0}, {30, 2.0}}) {
     send("telemetry", encode(Reading{old + seconds * 1s, "a", {}, {}, {{std::nullopt, oxygen}}}));
   }
   send("telemetry", R"({"time":"1970-01-01T00:00:09Z","sensor":"b","do_mg_l":3.5})");
@@ -135,6 +94,57 @@ TEST_F(ServedFarm, DevicesOfOtherFormatsAreReadOrListed) {
   EXPECT_TRUE(eventually_prints({"export", "readings"}, ",p1,25,7.25,"));
   EXPECT_TRUE(eventually_prints({"status"}, "tele/stranger/SENSOR"));
   EXPECT_EQ(nlohmann::json::parse(command({"status", "--json"}).out).at("stored").at("readings"), 1);
+}
+
+TEST_F(ServedFarm, AHandReadingCanBeCorrectedAndWithdrawn) {
+  start({.pond_keys = "oxygen_by = \"hand\""});
+  EXPECT_THAT(command({"status"}).out, HasSubstr("not read yet"));
+  const auto record = [&](Arguments arguments) {
+    arguments.insert(arguments.begin(), "record");
+    arguments.insert(arguments.end(), {"--pond", "p1", "--by", "Ana"});
+    return command(arguments);
+  };
+  const auto taken = rfc3339(Clock().now().wall - 3h);
+  EXPECT_THAT(record({"reading", "--value", "do_mg_l=0.52", "--id", "slip", "--time", taken}).out,
+              HasSubstr("accepted slip"));
+  EXPECT_EQ(alert_with("water").level, Level::severe);
+  EXPECT_EQ(record({"reading", "--value", "do_mg_l=6.2", "--corrects", "slip"}).code, 0);
+  EXPECT_EQ(alert_with("cleared").level, Level::none);
+
+  // Hours old, and yet the last round due.
+  const auto status = nlohmann::json::parse(command({"status", "--json"}).out);
+  EXPECT_EQ(status.at("probes").at(0).at("value"), 6.2);
+  EXPECT_EQ(status.at("probes").at(0).at("level"), "none");
+  EXPECT_EQ(status.at("rounds").at(0).at("due"), rfc3339(parse_rfc3339(taken).value() + 16h));
+  EXPECT_EQ(status.at("rounds").at(0).at("missed"), false);
+  EXPECT_THAT(command({"export", "readings"}).out, AllOf(HasSubstr(",6.2,"), Not(HasSubstr(",0.52,"))));
+
+  EXPECT_EQ(record({"retract", "--corrects", "slip"}).code, 0);
+  EXPECT_EQ(lines(command({"export", "readings"}).out).size(), 1U);
+  EXPECT_THAT(command({"export", "records"}).out, HasSubstr(",slip,reading,Ana,"));
+  for (const auto* wrong : {"do_mg_l=520", "oxygen=5"}) EXPECT_EQ(record({"reading", "--value", wrong}).code, 2);
+}
+
+TEST_F(ServedFarm, AnAnswerCanSayWhatWasSeenAndAShelvingCanBeEnded) {
+  start();
+  EXPECT_EQ(command({"record", "lab", "--pond", "p1", "--value", "DO=1.4"}).err, "");
+  const auto alert = alert_with("severe");
+  EXPECT_THAT(command({"ack", alert.id, "--level", "medium"}).err, HasSubstr("refused"));
+  EXPECT_THAT(command({"ack", alert.id, "--value", "2.9"}).err, HasSubstr("refused"));
+  EXPECT_EQ(command({"ack", alert.id, "--level", "severe", "--value", "1.4", "--shelve-min", "60", "--by", "Ana"}).code,
+            0);
+  EXPECT_THAT(command({"status"}).out, HasSubstr("shelved by Ana until"));
+  const auto exported = lines(command({"export", "alerts"}).out);
+  EXPECT_THAT(exported.front(),
+              testing::EndsWith(",by,incident,cause,value,value_at,worst_value,worst_at,shelved_by,shelved_until"));
+  EXPECT_THAT(exported.back(), AllOf(HasSubstr(fmt::format(",{},,1.4,", alert.incident)), HasSubstr("Z,Ana,20")));
+  EXPECT_EQ(command({"ack", alert.id, "--shelve-min", "0"}).code, 0);
+  EXPECT_THAT(command({"status"}).out, Not(HasSubstr("shelved")));
+}
+
+TEST_F(ServedFarm, SaysAtItsStartThatNobodyWillBeWoken) {
+  start();
+  EXPECT_THAT(daemon_->err(), HasSubstr("Nobody will be woken"));
 }
 
 TEST(Calls, MistakesExitWithTwoAndSayWhatIsWrong) {

@@ -136,15 +136,19 @@ TEST_F(NitriteAndAlkalinity, LabResultsCountAndFollowCorrectionsAndRetractions) 
 
   record({"retract", "--corrects", "l3"});
   EXPECT_TRUE(state_shows({{"alkalinity_mg_l", 320}}));
-  EXPECT_TRUE(heard_.wait_for("pondwatch/farm/p1/alert", "Resolved. It was: Pond p1: nitrite"));
+  EXPECT_TRUE(heard_.wait_for("pondwatch/farm/p1/alert", [](const MqttMessage& message) {
+    const auto alert = nlohmann::json::parse(message.payload);
+    return alert.at("event") == "cleared" && alert.at("quantity") == "nitrite_mg_l";
+  }));
   EXPECT_THAT(exported("readings", {"sensor", "nitrite_mg_l", "alkalinity_mg_l"}), ElementsAre("lab  320"));
   EXPECT_EQ(charted("nitrite_mg_l"), "[]");
   EXPECT_EQ(charted("alkalinity_mg_l", 24), "[[320.0,320.0,320.0]]");
 
   EXPECT_THAT(command({"record", "lab", "--pond", "p1", "--value", "nitrite_mg_l=350"}).err,
               HasSubstr("cannot be 350"));
-  EXPECT_THAT(command({"record", "lab", "--pond", "p1", "--value", "nitrite=1"}).err,
-              HasSubstr("call it nitrite_mg_l"));
+  EXPECT_THAT(command({"record", "lab", "--pond", "p1", "--value", "Nitrite=350"}).out, HasSubstr("not judged"));
+  EXPECT_EQ(command({"record", "lab", "--pond", "p1", "--value", "Nitrite=1"}).err, "");
+  EXPECT_THAT(exported("readings", {"sensor", "nitrite_mg_l"}), testing::Contains("lab 1"));
 }
 
 TEST_F(NitriteAndAlkalinity, AreImportedBesideLabResultsOfTheSameSample) {

@@ -35,7 +35,7 @@ TEST(Init, NeedsOnlyAFolderAndKeepsItsSecrets) {
         << path;
     if (path.parent_path().filename() == "accounts") passwords.insert(site.password(path.filename()));
   }
-  EXPECT_EQ(passwords.size(), 7U);
+  EXPECT_EQ(passwords.size(), 9U);  // Seven accounts, and two client ids.
   for (const auto& password : passwords) {
     EXPECT_GE(password.size(), 22U);
     EXPECT_THAT(done.out + done.err + contents(site.folder / "mosquitto/passwords"), Not(HasSubstr(password)));

@@ -1,0 +1,64 @@
+#include "service/setup/warnings.hpp"
+
+#include "proto/base/strings.hpp"
+#include "proto/mqtt/client_id.hpp"
+
+namespace pondwatch::setup {
+namespace {
+
+void warn_about_hand_readings(const Config& config, const PondSettings& pond, std::vector<std::string>& warnings) {
+  if (pond.rounds.empty()) {
+    warnings.push_back(
+        fmt::format(R"(pond {} is read by hand but has no rounds, so a reading is due only every 16 hours. )"
+                    R"(Give the times, as in rounds = ["05:30", "15:00"])",
+                    pond.id));
+  }
+  constexpr std::string_view consequence = "its silence would be noticed only when a round is missed";
+  for (const auto& probe : config.drivers.probes) {
+    if (probe.pond != pond.id || !probe.gives(Quantity::oxygen)) continue;
+    warnings.push_back(fmt::format("pond {} is read by hand but has the oxygen probe {}, and {}. Remove oxygen_by",
+                                   pond.id, probe.sensor, consequence));
+  }
+  for (const auto& source : config.sources.entries) {
+    if (source.pond != pond.id || source.mappings[Quantity::oxygen].ignored) continue;
+    warnings.push_back(
+        fmt::format("pond {} is read by hand but has the source {}. If that measures oxygen, {}: remove oxygen_by. "
+                    "Otherwise give the source ignore = [\"do_mg_l\"]",
+                    pond.id, printable(source.topic, 200), consequence));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> config_warnings(const Config& config) {
+  auto warnings = driver_warnings(config.drivers, config.farm);
+  for (auto& line : feeder_warnings(config.feeders)) warnings.push_back(std::move(line));
+  if (config.farm.ponds().empty()) warnings.emplace_back("there are no [[ponds]], so nothing is watched");
+  for (const auto& pond : config.farm.ponds()) {
+    if (!pond.meals.empty() && pond.species.feed_table.rows.empty()) {
+      warnings.push_back(
+          fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
+    }
+    if (pond.read_by_hand) warn_about_hand_readings(config, pond, warnings);
+  }
+  return warnings;
+}
+
+std::vector<std::string> client_id_warnings(const Config& config) {
+  std::vector<std::string> warnings;
+  const auto check = [&](MqttRole role, std::string_view service) {
+    const auto& password_file = config.mqtt.account(role).password_file;
+    if (!password_file) return;
+    const auto file = client_id_file(*password_file);
+    if (std::error_code error; std::filesystem::exists(file, error) || error) return;
+    warnings.push_back(
+        fmt::format("{} is missing, so any account on the broker can take the {}'s client id and push it off. "
+                    "`pondwatch init --refresh` writes it; for a broker of your own, put 20 random letters in it",
+                    file.string(), service));
+  };
+  check(MqttRole::daemon, "daemon");
+  if (!config.feeders.feeders.empty()) check(MqttRole::feeder, "feeder");
+  return warnings;
+}
+
+}  // namespace pondwatch::setup
