@@ -43,6 +43,9 @@ Result<> add_user(const Config& config, const UserOptions& options) {
 Result<> remove_user(const Config& config, const UserOptions& options) {
   PONDWATCH_TRY(web::remove_account(config.farm.data_dir, options.name));
   fmt::print("Removed {}\n", options.name);
+  if (PONDWATCH_TRY(web::load_accounts(config.farm.data_dir)).empty()) {
+    fmt::print("That was the last account. Nobody can open the dashboard until you add one.\n");
+  }
   return {};
 }
 
