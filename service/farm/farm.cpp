@@ -257,7 +257,10 @@ void Farm::report_downtime(Now now) {
 
 void Farm::end_timed_answers(Now now) {
   book_.end_timed_answers(now.wall);
-  for (auto& pond : ponds_) pond.book().end_timed_answers(now.wall);
+  for (auto& pond : ponds_) {
+    pond.book().end_timed_answers(now.wall);
+    pond.end_maintenance(clock_.recorded(), now);
+  }
 }
 
 void Farm::touch(const PondSettings& settings, Now now) {

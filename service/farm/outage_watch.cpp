@@ -64,7 +64,8 @@ std::vector<const Pond*> OutageWatch::review(Now now) {
   const auto members =
       static_cast<int>(std::ranges::count_if(ponds_, [](Pond& pond) { return pond.blindness().in_outage(); }));
   if (first_is_back) back_at_ = now.steady;
-  if (members > members_ && last_heard < now.steady) {
+  const bool has_grown = members > members_;
+  if (has_grown && last_heard < now.steady) {
     joined_at_ = now.steady;
     back_at_.reset();
   }
@@ -85,11 +86,11 @@ std::vector<const Pond*> OutageWatch::review(Now now) {
   }
   members_ = members - static_cast<int>(released.size());
   hearing.outage_changed = false;
-  announce(members_ > 0 ? level : Level::none, now);
+  announce(members_ > 0 ? level : Level::none, has_grown, now);
   return released;
 }
 
-void OutageWatch::announce(Level level, Now now) {
+void OutageWatch::announce(Level level, bool has_grown, Now now) {
   const auto& texts = context_.texts;
   const auto* alert = book_.find(outage_subject());
   if (level == Level::none) {
@@ -104,9 +105,11 @@ void OutageWatch::announce(Level level, Now now) {
   const Condition condition{outage_subject(), level,
                             texts(power_cut_ ? "alerts.power_cut" : "alerts.outage",
                                   {{"time", context_.farm.zone.format(now.wall - (now.steady - since))}})};
-  if (level > book_.level(outage_subject())) {
-    book_.set(condition, now.wall);
-  } else if (alert->level == Level::severe && acknowledged_for(*alert, blindness_answer_lasts, now.wall)) {
+  if (level > book_.level(outage_subject())) return book_.set(condition, now.wall);
+  // A second power cut can come while the first still waits for a slow probe. Nobody has answered for that one.
+  const bool silent_again =
+      has_grown && alert->answered_at && hearing.last_value > steady_time_of(*alert->answered_at, now);
+  if (alert->level == Level::severe && (silent_again || acknowledged_for(*alert, blindness_answer_lasts, now.wall))) {
     book_.ask_again(condition, now.wall);
   }
 }

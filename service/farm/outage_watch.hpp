@@ -22,7 +22,7 @@ class OutageWatch {
  private:
   [[nodiscard]] Millis power_cut_deadline() const;
   void look_for_power_cut(Now now);
-  void announce(Level level, Now now);
+  void announce(Level level, bool has_grown, Now now);
 
   FarmContext& context_;
   std::deque<Pond>& ponds_;

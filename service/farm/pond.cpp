@@ -86,17 +86,20 @@ void Pond::take(LoggedReading& logged, Now now) {
   review_probes(now);
 }
 
-// Any value shows that the power and the network are there, even an old one or one from a probe that is being cleaned.
+// Any number shows that the power and the network are there, even an old or impossible one, or one from a probe that is
+// being cleaned.
 void Pond::note_heard(const LoggedReading& logged, Now now) {
   const auto& reading = logged.reading;
-  if (!any_known(reading.values) || is_hand(reading.sensor) || settings_.read_by_hand) return;
+  const bool refused_oxygen = std::ranges::any_of(
+      reading.faults, [](const Fault& fault) { return fault.quantity == Quantity::oxygen && fault.value; });
+  if (!(any_known(reading.values) || refused_oxygen) || is_hand(reading.sensor) || settings_.read_by_hand) return;
   auto& hearing = context_.hearing;
   hearing.last_value = now.steady;
   const auto is_quick = [&](const ProbeTrack& probe) {
     return probe.rhythm().quick() && probe.sensor() == reading.sensor;
   };
   if (std::ranges::any_of(water_.probes(), is_quick)) hearing.last_quick_value = now.steady;
-  if (reading.values[Quantity::oxygen] && blind_watch_.in_outage())
+  if ((reading.values[Quantity::oxygen] || refused_oxygen) && blind_watch_.in_outage())
     blind_watch_.leave_outage(now + backlog_settle_time);
 }
 
@@ -117,14 +120,12 @@ void Pond::judge_backlog(Now now) {
   auto heard = std::exchange(heard_late_, {});
   if (records_.dry()) return;
   water_.believe_insistent_lows(now);
-  const auto known = water_.current(now);
   for (const auto& probe : water_.probes()) {
     const auto quantity = probe.quantity();
     if (!probe.value() || water_.in_maintenance(probe, now)) continue;
     const bool recent = !probe.stale(now.steady) || probe.age(now.steady) <= news_span(probe.sensor(), quantity);
     // However late a person enters bad water, it is the water for all that anyone knows.
-    const bool last_word = !water_.is_probe(probe) && heard[quantity] && !known[quantity] &&
-                           &probe == water_.newest(quantity) &&
+    const bool last_word = !water_.is_probe(probe) && heard[quantity] && &probe == water_.newest(quantity) &&
                            settings_.species.bands[quantity].level(*probe.value()) >= Level::medium;
     if (!recent && !last_word) continue;
     WaterWatch::News news{.sensor = probe.sensor(), .time = probe.time()};
@@ -205,8 +206,9 @@ ValuesBySensor Pond::values_behind(const Alert& alert, std::optional<double> sho
   auto values = water_.last_words(quantity, now);
   if (values.empty() || !shown || quantity != Quantity::oxygen) return values;
   // The next third is counted from what the person saw, if that was more.
-  auto& lowest = std::ranges::min_element(values, {}, &ValuesBySensor::value_type::second)->second;
-  if (band.level(*shown) == band.level(lowest)) lowest = std::max(lowest, *shown);
+  for (auto& [sensor, value] : values) {
+    if (band.level(*shown) == band.level(value)) value = std::max(value, *shown);
+  }
   return values;
 }
 
@@ -226,7 +228,7 @@ void Pond::follow_correction(const std::vector<TimedValues>& before, Now now) {
   std::erase_if(withdrawn, [&](const TimedValues& entry) { return std::ranges::count(entries, entry) > 0; });
   if (withdrawn.empty()) return;
   const auto ammonia_before = water_.for_alarms(now)[Quantity::ammonia];
-  for (const auto& entry : withdrawn) water_.withdraw(entry);
+  for (const auto& entry : withdrawn) water_.withdraw(entry, now);
   for (const auto& [time, values] : entries) {
     LoggedReading logged{.reading = {.sensor = std::string(hand_sensor), .values = values}, .time = time};
     water_.take(logged, now);
@@ -283,9 +285,20 @@ Time Pond::deadline(Now now) const {
   return std::min({feeding_due_, backlog_settles_.value_or(Time::max()), review});
 }
 
+// Left alone, maintenance would last longer by the step, and past maintenance would come round again.
+void Pond::end_maintenance(Time latest_known, Now now) {
+  if (water_.care().any_maintenance_at(latest_known)) {
+    // For a restart after the clock has caught up.
+    Record end{fmt::format("clock-{}", to_epoch_ms(now.wall)), latest_known, "pondwatch", record::Maintenance{{}, 0}};
+    context_.effects.records.push_back({settings_.id, std::move(end), now.wall});
+  }
+  water_.care().drop_maintenance();
+}
+
 void Pond::clock_stepped(Now now) {
   // The ring is indexed by wall time, so after a step back it would pass the future off as the past.
   if (now.wall < sample_end_ - 2 * sample_period) water_.history() = {};
+  water_.follow_rounds(now);
   sample_end_ = sample_end(now.wall);
   feeding_due_ = now.wall;
   if (backlog_settles_) backlog_settles_ = now.wall;

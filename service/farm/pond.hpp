@@ -39,6 +39,8 @@ class Pond {
   void wake(Now now, std::optional<std::string_view> feeding_waits);
   [[nodiscard]] Time deadline(Now now) const;
   void clock_stepped(Now now);
+  // The clock has gone back from `latest_known`.
+  void end_maintenance(Time latest_known, Now now);
   // The broker may have lost the last state.
   void announce_again() { announced_changes_.reset(); }
 

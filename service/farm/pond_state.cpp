@@ -60,7 +60,9 @@ OxygenGuard::Evidence Pond::evidence(Now now) const {
       .farm_alerts = farm_book_.open()};
   for (const auto& probe : water_.probes()) {
     if (probe.quantity() != Quantity::oxygen) continue;
-    evidence.in_maintenance = evidence.in_maintenance || water_.in_maintenance(probe, now);
+    // A slow probe that has been put back is not due to report for a while.
+    const auto maintenance = water_.care().last_maintenance(probe.sensor(), now.wall);
+    if (maintenance && now.wall < maintenance->until + probe.patience()) evidence.in_maintenance = true;
     if (!water_.trusted(probe, now)) continue;
     evidence.known = std::min(*probe.value(), evidence.known.value_or(*probe.value()));
     evidence.newest_age = std::min(evidence.newest_age, probe.age(now.steady));

@@ -90,7 +90,7 @@ Level BlindWatch::urgency_of_probes(Now now) {
   const bool broken = trouble == ProbeTrouble::failing || trouble == ProbeTrouble::frozen ||
                       (probe == nullptr && probes_.unreadable(now));
   if (excused_by_maintenance(at_risk, now)) return Level::none;
-  if (!broken && !at_risk && !reached(*watched_since_ + patience, now)) return Level::none;
+  if (!broken && !at_risk && !reached(*watched_since_ + std::min(patience, longest_blind), now)) return Level::none;
   // A report that is due on the hour exactly still comes in time.
   const bool urgent = at_risk || reached(since + longest_blind + 1ms, now);
   const auto listening_since = context_.hearing.listening_since;
@@ -107,17 +107,34 @@ Level BlindWatch::urgency_of_rounds(Now now) {
   return risk_.high(blind_for(now), now) || reached(round + longest_blind, now) ? Level::severe : Level::medium;
 }
 
-// Whoever begins maintenance answers for the blindness, but not for longer than for any other.
 bool BlindWatch::excused_by_maintenance(bool at_risk, Now now) {
-  const auto* probe = last_probe(now);
-  const auto maintenance = water_.care().last_maintenance(probe != nullptr ? probe->sensor() : "", now.wall);
+  if (last_probe(now) == nullptr) return maintenance_answers("", least_patience, at_risk, now);
+  return std::ranges::any_of(water_.probes(), [&](const ProbeTrack& probe) {
+    return is_oxygen_probe(probe) && maintenance_answers(probe.sensor(), probe.patience(), at_risk, now);
+  });
+}
+
+// Whoever begins maintenance answers for the blindness, but not for longer than for any other, and not if they left
+// another probe to watch.
+bool BlindWatch::maintenance_answers(std::string_view sensor, Millis patience, bool at_risk, Now now) {
+  const auto& care = water_.care();
+  const auto maintenance = care.last_maintenance(sensor, now.wall);
   if (!maintenance) return false;
-  const auto time_to_return = at_risk            ? usual_gap() + time_to_reconnect
-                              : probe != nullptr ? probe->patience()
-                                                 : least_patience;
+  const bool relied_on_another = std::ranges::any_of(water_.probes(), [&](const ProbeTrack& other) {
+    if (!is_oxygen_probe(other) || other.sensor() == sensor || !other.value()) return false;
+    const auto age_then = other.age(steady_time_of(maintenance->from, now));
+    return age_then < -late_after ||
+           (age_then < other.patience() && !care.maintenance_until(other.sensor(), maintenance->from));
+  });
+  if (relied_on_another) return false;
+  const auto time_to_return = at_risk ? usual_gap() + time_to_reconnect : patience;
   const auto end = std::min(maintenance->until + time_to_return,
                             maintenance->from + (at_risk ? longest_blind : blindness_answer_lasts));
   return !reached(now.steady + (end - now.wall), now);
+}
+
+bool BlindWatch::is_oxygen_probe(const ProbeTrack& probe) const {
+  return probe.quantity() == Quantity::oxygen && water_.is_probe(probe);
 }
 
 void BlindWatch::review_answer(const Alert& alert, Now now) {
@@ -172,7 +189,7 @@ const ProbeTrack* BlindWatch::last_probe(Now now) const {
   };
   const ProbeTrack* found = nullptr;
   for (const auto& probe : water_.probes()) {
-    if (probe.quantity() != Quantity::oxygen || !water_.is_probe(probe)) continue;
+    if (!is_oxygen_probe(probe)) continue;
     if (found == nullptr || recency(probe) >= recency(*found)) found = &probe;
   }
   return found;
@@ -203,8 +220,7 @@ Millis BlindWatch::usual_gap() const {
   std::optional<Millis> shortest;
   for (const auto& probe : water_.probes()) {
     const auto gap = probe.rhythm().gap();
-    if (probe.quantity() == Quantity::oxygen && water_.is_probe(probe) && gap > 0ms)
-      shortest = std::min(gap, shortest.value_or(gap));
+    if (is_oxygen_probe(probe) && gap > 0ms) shortest = std::min(gap, shortest.value_or(gap));
   }
   return shortest.value_or(0ms);
 }

@@ -39,6 +39,8 @@ class BlindWatch {
   [[nodiscard]] const ProbeTrack* last_probe(Now now) const;
   [[nodiscard]] Millis blind_for(Now now) const;
   [[nodiscard]] bool excused_by_maintenance(bool at_risk, Now now);
+  [[nodiscard]] bool maintenance_answers(std::string_view sensor, Millis patience, bool at_risk, Now now);
+  [[nodiscard]] bool is_oxygen_probe(const ProbeTrack& probe) const;
   [[nodiscard]] Level urgency_of_probes(Now now);
   [[nodiscard]] Level urgency_of_rounds(Now now);
   [[nodiscard]] std::string describe(Level level, Now now) const;

@@ -24,7 +24,8 @@ bool OxygenRisk::high(Millis blind_for, Now now) const {
   if (const auto doubted = water_.doubted_oxygen(now); doubted && band_.low_level(*doubted) >= Level::medium)
     return true;
   return std::ranges::any_of(water_.probes(), [&](const ProbeTrack& probe) {
-    if (probe.quantity() != Quantity::oxygen || !probe.value() || probe.age(now.steady) > blind_for + 1h) return false;
+    const bool long_ago = probe.age(now.steady) > blind_for + std::max<Millis>(1h, probe.patience());
+    if (probe.quantity() != Quantity::oxygen || !probe.value() || long_ago) return false;
     return band_.low_level(*probe.value()) >= Level::light || falling(probe);
   });
 }

@@ -84,6 +84,7 @@ void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
   const auto* alert = lead(quantity);
   if (alert == nullptr || !alert->answered()) return;
   const auto value = news.values[quantity];
+  if (value && quantity == Quantity::oxygen) note_recovery(*alert, news.sensor, *value);
   auto lapse =
       value ? lapse_for_value(*alert, band(quantity), is_measured(quantity) ? news.sensor : "", *value) : std::nullopt;
   const bool severe_water = urgency(*alert) == urgency(AlertKind::water, Level::severe);
@@ -96,6 +97,18 @@ void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
   if (!lapse) return;
   const auto message = text(quantity).present(*alert, now.wall) + text(quantity).why_again(*lapse);
   book_.ask_again({alert->subject, alert->level, message, alert->latest}, now.wall);
+}
+
+// While one probe keeps the alarm open, another may recover and crash again, which nobody has answered for.
+void WaterWatch::note_recovery(const Alert& alert, std::string_view sensor, double oxygen) {
+  const auto& limits = band(Quantity::oxygen);
+  const auto seen = alert.answered_values.find(sensor);
+  if (seen == alert.answered_values.end() || limits.low_level(seen->second) != Level::severe ||
+      limits.low_level(oxygen) >= Level::medium)
+    return;
+  auto values = alert.answered_values;
+  values[seen->first] = oxygen;
+  book_.renew_answer(alert.incident, values, alert.answered_at.value_or(alert.time));
 }
 
 void WaterWatch::warn(const Prediction& prediction, const Values& values, Now now) {

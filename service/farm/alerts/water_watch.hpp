@@ -39,6 +39,7 @@ class WaterWatch {
   void worsen(Quantity quantity, Measurement measured, Now now);
   void follow(Quantity quantity, Now now);
   void review_answer(Quantity quantity, const News& news, Now now);
+  void note_recovery(const Alert& alert, std::string_view sensor, double oxygen);
 
   const PondSettings& pond_;
   const FarmContext& context_;

@@ -9,7 +9,11 @@ namespace pondwatch {
 bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
   constexpr Millis longest_backlog = 2min;
   const auto& reading = logged.reading;
-  if (reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s) {
+  // A clock that is ahead still gives the order. One that is behind may have started again with each run.
+  const bool stamped_later = stamp && reading.time > stamp && reading.time > logged.received;
+  const bool follows_newer =
+      reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s;
+  if (follows_newer && !stamped_later) {
     older_since = older_since.value_or(logged.received);
     if (std::chrono::abs(logged.received - *older_since) < longest_backlog) return false;
   }
@@ -17,6 +21,7 @@ bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
   boot = *reading.boot;
   seq = *reading.seq;
   received = logged.received;
+  stamp = reading.time;
   return true;
 }
 

@@ -26,6 +26,7 @@ class SensorGate {
     std::string boot;
     std::int64_t seq = 0;
     Time received;
+    std::optional<Time> stamp;
     std::optional<Time> older_since;  // Only lower numbers have come since.
 
     bool is_newest(const LoggedReading& logged);

@@ -37,7 +37,7 @@ std::optional<std::string> refusal(const PondContext& context, const Record& rec
   return impossibility(context, record.body);
 }
 
-// Nothing is ever dated in the future, so that the newest record always describes the pond as it is.
+// Nothing is dated in the future by mistake, so that the newest record always describes the pond as it is.
 std::optional<std::string> settle_time(const PondContext& context, Record& record, Time now) {
   const auto given = record.time.value_or(now);
   const bool box_knows_the_time = now >= earliest_believable;
@@ -49,12 +49,27 @@ std::optional<std::string> settle_time(const PondContext& context, Record& recor
              {{"time", context.farm.zone.format(given)}, {"now", context.farm.zone.format(now)}});
 }
 
+// After the clock has gone back, a record that is meant for now still has to follow the one that it replaces.
+// Otherwise a stocking would come before the last harvest, and leave the pond dry.
+Time after_what_it_replaces(const RecordVersions& versions, const record::Body& body, Time time) {
+  for (const auto* stored : versions.in_force()) {
+    const auto& earlier = stored->record.body;
+    const bool replaced = is_one_of<record::Stocking>(body)
+                              ? is_one_of<record::Harvest, record::Dry>(earlier)
+                              : is_one_of<record::Calibration>(body) && is_one_of<record::Calibration>(earlier);
+    if (replaced) time = std::max(time, time_of(*stored));
+  }
+  return time;
+}
+
 }  // namespace
 
 TakenRecord judge(const PondContext& context, const RecordVersions& versions, Record record, Time now) {
   const auto corrected = record.corrects ? versions.find(*record.corrects) : std::nullopt;
   if (corrected && !record.time && !is_one_of<record::Retract>(record.body)) record.time = corrected->time;
+  const bool meant_for_now = !record.time || std::chrono::abs(*record.time - now) < 1min;
   auto question = settle_time(context, record, now);
+  if (meant_for_now && !corrected) record.time = after_what_it_replaces(versions, record.body, *record.time);
   StoredRecord stored{context.pond.id, std::move(record), now};
 
   if (auto why = refusal(context, stored.record, corrected)) {

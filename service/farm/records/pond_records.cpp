@@ -103,7 +103,7 @@ void PondRecords::work_out_use() {
     }
   }
   for (const auto* stored : versions_.questioned()) {
-    if (body_as<record::Stocking>(*stored) != nullptr && stored->received >= emptied)
+    if (body_as<record::Stocking>(*stored) != nullptr && std::max(stored->received, time_of(*stored)) >= emptied)
       sign_of_animals = stored->received;
   }
   const bool running = timeline_.running() != nullptr && !timeline_.dry();

@@ -12,10 +12,17 @@ void ProbeCare::set(std::span<const StoredRecord* const> records, Time now) {
     if (const auto* calibration = std::get_if<record::Calibration>(&stored->record.body)) {
       calibrations_.emplace_back(time, *calibration);
     } else if (const auto* maintenance = std::get_if<record::Maintenance>(&stored->record.body)) {
+      if (dropped_.contains(stored->record.id)) continue;
       const auto until = time + std::chrono::round<Millis>(maintenance->minutes * 60s);
-      if (until > now - 48h || !maintenance_.empty()) maintenance_.push_back({maintenance->sensor, time, until});
+      if (until > now - 48h || !maintenance_.empty())
+        maintenance_.push_back({maintenance->sensor, time, until, stored->record.id});
     }
   }
+}
+
+void ProbeCare::drop_maintenance() {
+  for (const auto& entry : maintenance_) dropped_.insert(entry.record_id);
+  maintenance_.clear();
 }
 
 const record::Calibration* ProbeCare::calibration(std::string_view sensor, Quantity quantity, Time time) const {
@@ -52,6 +59,12 @@ std::optional<ProbeCare::Maintenance> ProbeCare::last_maintenance(std::string_vi
 std::optional<Time> ProbeCare::maintenance_until(std::string_view sensor, Time time) const {
   const auto last = last_maintenance(sensor, time);
   return last && last->until > time ? std::optional(last->until) : std::nullopt;
+}
+
+bool ProbeCare::any_maintenance_at(Time time) const {
+  return std::ranges::any_of(maintenance_, [&](const Maintenance& entry) {
+    return maintenance_until(entry.sensor.value_or(""), time).has_value();
+  });
 }
 
 }  // namespace pondwatch

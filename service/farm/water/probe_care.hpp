@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,10 +18,13 @@ class ProbeCare {
     std::optional<std::string> sensor;
     Time from;
     Time until;
+    std::string record_id;
   };
 
   // Replaces everything. `records` are the effective ones, by time.
   void set(std::span<const StoredRecord* const> records, Time now);
+  // What has been entered so far counts no more, in later calls of set() too.
+  void drop_maintenance();
 
   // The one in force for a reading of this time, or null.
   [[nodiscard]] const record::Calibration* calibration(std::string_view sensor, Quantity quantity, Time time) const;
@@ -29,10 +33,12 @@ class ProbeCare {
   [[nodiscard]] std::optional<Maintenance> last_maintenance(std::string_view sensor, Time time) const;
   // The end of the maintenance that covers this time.
   [[nodiscard]] std::optional<Time> maintenance_until(std::string_view sensor, Time time) const;
+  [[nodiscard]] bool any_maintenance_at(Time time) const;
 
  private:
   std::vector<std::pair<Time, record::Calibration>> calibrations_;  // By time.
   std::vector<Maintenance> maintenance_;                            // By time, with the records that end one.
+  std::set<std::string> dropped_;                                   // Ids of records.
 };
 
 }  // namespace pondwatch

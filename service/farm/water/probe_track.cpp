@@ -41,14 +41,14 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
   return value_ && time < time_ && steady_time_of(time, now) < measured_at_;
 }
 
-Quality ProbeTrack::take(double value, Time time, Now now) {
+Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   const auto measured_at = steady_time_of(time, now);
   const auto longest_gap = std::max<Millis>(rhythm_.gap(), 30min);  // An outage is no time spent standing still.
   const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap) : 0ms;
   auto quality = Quality::not_evaluated;
   if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
   rhythm_.note_report(now.steady, age(now.steady));
-  stillness_.take(value, gap);
+  stillness_.take(raw, value - raw, gap);
   value_ = value;
   time_ = time;
   measured_at_ = measured_at;
@@ -94,7 +94,7 @@ bool ProbeTrack::insists(Now now) const {
 
 void ProbeTrack::believe_doubted(Now now) {
   auto doubted = doubted_.value();
-  take(doubted.value, now.wall, now);
+  take(doubted.value, raw_ ? raw_->value : doubted.value, now.wall, now);
   doubted.believed = true;
   doubted_ = doubted;
 }
@@ -105,7 +105,8 @@ std::optional<Millis> ProbeTrack::stuck_for() const {
 
 Millis ProbeTrack::patience() const {
   if (by_hand()) return std::max(held_for_, news_span(sensor_, quantity_));
-  return std::max({held_for_, rhythm_.gap() * 5 / 2, facts(quantity_).changes_slowly ? Millis(3h) : least_patience});
+  return std::max({held_for_, rhythm_.holds_for(heard_at_ - measured_at_),
+                   facts(quantity_).changes_slowly ? Millis(3h) : least_patience});
 }
 
 ProbeMemory ProbeTrack::memory(std::string_view pond) const {

@@ -28,7 +28,8 @@ class ProbeTrack {
   ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from);
 
   [[nodiscard]] bool has_newer_than(Time time, Now now) const;
-  Quality take(double value, Time time, Now now);
+  // `raw` is the value before any correction.
+  Quality take(double value, double raw, Time time, Now now);
   // What it said before any correction, during maintenance too. People calibrate from it.
   void note_raw(Measurement raw) { raw_ = raw; }
   void take_fault(std::string reason, Now now);
@@ -36,6 +37,7 @@ class ProbeTrack {
   void take_missed_poll(std::string reason, Now now);
   // Its value holds this long at least, as it does until the next round in a pond read by hand.
   void hold_for(Millis span) { held_for_ = span; }
+  [[nodiscard]] bool held() const { return held_for_ > 0ms; }
 
   // A value that does not count as the water now, but may be it. `late` if that is only because of its time.
   void take_doubted(double value, Time time, bool late, Now now);

@@ -21,9 +21,18 @@ void Rhythm::note_report(Millis steady, Millis replaced_age) {
   if (reported_at_ && steady - *reported_at_ <= slowest_rhythm) {
     const auto waited = steady - *reported_at_;
     const auto lateness = replaced_age - waited;
-    add(lateness > late_after && lateness <= news_limit ? std::min(replaced_age, slowest_rhythm) : waited);
+    // A value holds for two and a half gaps, which is to come to that many waits and the lateness just once.
+    const bool late = lateness > late_after && lateness <= news_limit;
+    add(late ? std::min(waited + lateness * 2 / 5, slowest_rhythm) : waited);
+    last_wait_ = waited;
+    late_gap_stays_ = static_cast<std::uint8_t>(late ? seconds_.size() : std::max<std::size_t>(late_gap_stays_, 1) - 1);
   }
   reported_at_ = steady;
+}
+
+// A logger that has stopped being late gets no more time for that.
+Millis Rhythm::holds_for(Millis lateness) const {
+  return late_gap_stays_ > 0 ? std::min(gap_ * 5 / 2, last_wait_ * 5 / 2 + lateness) : gap_ * 5 / 2;
 }
 
 void Rhythm::add(Millis gap) {

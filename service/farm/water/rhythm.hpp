@@ -24,6 +24,8 @@ class Rhythm {
 
   // Zero until two gaps have been seen.
   [[nodiscard]] Millis gap() const { return gap_; }
+  // Two and a half gaps, for a value that came this late.
+  [[nodiscard]] Millis holds_for(Millis lateness) const;
   // About every minute, or more often.
   [[nodiscard]] bool quick() const { return gap_ > 0ms && gap_ <= 80s; }
   // All that is known of a new probe fits one that reports only now and then.
@@ -37,6 +39,8 @@ class Rhythm {
   bool came_again_soon_ = false;
   std::optional<Millis> reported_at_;
   Millis gap_{};
+  Millis last_wait_{};
+  std::uint8_t late_gap_stays_ = 0;  // For how many more reports one of the gaps includes lateness.
 };
 
 }  // namespace pondwatch

@@ -1,5 +1,6 @@
 #include "service/farm/water/screening.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace pondwatch {
@@ -15,6 +16,7 @@ void PercentDoubt::take_refused(double number, std::optional<double> believed, M
   const bool could_be_percent = number > 25 && number <= 300;
   const bool rose_on_a_sunny_day = believed && possible(Quantity::oxygen, number) && number <= 3 * *believed;
   if (!could_be_percent || (rose_on_a_sunny_day && !percentage_)) return;
+  run_ = percentage_ ? std::min(run_ + 1, longest_glitch + 1) : 1;
   percentage_ = number;
   raised_at_ = steady;
 }
@@ -24,7 +26,10 @@ void PercentDoubt::take_possible(double number, std::optional<double> believed, 
   constexpr Millis no_pond_stays_so_low = 24h;
   if (!percentage_) return;
   const double as_mg_l = *percentage_ / 100 * saturated;
-  const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || (believed && number <= *believed + 3);
+  // Only after a glitch does the last believed value say anything. Hours later, a crash to 4% would fit it too.
+  const bool as_before = run_ <= longest_glitch && believed && number <= *believed + 3;
+  const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || as_before;
+  run_ = std::min(run_ + 1, longest_glitch + 1);
   const bool is_mg_l = (number < *percentage_ / 4 && fits) || steady - raised_at_ > no_pond_stays_so_low;
   percentage_ = is_mg_l ? std::nullopt : std::optional(number);
 }

@@ -16,7 +16,8 @@ bool is_thermometer_fault(const Band& band, double before, Millis span, double t
 class PercentDoubt {
  public:
   PercentDoubt() = default;
-  PercentDoubt(std::optional<double> percentage, Millis steady) : percentage_(percentage), raised_at_(steady) {}
+  PercentDoubt(std::optional<double> percentage, Millis steady)
+      : percentage_(percentage), raised_at_(steady), run_(percentage ? longest_glitch + 1 : 0) {}
 
   // A number that was refused as mg/L. `believed` is the probe's last value that was not.
   void take_refused(double number, std::optional<double> believed, Millis steady);
@@ -29,8 +30,11 @@ class PercentDoubt {
   [[nodiscard]] std::optional<double> percentage() const { return percentage_; }
 
  private:
+  static constexpr int longest_glitch = 2;
+
   std::optional<double> percentage_;
   Millis raised_at_{};
+  int run_ = 0;  // Numbers since the doubt began.
 };
 
 }  // namespace pondwatch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pondwatch {
 namespace {
@@ -24,7 +25,7 @@ LongestSpells longest_spells(Quantity quantity, double value, bool fine) {
 
 }  // namespace
 
-Stillness::Stillness(const ProbeMemory& memory) : fine_(memory.fine) {
+Stillness::Stillness(const ProbeMemory& memory) : fine_(memory.fine), restored_(true) {
   const double value = memory.value.value_or(0);
   unchanged_ = {value, value, memory.unchanged_for};
   nearly_unchanged_ = {value, value, memory.nearly_unchanged_for};
@@ -37,7 +38,10 @@ void Stillness::Spell::extend(double value, Millis gap, double widest) {
   if (high - low > widest + rounding / 2) *this = {value, value};
 }
 
-void Stillness::take(double value, Millis gap) {
+void Stillness::take(double value, double correction, Millis gap) {
+  if (std::exchange(restored_, false)) {
+    for (auto* spell : {&unchanged_, &nearly_unchanged_, &flat_}) spell->low = spell->high -= correction;
+  }
   fine_ = fine_ || std::abs(value * 10 - std::round(value * 10)) > 1e-3;
   unchanged_.extend(value, gap, 0);
   nearly_unchanged_.extend(value, gap, 0.02);

@@ -12,8 +12,9 @@ class Stillness {
   Stillness() = default;
   explicit Stillness(const ProbeMemory& memory);
 
-  // `gap` is the time since the value before.
-  void take(double value, Millis gap);
+  // `value` is the probe's own, so that calibrating a stuck probe is no sign of life. `gap` is the time since the value
+  // before.
+  void take(double value, double correction, Millis gap);
 
   // Since how long, if that is longer than living water stands still.
   [[nodiscard]] std::optional<Millis> stuck_for(Quantity quantity) const;
@@ -32,7 +33,8 @@ class Stillness {
   Spell unchanged_;
   Spell nearly_unchanged_;
   Spell flat_;
-  bool fine_ = false;  // It resolves less than 0.1.
+  bool fine_ = false;      // It resolves less than 0.1.
+  bool restored_ = false;  // The spells hold the stored value, which had been corrected.
 };
 
 }  // namespace pondwatch

@@ -44,7 +44,9 @@ class Water {
   // Takes low oxygen as measured now where a probe keeps sending it with old times.
   void believe_insistent_lows(Now now);
   // Forgets the values entered by hand for that time, unless newer ones have replaced them.
-  void withdraw(const TimedValues& entered);
+  void withdraw(const TimedValues& entered, Now now);
+  // The clock has stepped, and the next round with it.
+  void follow_rounds(Now now);
   // Each quantity's value for the sample that ends: the mean of its readings, else the last one if that still holds.
   Values close_sample(Time end, Now now);
   // The probes heard or forgotten since the last call.
@@ -100,7 +102,7 @@ class Water {
   void screen_percentages(LoggedReading& logged, Now now);
   std::optional<double> take_value(LoggedReading& logged, Quantity quantity, Now now);
   void take_faults(LoggedReading& logged, Now now);
-  void hold_newest_until_next_round(Quantity quantity);
+  void hold_newest_until_next_round(Quantity quantity, Now now);
   std::size_t find_or_add(std::string_view sensor, Quantity quantity, Now now);
   void forget(std::size_t index);
   void forget_abandoned(Now now);

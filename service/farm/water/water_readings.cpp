@@ -19,7 +19,7 @@ void Water::restore(const ProbeMemory& memory, Now now, Time trusted_from) {
   // A round's reading holds for hours, far longer than a box takes to start again.
   probes_[find_or_add(memory.sensor, memory.quantity, now)] =
       ProbeTrack(memory, now, pond_.read_by_hand ? Time{} : trusted_from);
-  if (memory.time <= now.wall + late_after) hold_newest_until_next_round(memory.quantity);
+  if (memory.time <= now.wall + late_after) hold_newest_until_next_round(memory.quantity, now);
 }
 
 Values Water::take(LoggedReading& logged, Now now) {
@@ -94,13 +94,16 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   const auto& sensor = logged.reading.sensor;
   const bool is_oxygen = quantity == Quantity::oxygen;
   const double raw = *logged.reading.values[quantity];
-  const double corrected = care_.corrected(sensor, quantity, raw, logged.time);
+  // A calibration stays in force when the box's clock goes back past it.
+  const double corrected = care_.corrected(sensor, quantity, raw, logged.clock_behind ? Time::max() : logged.time);
   logged.reading.values[quantity] = corrected;
   logged.flags[quantity] = Quality::not_evaluated;
   // No calibration talks a probe out of severe oxygen, nor ends the alarm before the probe itself would.
   const bool raw_is_severe =
       is_oxygen && band(quantity).low_level(raw, clearing_margin(quantity, band(quantity))) == Level::severe;
-  const double value = raw_is_severe ? std::min(raw, corrected) : corrected;
+  auto value = raw_is_severe ? std::min(raw, corrected) : corrected;
+  // A probe whose clock is behind dates its readings before a calibration that is meant for them.
+  if (is_oxygen) value = std::min(value, care_.corrected(sensor, quantity, raw, Time::max()));
 
   const auto age = now.wall - logged.time;
   const auto sample = sample_end(logged.time);
@@ -117,9 +120,9 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   }
   const bool is_newest = logged.counts() && !probe.has_newer_than(logged.time, now);
   if (is_newest) {
-    logged.flags[quantity] = probe.take(value, logged.time, now);
+    logged.flags[quantity] = probe.take(value, raw, logged.time, now);
     tallies_[index].changed = true;
-    hold_newest_until_next_round(quantity);
+    hold_newest_until_next_round(quantity, now);
   }
   if (is_oxygen && !probe.by_hand() && (!is_newest || probe.stale(now.steady))) {
     probe.take_doubted(value, logged.time, !logged.maintenance, now);
@@ -158,23 +161,30 @@ void Water::believe_insistent_lows(Now now) {
   }
 }
 
-void Water::hold_newest_until_next_round(Quantity quantity) {
+void Water::hold_newest_until_next_round(Quantity quantity, Now now) {
   if (!pond_.read_by_hand) return;
   const auto* latest = newest(quantity);
   for (auto& probe : probes_) {
     if (probe.quantity() != quantity) continue;
     const bool holds = &probe == latest && !is_probe(probe);
-    probe.hold_for(holds ? round_after(pond_, farm_.zone, probe.time()) + round_may_take - probe.time() : 0ms);
+    const auto measured = now.wall - probe.age(now.steady);  // By the clock as it is now.
+    probe.hold_for(holds ? round_after(pond_, farm_.zone, measured) + round_may_take - measured : 0ms);
   }
 }
 
-void Water::withdraw(const TimedValues& entered) {
+void Water::follow_rounds(Now now) {
+  for (const auto& probe : probes_) {
+    if (probe.held()) hold_newest_until_next_round(probe.quantity(), now);
+  }
+}
+
+void Water::withdraw(const TimedValues& entered, Now now) {
   for (auto index = probes_.size(); index-- > 0;) {
     const auto quantity = probes_[index].quantity();
     if (probes_[index].sensor() != hand_sensor || probes_[index].time() != entered.time || !entered.values[quantity])
       continue;
     forget(index);
-    hold_newest_until_next_round(quantity);
+    hold_newest_until_next_round(quantity, now);
   }
 }
 

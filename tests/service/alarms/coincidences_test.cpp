@@ -1,0 +1,232 @@
+// Faults that each do no harm alone, and together left a pond unwatched.
+#include "tests/service/alarms/alarm_rig.hpp"
+
+namespace pondwatch::test {
+namespace {
+
+void both_send(AlarmRig& rig, double a, double b, Millis span) {
+  for (int i = 0; i < span / 1min; ++i, rig.pass(1min)) {
+    rig.send(a + 0.01 * (i % 7), "a");
+    rig.send(b + 0.01 * (i % 7), "b");
+  }
+}
+
+Json calibration(double measured, double actual) {
+  return {{"type", "calibration"},
+          {"sensor", "sonde"},
+          {"quantity", "do_mg_l"},
+          {"points", Json::array({{{"measured", measured}, {"actual", actual}}})}};
+}
+
+TEST(TwoProbes, OneThatRecoversAndCrashesAgainEndsTheShelving) {
+  AlarmRig rig;
+  both_send(rig, 2, 2.5, 5min);
+  rig.acknowledge({{"shelve_min", 480}});
+  both_send(rig, 2, 7, 1h);
+  EXPECT_FALSE(rig.siren);
+  both_send(rig, 2, 2.5, 1min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(TwoProbes, EachIsHeldToTheValueThatThePersonSaw) {
+  AlarmRig rig;
+  both_send(rig, 2.2, 2.1, 1min);
+  rig.acknowledge({{"level", "severe"}, {"value", 2.9}});
+  EXPECT_FALSE(rig.siren);
+  both_send(rig, 1.9, 2.1, 1min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(TwoProbes, MaintenanceOfOneDoesNotAnswerForTheOtherDying) {
+  AlarmRig rig;
+  both_send(rig, 8, 8, 20min);
+  rig.enter({{"type", "maintenance"}, {"sensor", "a"}, {"minutes", 480}});
+  both_send(rig, 8, 8, 30min);
+  rig.pass(61min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(SlowProbe, SevereWaterEnteredLateRingsIfTheProbeHasSaidNothingSince) {
+  AlarmRig rig;
+  rig.hold(8, 4h, {.gap = 30min});
+  rig.pass(20min);
+  rig.by_hand(2, 40min);
+  rig.pass(10s);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(SlowProbe, HasItsTimeToReportAfterMaintenance) {
+  AlarmRig rig;
+  rig.hold(3.5, 4h, {.gap = 30min});
+  rig.pass(15min);
+  rig.enter({{"type", "maintenance"}, {"minutes", 25}});
+  rig.pass(45min);
+  EXPECT_EQ(rig.rings(), 0);
+}
+
+TEST(SlowProbe, ThatUploadsLateIsMissedAfterTwoAndAHalfUploads) {
+  AlarmRig rig;
+  for (int i = 0; i < 12; ++i, rig.pass(30min)) {
+    for (const Millis ago : {27min, 17min, 7min}) {
+      rig.publish("p1", "telemetry", {{"time", rig.time(ago + 1min * (i % 2) + 10s)}, {"do_mg_l", 8 + 0.1 * (i % 3)}});
+    }
+  }
+  rig.pass(47min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(SlowProbe, ThatIsNoLongerLateGetsNoTimeForLateness) {
+  AlarmRig rig;
+  for (int i = 0; i < 12; ++i, rig.pass(30min)) {
+    const Millis late = i < 10 ? 20min + 9min * (i % 2) : 0min;
+    rig.publish("p1", "telemetry", {{"time", rig.time(late)}, {"do_mg_l", 8 + 0.1 * (i % 3)}});
+  }
+  rig.pass(47min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Stocking, APondWhoseSlowProbeIsDeadRingsWithinTheHour) {
+  AlarmRig rig;
+  rig.enter({{"type", "dry"}});
+  rig.hold(8, 4h, {.gap = 30min});
+  rig.pass(3h);
+  rig.stock();
+  rig.pass(61min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Stocking, ALowRoundFromBeforeItMakesTheNextOneUrgent) {
+  AlarmRig rig({.pond_keys = "oxygen_by = 'hand'\nrounds = ['12:00', '18:00']"});
+  rig.enter({{"type", "dry"}});
+  rig.by_hand(3.5);
+  rig.pass(3h);
+  rig.stock();
+  rig.pass(3h + 32min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Distrust, ACalibrationCountsForAProbeWhoseClockIsBehind) {
+  AlarmRig rig;
+  rig.enter(calibration(8, 7));
+  rig.publish("p1", "telemetry", {{"sensor", "sonde"}, {"time", rig.time(20min)}, {"do_mg_l", 3.6}});
+  rig.pass(10s);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
+TEST(Distrust, AnAbsurdlyHighValueIsARecoveryFromLowOxygenToo) {
+  AlarmRig rig({.species = "rainbow_trout"});
+  rig.hold(2.7, 5min);
+  rig.acknowledge({{"shelve_min", 240}});
+  rig.hold(34, 20min);
+  rig.hold(2.1, 1min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(PowerCuts, ASecondOneRingsWhileTheFirstStillWaitsForASlowProbe) {
+  AlarmRig rig({.ponds = {"p1", "p2", "p3"}});
+  const AlarmRig::Probe quick{.ponds = {"p1", "p2"}};
+  for (int i = 0; i < 6; ++i) {
+    rig.send(8 + 0.1 * i, "logger", "p3");
+    rig.hold(8, 15min, quick);
+  }
+  rig.pass(2h);
+  rig.acknowledge();
+  EXPECT_FALSE(rig.siren);
+  rig.hold(8, 5min, quick);
+  rig.pass(2min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(PowerCuts, AnAnswerDoesNotCoverAProbeThatComesBackWithImpossibleNumbers) {
+  AlarmRig rig({.ponds = {"p1", "p2"}});
+  rig.hold(8, 30min, {.ponds = {"p1", "p2"}});
+  rig.pass(2h);
+  rig.acknowledge();
+  rig.hold(85, 2min);
+  EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(PowerCuts, TheNewestOfABacklogCountsWhenItsClockIsAhead) {
+  AlarmRig rig;
+  const auto send = [&](const char* boot, int seq, Millis ago, double oxygen) {
+    rig.publish("p1", "telemetry", {{"time", rig.time(ago - 5h)}, {"boot", boot}, {"seq", seq}, {"do_mg_l", oxygen}});
+  };
+  send("before", 170, 3h, 7);
+  send("after", 0, 0ms, 0.7);
+  rig.pass(10s);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
+TEST(Distrust, PercentagesStayDistrustedThroughASuddenCrash) {
+  AlarmRig rig;
+  rig.hold(7, 20min);
+  rig.hold(95, 2h);
+  rig.hold(4.4, 10min);
+  EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
+}
+
+TEST(Distrust, CalibratingAStuckProbeDoesNotReviveIt) {
+  AlarmRig rig;
+  const auto stay = [&](Millis span) {
+    for (int i = 0; i < span / 5min; ++i, rig.pass(5min)) rig.send(6.51);
+  };
+  stay(3h);
+  ASSERT_EQ(rig.enter(calibration(6.51, 7)).verdict, Verdict::accepted);
+  stay(10min);
+  EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
+  rig.restart();
+  stay(10min);
+  EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
+}
+
+TEST(ClockSetBack, MaintenanceEndsAndDoesNotComeRoundAgain) {
+  for (const bool restarts : {false, true}) {
+    AlarmRig rig;
+    rig.hold(8, 20min);
+    rig.enter({{"type", "maintenance"}, {"minutes", 240}});
+    rig.hold(8, 10min);
+    rig.now.wall -= 1h;
+    rig.hold(8, 70min);
+    if (restarts) rig.restart();
+    rig.hold(2, 1min);
+    EXPECT_TRUE(rig.siren);
+  }
+}
+
+TEST(ClockSetBack, AStockingFollowsTheHarvestBeforeIt) {
+  AlarmRig rig;
+  rig.stock();
+  rig.hold(8, 20min);
+  rig.enter({{"type", "harvest"}, {"weight_kg", 1500}, {"final", true}});
+  rig.now.wall -= 6h;
+  rig.stock();
+  rig.hold(2, 1min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(ClockSetBack, TheCalibrationEnteredLastStaysInForce) {
+  AlarmRig rig;
+  rig.hold(8, 20min);
+  rig.enter(calibration(8, 7.5));
+  rig.now.wall -= 6h;
+  rig.hold(3.4, 1min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+  rig.enter(calibration(8, 7));
+  rig.now.wall += 7h;
+  rig.hold(8, 1min);
+  EXPECT_NEAR(rig.state().values[Quantity::oxygen].value(), 7, 0.01);
+}
+
+TEST(ClockSetBack, AHandReadingHoldsUntilTheRoundThatIsNowNext) {
+  AlarmRig rig({.pond_keys = "oxygen_by = 'hand'\nrounds = ['06:00', '13:45']"});
+  rig.by_hand(8);
+  rig.now.wall -= 4h;
+  rig.pass(6h);
+  EXPECT_EQ(rig.rings(), 0);
+  rig.pass(1h);
+  EXPECT_TRUE(rig.siren);
+}
+
+}  // namespace
+}  // namespace pondwatch::test
