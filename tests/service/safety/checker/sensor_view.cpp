@@ -1,0 +1,74 @@
+#include "tests/service/safety/checker/sensor_view.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/service/safety/checker/limits.hpp"
+
+namespace safety {
+
+void SensorView::Spell::extend(double value, Span gap, double widest) {
+  *this = {std::min(low, value), std::max(high, value), length + gap};
+  if (high - low > widest + 1e-6) *this = {value, value};
+}
+
+// One that is too high for mg/L gives the rest away. But if they drop in one step to what the pond last had in mg/L,
+// or after what might be a glitch, that is just how a probe looks that has been put right.
+bool SensorView::is_plainly_percent(const Report& report) {
+  const auto& last = last_percentage_;
+  const bool looks_put_right = report.number < last.number / 4 &&
+                               (plain_percentages_ <= 2 || std::abs(report.number - last.truth) < last.truth / 3);
+  const bool plain = report.number > limits::most_mg_l || (plain_percentages_ > 0 && !looks_put_right);
+  plain_percentages_ = report.percent && plain ? plain_percentages_ + 1 : 0;
+  if (report.percent) last_percentage_ = report;
+  return plain_percentages_ > 0;
+}
+
+bool SensorView::take(const Report& report, double value, Moment measured, bool lifted, double severe) {
+  if (measured < measured_ || (measured == measured_ && !report.by_hand())) return false;
+  if (is_plainly_percent(report)) return false;
+
+  gap_ = report.gap;
+  const auto since_last = lifted ? 0s : std::min(measured - measured_, gap_);
+  unchanged_.extend(report.number, since_last, 0);
+  nearly_unchanged_.extend(report.number, since_last, limits::nearly_unchanged);
+  const bool stuck =
+      unchanged_.length > limits::longest_unchanged || nearly_unchanged_.length > limits::longest_nearly_unchanged;
+  // Nobody can know better than its arrival when a reading with a wrong time was taken.
+  const auto arrived = measured + report.age;
+  if (!stuck) believed_ = report.clock_error == 0s ? measured : arrived;
+  const bool stopped = measured + report.clock_error == measured_ + clock_error_;
+  const bool same_clock = stopped || report.clock_error == clock_error_;
+  clock_error_ = report.clock_error;
+  measured_ = measured;
+  value_ = value;
+  lifted_ = lifted;
+  lies_ = std::abs(value - report.truth) > limits::least_change;
+
+  // One message with an old time cannot be told from a backlog. A second, a minute or more later, can.
+  same_clock_since_ = same_clock ? same_clock_since_.value_or(arrived) : arrived;
+  severe_ =
+      !lifted && value < severe && (clock_error_ >= -limits::clocks_agree || arrived - *same_clock_since_ >= 1min);
+
+  const bool shows_trend = clock_error_ == 0s && !lifted;
+  if (!shows_trend || report.by_hand()) last_hour_.clear();
+  while (!last_hour_.empty() && measured - last_hour_.front().first > 1h) last_hour_.pop_front();
+  if (shows_trend && (last_hour_.empty() || measured - last_hour_.back().first >= 5min)) {
+    last_hour_.emplace_back(measured, value);
+  }
+  return true;
+}
+
+Span SensorView::holds_for() const {
+  return by_hand() ? limits::hand_reading_holds : std::max(limits::probe_holds, gap_ * 5 / 2);
+}
+
+bool SensorView::falling_to(double limit) const {
+  return std::ranges::any_of(last_hour_, [&](const auto& earlier) {
+    const auto span = measured_ - earlier.first;
+    const double fall = earlier.second - value_;
+    return span >= 30min && fall >= 1 && value_ - fall * (2.0h / span) < limit;
+  });
+}
+
+}  // namespace safety

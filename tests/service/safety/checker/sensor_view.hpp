@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "tests/service/safety/checker/observations.hpp"
+
+namespace safety {
+
+// What one probe or the hand meter has said, and how far a careful person could believe it.
+class SensorView {
+ public:
+  // `value` is the report's number after calibration. One from a probe that may be `lifted` out of the water calls for
+  // no alarm. Returns whether it is the sensor's newest word in mg/L.
+  bool take(const Report& report, double value, Moment measured, bool lifted, double severe);
+  void forget_clock() { same_clock_since_.reset(); }
+
+  [[nodiscard]] bool by_hand() const { return gap_ == 0s; }
+  [[nodiscard]] double value() const { return value_; }
+  [[nodiscard]] Moment measured() const { return measured_; }
+  // Of its last value that could be believed.
+  [[nodiscard]] Moment believed() const { return believed_; }
+  [[nodiscard]] Span holds_for() const;
+  [[nodiscard]] bool says_severe() const { return severe_; }
+  [[nodiscard]] bool lifted() const { return lifted_; }
+  [[nodiscard]] bool lies() const { return lies_; }
+  // By 1 mg/L or more in the last half hour to an hour, at a rate that reaches `limit` in two hours.
+  [[nodiscard]] bool falling_to(double limit) const;
+
+ private:
+  struct Spell {
+    double low = 0;
+    double high = 0;
+    Span length{};
+
+    void extend(double value, Span gap, double widest);
+  };
+
+  bool is_plainly_percent(const Report& report);
+
+  Span gap_{};
+  double value_ = 0;
+  Moment measured_ = -1000h;
+  Moment believed_ = -1000h;
+  bool severe_ = false;
+  bool lies_ = false;
+  bool lifted_ = false;
+  int plain_percentages_ = 0;  // Since one was too high for mg/L.
+  Report last_percentage_;
+  Span clock_error_{};
+  std::optional<Moment> same_clock_since_;  // By arrival, and in this run of the daemon.
+  Spell unchanged_;
+  Spell nearly_unchanged_;
+  std::deque<std::pair<Moment, double>> last_hour_;
+};
+
+}  // namespace safety
