@@ -206,7 +206,12 @@ Millis BlindWatch::blind_for(Now now) const {
 
 std::optional<Time> BlindWatch::round_due(Now now) const {
   if (!pond_.read_by_hand || !watched_since_) return std::nullopt;
-  return round_after(pond_, context_.farm.zone, now.wall - blind_for(now));
+  const auto& zone = context_.farm.zone;
+  // A reading that still held at the stocking keeps its round, which the stocking itself might count for.
+  if (const auto* last = water_.newest(Quantity::oxygen); last != nullptr && !last->stale(*watched_since_)) {
+    return round_after(pond_, zone, now.wall - last->age(now.steady));
+  }
+  return round_after(pond_, zone, now.wall - blind_for(now));
 }
 
 bool BlindWatch::overdue(Now now) const {

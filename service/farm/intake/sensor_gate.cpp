@@ -5,15 +5,17 @@
 namespace pondwatch {
 
 // After an outage a driver sends its current reading first, and straight after it the backlog, earlier runs' too.
-// Lower numbers that go on for longer than a backlog takes are a counter that has started again.
+// Lower numbers that come later than that, or go on for longer than a backlog takes, are a counter that has started
+// again.
 bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
   constexpr Millis longest_backlog = 2min;
+  constexpr Time earliest_set_clock = std::chrono::sys_days{std::chrono::year{2005} / 1 / 1};
   const auto& reading = logged.reading;
-  // A clock that is ahead still gives the order. One that is behind may have started again with each run.
-  const bool stamped_later = stamp && reading.time > stamp && reading.time > logged.received;
-  const bool follows_newer =
-      reading.boot == boot ? reading.seq < seq : std::chrono::abs(logged.received - received) < 5s;
-  if (follows_newer && !stamped_later) {
+  const auto quiet_for = std::chrono::abs(logged.received - received);
+  const bool follows_newer = reading.boot == boot ? reading.seq < seq && quiet_for < longest_backlog : quiet_for < 5s;
+  // A wrong clock still gives the order, unless it starts again with each run.
+  const bool clock_is_wrong = stamp >= earliest_set_clock && std::chrono::abs(*stamp - received) > longest_backlog;
+  if (follows_newer && !(clock_is_wrong && reading.time > stamp)) {
     older_since = older_since.value_or(logged.received);
     if (std::chrono::abs(logged.received - *older_since) < longest_backlog) return false;
   }

@@ -57,7 +57,8 @@ TEST(SlowProbe, SevereWaterEnteredLateRingsIfTheProbeHasSaidNothingSince) {
 
 TEST(SlowProbe, HasItsTimeToReportAfterMaintenance) {
   AlarmRig rig;
-  rig.hold(3.5, 4h, {.gap = 30min});
+  rig.hold(8, 3h, {.gap = 30min});
+  rig.hold(3.5, 1h, {.gap = 30min});
   rig.pass(15min);
   rig.enter({{"type", "maintenance"}, {"minutes", 25}});
   rig.pass(45min);
@@ -103,6 +104,39 @@ TEST(Stocking, ALowRoundFromBeforeItMakesTheNextOneUrgent) {
   rig.stock();
   rig.pass(3h + 32min);
   EXPECT_TRUE(rig.siren);
+}
+
+TEST(Stocking, JustBeforeARoundDoesNotCountAsThatRound) {
+  AlarmRig rig({.pond_keys = "oxygen_by = 'hand'\nrounds = ['12:00', '18:00']"});
+  rig.enter({{"type", "dry"}});
+  rig.by_hand(8);
+  rig.pass(5h);
+  rig.stock();
+  rig.pass(2h + 2min);
+  EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
+}
+
+TEST(SlowProbe, ItsSevereValueCountsAgainWhenMaintenanceRunsOut) {
+  AlarmRig rig;
+  rig.hold(8, 3h, {.sensor = "slow", .gap = 30min});
+  rig.send(2, "slow");
+  rig.enter({{"type", "maintenance"}, {"sensor", "slow"}, {"minutes", 15}});
+  rig.hold(8, 25min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
+TEST(SlowProbe, WithAWrongClockIsJudgedAtOnceWhenItsCounterStartsAgain) {
+  for (const bool stopped : {false, true}) {
+    AlarmRig rig;
+    const auto first = rig.time(2h);
+    const auto send = [&](int seq, double oxygen) {
+      const auto time = stopped ? first : rig.time(2h);
+      rig.publish("p1", "telemetry", {{"time", time}, {"boot", "b"}, {"seq", seq}, {"do_mg_l", oxygen}});
+    };
+    for (int i = 0; i < 6; ++i, rig.pass(15min)) send(600 + i, 8 + 0.1 * i);
+    send(0, 2);
+    EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+  }
 }
 
 TEST(Distrust, ACalibrationCountsForAProbeWhoseClockIsBehind) {
