@@ -28,6 +28,7 @@ struct Report {
   std::string sensor;
   Span gap{};  // Between its sensor's messages. Zero for a person.
   Span age{};
+  Moment taken{};  // Tells which of two is newer.
   double number = 0;
   double truth = 0;      // The pond's oxygen when it was measured.
   bool percent = false;  // The number is % saturation, and does not say so.

@@ -21,7 +21,11 @@ void PondView::take(const Report& report, Moment now) {
   const auto times = {measured, measured + report.clock_error, now};
   const auto may_be_lifted = [&](Moment time) { return maintenance_at(report.sensor, time) != nullptr; };
   const bool excused = !report.by_hand() && std::ranges::any_of(times, may_be_lifted);
-  if (!sensor.take(report, value, measured, excused, facts_.severe) || excused) return;
+  if (!sensor.take(report, value, measured, excused, facts_)) return;
+  if (excused) {
+    at_risk_ = at_risk_ && value < facts_.low;  // It may count, and then it is the last that was known.
+    return;
+  }
   heard_.insert(report.sensor);
 
   // However late a person enters severe water, it is the last that anyone knows.

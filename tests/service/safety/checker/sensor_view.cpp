@@ -24,12 +24,14 @@ bool SensorView::is_plainly_percent(const Report& report) {
   return plain_percentages_ > 0;
 }
 
-bool SensorView::take(const Report& report, double value, Moment measured, bool lifted, double severe) {
-  if (measured < measured_ || (measured == measured_ && !report.by_hand())) return false;
-  if (is_plainly_percent(report)) return false;
+bool SensorView::take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond) {
+  if (report.taken < taken_ || (report.taken == taken_ && !report.by_hand())) return false;
+  taken_ = report.taken;
+  // A number that is low as mg/L is bad news in either unit.
+  if (is_plainly_percent(report) && report.number >= pond.medium) return false;
 
   gap_ = report.gap;
-  const auto since_last = lifted ? 0s : std::min(measured - measured_, gap_);
+  const auto since_last = lifted ? 0s : std::clamp(measured - measured_, 0s, gap_);
   unchanged_.extend(report.number, since_last, 0);
   nearly_unchanged_.extend(report.number, since_last, limits::nearly_unchanged);
   const bool stuck =
@@ -48,7 +50,7 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
   // One message with an old time cannot be told from a backlog. A second, a minute or more later, can.
   same_clock_since_ = same_clock ? same_clock_since_.value_or(arrived) : arrived;
   severe_ =
-      !lifted && value < severe && (clock_error_ >= -limits::clocks_agree || arrived - *same_clock_since_ >= 1min);
+      !lifted && value < pond.severe && (clock_error_ >= -limits::clocks_agree || arrived - *same_clock_since_ >= 1min);
 
   const bool shows_trend = clock_error_ == 0s && !lifted;
   if (!shows_trend || report.by_hand()) last_hour_.clear();

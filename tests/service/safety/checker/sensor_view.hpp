@@ -12,7 +12,7 @@ class SensorView {
  public:
   // `value` is the report's number after calibration. One from a probe that may be `lifted` out of the water calls for
   // no alarm. Returns whether it is the sensor's newest word in mg/L.
-  bool take(const Report& report, double value, Moment measured, bool lifted, double severe);
+  bool take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond);
   void forget_clock() { same_clock_since_.reset(); }
 
   [[nodiscard]] bool by_hand() const { return gap_ == 0s; }
@@ -40,6 +40,7 @@ class SensorView {
 
   Span gap_{};
   double value_ = 0;
+  Moment taken_ = -1000h;
   Moment measured_ = -1000h;
   Moment believed_ = -1000h;
   bool severe_ = false;

@@ -149,7 +149,9 @@ void People::measure(std::size_t pond) {
     const auto typed_time = age == 0s ? std::nullopt : std::optional(scene_.now + box_.clock_error() - age);
     box_.send(pond, {.sensor = "hand", .stamp = typed_time, .number = number});
   }
-  checker_.pond(pond).take(Report{.sensor = "hand", .age = age, .number = number, .truth = truth}, checker_.now());
+  checker_.pond(pond).take(
+      Report{.sensor = "hand", .age = age, .taken = scene_.now - age, .number = number, .truth = truth},
+      checker_.now());
   scene_.count("hand reading", fmt::format("{} {} aged {} s", ponds_[pond].facts.id, number, age.count()));
 }
 
