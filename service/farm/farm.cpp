@@ -106,10 +106,15 @@ void Farm::take(const PondSettings& settings, const FeedResult& result, Now now)
   touch(settings, now);
 }
 
-Receipt Farm::acknowledge(Alert alert, const AlertAck& ack, Now now) {
+Receipt Farm::acknowledge(Alert alert, AlertAck ack, Now now) {
   follow_clock(now);
   const auto* settings = context_.farm.find(alert.pond);
   auto& book = settings != nullptr ? pond(*settings).book() : book_;
+  // Whoever answers a warning that has ended knows of no water much under the limit that it named.
+  if (settings != nullptr && alert.subject == Subject{AlertKind::forecast, Quantity::oxygen} &&
+      alert.level == Level::none && !ack.value) {
+    if (const auto& limits = settings->species.bands[Quantity::oxygen].under) ack.value = limits->back();
+  }
   if (const auto* lead = book.lead(alert.incident)) {
     if (outdated(ack, alert, *lead)) {
       return {ack.id, Verdict::refused,

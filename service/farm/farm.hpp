@@ -51,7 +51,7 @@ class Farm {
   Receipt take(const PondSettings* pond, Record record, Now now, const PondRecords::LoadHistory& load = {});
   void take(const PondSettings& pond, const FeedResult& result, Now now);
   // Answers the incident of this alert, which is open or has ended. Refused if the person saw better water.
-  Receipt acknowledge(Alert alert, const AlertAck& ack, Now now);
+  Receipt acknowledge(Alert alert, AlertAck ack, Now now);
   [[nodiscard]] const Alert* find_open(std::string_view id) const;
   // With its latest value, and a message that is true now.
   [[nodiscard]] Alert present(const Alert& alert, Now now) const;

@@ -106,9 +106,14 @@ void OutageWatch::announce(Level level, bool has_grown, Now now) {
                             texts(power_cut_ ? "alerts.power_cut" : "alerts.outage",
                                   {{"time", context_.farm.zone.format(now.wall - (now.steady - since))}})};
   if (level > book_.level(outage_subject())) return book_.set(condition, now.wall);
-  // A second power cut can come while the first still waits for a slow probe. Nobody has answered for that one.
-  const bool silent_again =
-      has_grown && alert->answered_at && hearing.last_value > steady_time_of(*alert->answered_at, now);
+  // A second power cut can come while the first still waits for a slow probe, and a pond can be stocked meanwhile.
+  // Nobody has answered for those.
+  const auto answered_at = alert->answered_at ? steady_time_of(*alert->answered_at, now) : Millis::max();
+  const auto is_new = [&](Pond& pond) {
+    return pond.blindness().in_outage() &&
+           pond.blindness().watched_since() > std::max(answered_at, hearing.listening_since);
+  };
+  const bool silent_again = has_grown && (hearing.last_value > answered_at || std::ranges::any_of(ponds_, is_new));
   if (alert->level == Level::severe && (silent_again || acknowledged_for(*alert, blindness_answer_lasts, now.wall))) {
     book_.ask_again(condition, now.wall);
   }

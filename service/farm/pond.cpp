@@ -1,5 +1,7 @@
 #include "service/farm/pond.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "proto/base/strings.hpp"
@@ -9,6 +11,7 @@ namespace pondwatch {
 namespace {
 
 constexpr Millis backlog_settle_time = 3s;
+constexpr Millis longest_wait_for_backlog = 20s;  // One that never ends must not hold up a late hand reading.
 
 // A person who takes the trouble to measure need not do it twice.
 int easing_weight(const PondSettings& pond, std::string_view sensor) {
@@ -71,9 +74,11 @@ void Pond::take(LoggedReading& logged, Now now) {
   const bool live = now.wall - logged.time <= late_after;
   note_heard(logged, now);
   if (records_.dry()) return;
-  blind_watch_.watch_from(now.steady);
+  if (!is_hand(reading.sensor) || water_.in_use()) blind_watch_.watch_from(now.steady);
   if (!live || !logged.counts()) {
-    backlog_settles_ = now.wall + backlog_settle_time;
+    if (!backlog_settles_) backlog_began_ = now.steady;
+    if (!backlog_settles_ || now.steady - backlog_began_ < longest_wait_for_backlog)
+      backlog_settles_ = now.wall + backlog_settle_time;
     for (const auto quantity : measured_quantities) {
       if (news[quantity]) heard_late_[quantity] = true;
     }
@@ -225,7 +230,10 @@ std::vector<TimedValues> Pond::typed_values() const {
 void Pond::follow_correction(const std::vector<TimedValues>& before, Now now) {
   const auto entries = typed_values();
   auto withdrawn = before;
-  std::erase_if(withdrawn, [&](const TimedValues& entry) { return std::ranges::count(entries, entry) > 0; });
+  std::erase_if(withdrawn, [&](const TimedValues& entry) {
+    const auto from_then = std::ranges::lower_bound(entries, entry.time, {}, &TimedValues::time);
+    return std::find(from_then, entries.end(), entry) != entries.end();
+  });
   if (withdrawn.empty()) return;
   const auto ammonia_before = water_.for_alarms(now)[Quantity::ammonia];
   for (const auto& entry : withdrawn) water_.withdraw(entry, now);
@@ -239,6 +247,7 @@ void Pond::follow_correction(const std::vector<TimedValues>& before, Now now) {
       if (entry.values[quantity]) water_watch_.reconsider(quantity, *entry.values[quantity], now);
     }
   }
+  guard_.forget_last_known();
   judge_backlog(now);
 }
 
@@ -251,7 +260,8 @@ void Pond::follow_records(Now now) {
     }
     water_watch_.resume();
     blind_watch_.stop_watching();
-  } else if (records_.stocked() || !water_.probes().empty()) {
+    guard_.check({}, now);
+  } else if (records_.stocked() || water_.in_use()) {
     blind_watch_.watch_from(steady_time_of(records_.in_use_since().value_or(now.wall), now));
     backlog_settles_ = backlog_settles_.value_or(now.wall + backlog_settle_time);  // Maintenance may have ended.
   }

@@ -58,11 +58,10 @@ Prediction Pond::predict(Time time, Values values, Now now) const {
 }
 
 OxygenGuard::Evidence Pond::evidence(Now now) const {
-  OxygenGuard::Evidence evidence{
-      .may_hold_animals = !records_.dry() && (records_.stocked() || !water_.probes().empty()),
-      .newest_age = Millis::max(),
-      .in_maintenance = water_.care().maintenance_until("", now.wall).has_value(),
-      .farm_alerts = farm_book_.open()};
+  OxygenGuard::Evidence evidence{.may_hold_animals = !records_.dry() && (records_.stocked() || water_.in_use()),
+                                 .newest_age = Millis::max(),
+                                 .in_maintenance = water_.care().maintenance_until("", now.wall).has_value(),
+                                 .farm_alerts = farm_book_.open()};
   for (const auto& probe : water_.probes()) {
     if (probe.quantity() != Quantity::oxygen) continue;
     // A slow probe that has been put back is not due to report for a while.

@@ -1,6 +1,7 @@
 #include "service/store/reading_log.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace pondwatch::store {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 // Long enough for a redelivery after a restart. A device whose clock restarts at 1970 on every wake will honestly
 // send the same time and values again another day.
 constexpr Millis echo_lifetime = 10min;
+// Of the rows with one time, so that a device which gives thousands the same time costs no more than any other.
+constexpr int rows_compared = 32;
 
 // Of a reading as it arrived. It is stored, so it may never change.
 std::int64_t fingerprint(const LoggedReading& logged) {
@@ -54,7 +57,8 @@ Novelty ReadingLog::screen_repeats(sqlite::Database& database, LoggedReading& lo
   }
   if (reading.sequenced()) return screen_numbered(database, logged, now);
   if (!reading.time || !any_known(reading.values)) return Novelty::fresh;
-  if (*reading.time != logged.time) return echoes_.contains(screened_print_) ? Novelty::echo : Novelty::fresh;
+  if (echoes_.contains(screened_print_)) return *reading.time == logged.time ? Novelty::repeat : Novelty::echo;
+  if (*reading.time != logged.time) return Novelty::fresh;
   return drop_stored_values(database, reading, streams_.find(database, logged, now.steady).id) ? Novelty::fresh
                                                                                                : Novelty::repeat;
 }
@@ -85,7 +89,11 @@ bool ReadingLog::add(sqlite::Database& database, const LoggedReading& logged, st
   // A row that has its reading's own time and values is its own fingerprint, and a reading with no time or number has
   // no identity.
   const auto& reading = logged.reading;
-  const bool as_sent = reading.time == logged.time && fingerprint(logged) == screened_print_;
+  stream.with_last_time = std::exchange(stream.last_time, logged.time) == logged.time
+                              ? std::min(stream.with_last_time + 1, rows_compared)
+                              : 1;
+  const bool as_sent = reading.time == logged.time && stream.with_last_time < rows_compared / 2 &&
+                       fingerprint(logged) == screened_print_;
   const bool needs_print = !as_sent && (reading.time || reading.sequenced());
   const auto& row =
       rows_.emplace_back(logged, stream.id, ticket, needs_print ? std::optional(screened_print_) : std::nullopt);
@@ -135,17 +143,18 @@ bool ReadingLog::drop_stored_values(sqlite::Database& database, Reading& reading
     }
   };
   const auto [first, last] = waiting_by_time_.equal_range({reading.time.value(), stream});
-  for (auto entry = first; entry != last; ++entry) {
+  int compared = 0;
+  for (auto entry = first; entry != last && compared < rows_compared; ++entry, ++compared) {
     const auto& row = *entry->second;
     if (row.seq == seq) drop(row.echo, [&](std::size_t i) { return row.ticks[i]; });
   }
   static const auto sql =
-      fmt::format("SELECT echo{} FROM readings WHERE time = ? AND stream = ? AND seq IS ?", for_each_quantity(", {}"));
-  for (auto row = database.query(sql, reading.time, stream, seq); row.next();) {
+      fmt::format("SELECT seq, echo{} FROM readings WHERE time = ? AND stream = ? LIMIT ?", for_each_quantity(", {}"));
+  for (auto row = database.query(sql, reading.time, stream, rows_compared); row.next();) {
     const auto column = [&](int index) {
       return row.is_null(index) ? std::nullopt : std::optional(row.integer(index));
     };
-    drop(column(0), [&](std::size_t i) { return column(static_cast<int>(i) + 1); });
+    if (column(0) == seq) drop(column(1), [&](std::size_t i) { return column(static_cast<int>(i) + 2); });
   }
   return any_known(reading.values);
 }

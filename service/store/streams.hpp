@@ -28,6 +28,8 @@ class Streams {
     SeqSet seqs;                // The latest ranges; older ones are looked up.
     SeqSet unsaved_seqs;        // Those of `seqs` that are not in the database yet.
     std::int64_t highest = -1;  // A number above this is new without looking.
+    Time last_time;
+    int with_last_time = 0;  // Readings in a row.
     bool saved = false;
     Millis used{};
   };

@@ -85,10 +85,8 @@ void AlertBook::change(Alert& alert, const Condition& condition, Time now) {
 void AlertBook::clear(std::size_t index, const Condition& condition, Time now) {
   auto alert = std::move(open_[index]);
   open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(index));
-  // A warning that the water has caught up with leaves nothing more to be seen.
-  const auto* going_on = lead(alert.incident);
-  if (alert.subject.kind == AlertKind::forecast && going_on != nullptr && going_on->level >= Level::medium)
-    alert.unseen = Level::none;
+  // The alert that goes on stands for the incident.
+  if (lead(alert.incident) != nullptr) alert.unseen = Level::none;
   const auto was = std::move(alert.message);
   take_words(alert, condition);
   if (alert.message.empty()) alert.message = context_.texts("alerts.over", {{"message", was}});

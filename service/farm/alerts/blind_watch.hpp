@@ -17,6 +17,8 @@ class BlindWatch {
   void stop_watching();
   [[nodiscard]] bool watching() const { return watched_since_.has_value(); }
 
+  [[nodiscard]] std::optional<Millis> watched_since() const { return watched_since_; }
+
   void note(const Prediction& prediction, Now now) { risk_.note(prediction, now); }
   void review(Now now);
   // On the steady clock: when time alone next calls for a review.

@@ -11,8 +11,8 @@ namespace pondwatch {
 //   b. someone is being rung about it;
 //   c. a person has answered for it, for a bounded time;
 //   d. it went blind within the last hour, at low risk.
-// This checks the outcome and shares no logic with the rules that raise alerts, so that a mistake in them rings. Its
-// limits are a little wider than theirs, and it is silent as long as they are right.
+// This checks the outcome apart from the rules that raise alerts, so that a mistake in them rings. It shares with them
+// only which values are trusted. Its limits are a little wider than theirs, so it is silent while they are right.
 class OxygenGuard {
  public:
   struct Evidence {
@@ -30,6 +30,8 @@ class OxygenGuard {
   void check_reported(double oxygen, Now now);
   // With each sample.
   void check(Evidence evidence, Now now);
+  // It may have been a hand reading that has been taken back.
+  void forget_last_known() { last_known_.reset(); }
 
  private:
   [[nodiscard]] Level low_level(double oxygen) const { return pond_.species.bands[Quantity::oxygen].low_level(oxygen); }

@@ -1,5 +1,7 @@
 #include "service/farm/alerts/water_text.hpp"
 
+#include <cmath>
+
 #include "proto/base/strings.hpp"
 #include "service/farm/water/probe_track.hpp"
 
@@ -89,7 +91,11 @@ Alert as_of_now(Alert alert, const FarmSettings& farm, Time now) {
   const auto* pond = farm.find(alert.pond);
   if (pond == nullptr || !alert.subject.about_water() || !alert.subject.quantity || alert.level == Level::none)
     return alert;
-  const bool just_announced = std::chrono::abs(now - alert.time) < 1min && alert.latest == alert.announced;
+  const auto margin = clearing_margin(*alert.subject.quantity, pond->species.bands[*alert.subject.quantity]);
+  const bool much_the_same =
+      alert.latest && alert.announced && std::abs(alert.latest->value - alert.announced->value) < margin;
+  const bool just_announced =
+      alert.event != AlertEvent::acknowledged && std::chrono::abs(now - alert.time) < 1min && much_the_same;
   if (!just_announced) alert.message = WaterText(farm, *pond, *alert.subject.quantity).present(alert, now);
   return alert;
 }

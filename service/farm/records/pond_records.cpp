@@ -89,15 +89,20 @@ void PondRecords::work_out() {
 void PondRecords::work_out_use() {
   auto emptied = Time::min();  // Both by when they were entered, as a doubtful record's own time may be the mistake.
   std::optional<Time> sign_of_animals;
+  const StoredRecord* last_stocking = nullptr;
   in_use_since_.reset();
   for (const auto* stored : timeline_.effective()) {
     const auto* harvest = body_as<record::Harvest>(*stored);
     const auto* dry = body_as<record::Dry>(*stored);
     if ((harvest != nullptr && harvest->final) || (dry != nullptr && dry->dry)) {
       emptied = stored->received;
-      sign_of_animals.reset();
+      // A restocking that someone vouched for after this was entered means that one of the two dates is wrong.
+      const bool restocked = last_stocking != nullptr && last_stocking->record.confirmed &&
+                             last_stocking->received > emptied && time_of(*stored) - time_of(*last_stocking) < 30 * 24h;
+      sign_of_animals = restocked ? std::optional(last_stocking->received) : std::nullopt;
     } else if (dry != nullptr || body_as<record::Stocking>(*stored) != nullptr) {
       in_use_since_ = stored->received;
+      if (dry == nullptr) last_stocking = stored;
     } else if (body_as<record::Weighing>(*stored) != nullptr && !sign_of_animals && time_of(*stored) > emptied + 24h) {
       sign_of_animals = stored->received;
     }

@@ -32,7 +32,8 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       stillness_(memory),
       percent_doubt_(memory.percentage, now.steady) {
   if ((time_ < trusted_from && !facts(quantity_).changes_slowly) || time_ > now.wall + late_after) {
-    heard_at_ = measured_at_ = std::min(measured_at_, now.steady - std::max(patience(), news_limit) - 1ms);
+    heard_at_ = measured_at_ = std::min(measured_at_, now.steady - news_limit - 1ms);
+    age_unknown_ = true;
   }
 }
 
@@ -53,7 +54,7 @@ Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   time_ = time;
   measured_at_ = measured_at;
   heard_at_ = now.steady;
-  missed_ = false;
+  missed_ = age_unknown_ = false;
   if (!stale(now.steady)) doubted_.reset();
   // One that fails every other time stays one incident.
   if (now.steady - fault_at_ >= sample_period) fault_.reset();
@@ -78,7 +79,18 @@ void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
     doubted_->time = time;
   }
   doubted_->heard_at = now.steady;
-  doubted_->late_since = late ? std::min(doubted_->late_since, now.steady) : Millis::max();
+  const bool run_goes_on = late && doubted_->late_since != Millis::max();
+  // Times that advance much faster than the clock are a backlog that is catching up.
+  if (run_goes_on && time - doubted_->first_time <= 2 * (now.steady - doubted_->late_since) + late_after) return;
+  doubted_->late_since = late ? now.steady : Millis::max();
+  doubted_->first_time = time;
+}
+
+// A gateway may go on resending a dead probe's last value, which must not keep it fresh.
+void ProbeTrack::take_repeat(double value, Time time, bool resting, Now now) {
+  const bool never_was_fresh = value_ && !age_unknown_ && heard_at_ - measured_at_ > patience();
+  if (never_was_fresh || !doubted(now) || time > doubted_->time)
+    take_doubted(value, time, never_was_fresh && !resting, now);
 }
 
 std::optional<double> ProbeTrack::doubted(Now now) const {

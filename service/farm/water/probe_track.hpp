@@ -32,6 +32,7 @@ class ProbeTrack {
   Quality take(double value, double raw, Time time, Now now);
   // What it said before any correction, during maintenance too. People calibrate from it.
   void note_raw(Measurement raw) { raw_ = raw; }
+  void note_low() { low_at_ = measured_at_; }
   void take_fault(std::string reason, Now now);
   // The whole device gave no answer. Buses drop a frame now and then, so only the second in a row is a fault.
   void take_missed_poll(std::string reason, Now now);
@@ -41,6 +42,7 @@ class ProbeTrack {
 
   // A value that does not count as the water now, but may be it. `late` if that is only because of its time.
   void take_doubted(double value, Time time, bool late, Now now);
+  void take_repeat(double value, Time time, bool resting, Now now);
   // The last one, unless it is long ago or a value that counts has come since.
   [[nodiscard]] std::optional<double> doubted(Now now) const;
   // It keeps sending, and all of it is late: more likely a wrong clock than a backlog.
@@ -59,6 +61,8 @@ class ProbeTrack {
   [[nodiscard]] Millis age(Millis steady) const { return steady - measured_at_; }
   // When a value last arrived, however old it was.
   [[nodiscard]] Millis heard_at() const { return heard_at_; }
+  // When it last measured low oxygen.
+  [[nodiscard]] std::optional<Millis> low_at() const { return low_at_; }
   [[nodiscard]] const Rhythm& rhythm() const { return rhythm_; }
   [[nodiscard]] Millis unchanged_for() const { return stillness_.unchanged_for(); }
   [[nodiscard]] std::optional<Millis> stuck_for() const;
@@ -67,7 +71,7 @@ class ProbeTrack {
 
   // How long its value holds, which follows how often it reports.
   [[nodiscard]] Millis patience() const;
-  [[nodiscard]] bool stale(Millis steady) const { return !value_ || age(steady) > patience(); }
+  [[nodiscard]] bool stale(Millis steady) const { return !value_ || age_unknown_ || age(steady) > patience(); }
 
   [[nodiscard]] ProbeMemory memory(std::string_view pond) const;
 
@@ -77,7 +81,8 @@ class ProbeTrack {
     Time time;
     Millis heard_at{};
     Millis late_since = Millis::max();  // Of the run of late values that this one ends.
-    bool believed = false;              // One of that run has been.
+    Time first_time;
+    bool believed = false;  // One of that run has been.
   };
 
   std::string sensor_;
@@ -94,7 +99,9 @@ class ProbeTrack {
   std::optional<Doubted> doubted_;
   std::optional<std::string> fault_;
   Millis fault_at_{};
+  std::optional<Millis> low_at_;
   bool missed_ = false;
+  bool age_unknown_ = false;
 };
 
 }  // namespace pondwatch

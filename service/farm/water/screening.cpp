@@ -16,7 +16,8 @@ void PercentDoubt::take_refused(double number, std::optional<double> believed, M
   const bool could_be_percent = number > 25 && number <= 300;
   const bool rose_on_a_sunny_day = believed && possible(Quantity::oxygen, number) && number <= 3 * *believed;
   if (!could_be_percent || (rose_on_a_sunny_day && !percentage_)) return;
-  run_ = percentage_ ? std::min(run_ + 1, longest_glitch + 1) : 1;
+  // A code for failure comes again and again, and is one glitch.
+  if (percentage_ != number) run_ = percentage_ ? std::min(run_ + 1, longest_glitch + 1) : 1;
   percentage_ = number;
   raised_at_ = steady;
 }
@@ -30,7 +31,8 @@ void PercentDoubt::take_possible(double number, std::optional<double> believed, 
   const bool as_before = run_ <= longest_glitch && believed && number <= *believed + 3;
   const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || as_before;
   run_ = std::min(run_ + 1, longest_glitch + 1);
-  const bool is_mg_l = (number < *percentage_ / 4 && fits) || steady - raised_at_ > no_pond_stays_so_low;
+  const bool is_mg_l = (number < *percentage_ / 4 && fits) || (as_before && number >= *believed - 3) ||
+                       steady - raised_at_ > no_pond_stays_so_low;
   percentage_ = is_mg_l ? std::nullopt : std::optional(number);
 }
 

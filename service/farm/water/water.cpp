@@ -58,6 +58,11 @@ bool Water::usually_reported(Quantity quantity) const {
                              [&](const ProbeTrack& probe) { return probe.quantity() == source && is_probe(probe); });
 }
 
+bool Water::in_use() const {
+  return std::ranges::any_of(
+      probes_, [](const ProbeTrack& probe) { return !probe.by_hand() || probe.quantity() == Quantity::oxygen; });
+}
+
 const ProbeTrack* Water::newest(Quantity quantity) const {
   const ProbeTrack* found = nullptr;
   for (const auto& probe : probes_) {
@@ -122,8 +127,14 @@ MealWater Water::for_meal(Now now) const {
 }
 
 bool Water::has_last_word(const ProbeTrack& probe, Now now) const {
-  const bool lately = probe.value() && probe.age(now.steady) <= last_word_lasts && !in_maintenance(probe, now);
-  return lately || trusted(probe, now);
+  if (trusted(probe, now)) return true;
+  if (!probe.value() || probe.age(now.steady) > last_word_lasts || in_maintenance(probe, now)) return false;
+  // A probe that saw the same low water can be believed when it sees it recover, as can the next round.
+  const auto spoken_at = now.steady - probe.age(now.steady);
+  return std::ranges::none_of(probes_, [&](const ProbeTrack& other) {
+    return other.quantity() == probe.quantity() && trusted(other, now) &&
+           (pond_.read_by_hand || other.low_at() >= spoken_at - other.patience());
+  });
 }
 
 ValuesBySensor Water::last_words(Quantity quantity, Now now) const {

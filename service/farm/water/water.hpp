@@ -63,6 +63,8 @@ class Water {
   [[nodiscard]] bool watched(Quantity quantity, Now now) const;
   [[nodiscard]] bool knows(std::string_view sensor) const;
   [[nodiscard]] bool usually_reported(Quantity quantity) const;
+  // A probe has been heard, or oxygen measured. People test for other things before they stock a pond.
+  [[nodiscard]] bool in_use() const;
   // The one with the newest value, however old, or null.
   [[nodiscard]] const ProbeTrack* newest(Quantity quantity) const;
 

@@ -121,6 +121,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   const bool is_newest = logged.counts() && !probe.has_newer_than(logged.time, now);
   if (is_newest) {
     logged.flags[quantity] = probe.take(value, raw, logged.time, now);
+    if (is_oxygen && is_low_oxygen(value)) probe.note_low();
     tallies_[index].changed = true;
     hold_newest_until_next_round(quantity, now);
   }
@@ -149,7 +150,7 @@ void Water::take_faults(LoggedReading& logged, Now now) {
 void Water::overhear(std::string_view sensor, Measurement oxygen, Now now) {
   if (is_hand(sensor)) return;
   const bool resting = care_.maintenance_until(sensor, oxygen.time) || care_.maintenance_until(sensor, now.wall);
-  probes_[find_or_add(sensor, Quantity::oxygen, now)].take_doubted(oxygen.value, oxygen.time, !resting, now);
+  probes_[find_or_add(sensor, Quantity::oxygen, now)].take_repeat(oxygen.value, oxygen.time, resting, now);
 }
 
 void Water::believe_insistent_lows(Now now) {

@@ -16,7 +16,7 @@ export const newId = () => `web-${[...crypto.getRandomValues(new Uint32Array(3))
  * @param {object} body
  * @returns {Promise<Receipt>}
  */
-export const submit = (pond, inbox, body) =>
+const submit = (pond, inbox, body) =>
   // Also after a refusal, which may mean that the page is behind.
   post(`${pondPath(pond)}/${inbox}`, { ...body, by: preference("name") || undefined }).finally(announceChange);
 

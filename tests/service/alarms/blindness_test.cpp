@@ -184,5 +184,24 @@ TEST(Guard, RingsWhereNoOtherRuleDoes) {
   EXPECT_EQ(rings_after({false, 2.0}, {}), 24 * 60);
 }
 
+TEST(Blindness, AShortRebootDoesNotRingForASlowProbe) {
+  AlarmRig rig;
+  rig.hold(9, 2h, {.gap = 30min});
+  rig.send(9.1);
+  rig.restart(2min);
+  rig.pass(20min);
+  EXPECT_EQ(rig.rings(), 0);
+}
+
+TEST(Outages, AnAnswerDoesNotCoverAPondThatIsStockedLater) {
+  AlarmRig rig({.ponds = {"p1", "p2", "p3"}});
+  rig.hold(9, 6min, {.ponds = {"p2", "p3"}});
+  rig.pass(3min);
+  rig.acknowledge();
+  rig.stock();
+  rig.pass(61min);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test

@@ -127,5 +127,41 @@ TEST(Rounds, HandReadingsInAPondWithoutThemGiveNoOutlookEither) {
   EXPECT_FALSE(rig.states.back().outlook);
 }
 
+TEST(HandReadings, OneThatConfirmedTheProbeDoesNotHoldUpItsRecovery) {
+  AlarmRig rig;
+  rig.hold(2.5, 3min);
+  rig.by_hand(2.4);
+  rig.acknowledge();
+  rig.run(2.5, 7, 30min);
+  rig.hold(7, 40min);
+  EXPECT_EQ(rig.rings(), 0);
+  EXPECT_THAT(rig.state().alerts, testing::IsEmpty());
+}
+
+TEST(HandReadings, ALateOneDoesNotWaitForAProbeInMaintenanceToStopSending) {
+  AlarmRig rig;
+  rig.enter({{"type", "maintenance"}});
+  rig.by_hand(1.5, 4min);
+  rig.hold(8, 30s, {.gap = 2s});
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(HandReadings, WithdrawingTheOnlyOneRingsNobody) {
+  AlarmRig rig;
+  const auto mistake = rig.by_hand(0.9);
+  rig.pass(3min);
+  rig.enter({{"type", "retract"}, {"corrects", mistake.id}});
+  rig.pass(20min);
+  EXPECT_FALSE(rig.siren);
+}
+
+TEST(LabValues, ATestBeforeStockingDoesNotMakeThePondBlind) {
+  AlarmRig rig;
+  rig.enter({{"type", "lab"}, {"values", {{"alkalinity_mg_l", 120}, {"ph", 8}}}});
+  rig.restart();
+  rig.pass(70min);
+  EXPECT_THAT(rig.alerts, testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace pondwatch::test

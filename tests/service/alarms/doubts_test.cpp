@@ -267,5 +267,56 @@ TEST(Probes, AThermometerThatJumpsToNearZeroIsAFaultButRealColdAlarms) {
   }
 }
 
+TEST(Repeats, ADeadProbesLastValueResentForEverIsNotFresh) {
+  AlarmRig rig;
+  rig.hold(3.5, 5min);
+  const Json last{{"sensor", "sonde"}, {"time", rig.time()}, {"do_mg_l", 3.4}};
+  for (int i = 0; i < 12; ++i, rig.pass(1min)) rig.publish("p1", "telemetry", last);
+  EXPECT_EQ(rig.state().level, Level::unknown);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Repeats, ManyNumberedReadingsWithOneTimeAreEachStoredOnce) {
+  AlarmRig rig;
+  const auto stamp = rig.time();
+  for (int round = 0; round < 2; ++round, rig.restart(20min)) {
+    for (int seq = 0; seq < 50; ++seq) {
+      rig.publish("p1", "telemetry",
+                  {{"sensor", "sonde"}, {"boot", "b"}, {"seq", seq}, {"time", stamp}, {"do_mg_l", 8 + 0.01 * seq}});
+    }
+  }
+  EXPECT_EQ(must(rig.stored().holdings()).readings, 50);
+}
+
+TEST(Clocks, ABacklogThatComesSlowlyIsNotTheWaterNow) {
+  AlarmRig rig;
+  const auto start = rig.now.wall - 10h;
+  for (int i = 0; i < 40; ++i, rig.pass(5s))
+    rig.publish("p1", "telemetry", {{"time", rfc3339(start + i * 1min)}, {"do_mg_l", 2.5}});
+  EXPECT_EQ(rig.level(AlertKind::water), Level::none);
+}
+
+TEST(Probes, ASpikeOrAFailureCodeLeavesAGreenPondTrusted) {
+  for (const auto& [garbage, times] : {std::pair(48, 1), {99, 8}}) {
+    AlarmRig rig;
+    rig.hold(13, 3min);
+    for (int i = 0; i < times; ++i, rig.pass(1min)) rig.send(garbage);
+    rig.hold(13, 12min);
+    EXPECT_EQ(rig.state().level, Level::none);
+  }
+}
+
+TEST(Harvests, ARestockingDatedBeforeALateFinalHarvestKeepsThePondWatched) {
+  AlarmRig rig;
+  rig.enter({{"type", "stocking"}, {"count", 100000}, {"mean_weight_g", 15}, {"time", rig.time(10 * 24h)}});
+  rig.enter({{"type", "harvest"}, {"weight_kg", 1500}, {"final", true}});
+  rig.pass(1min);
+  rig.enter(
+      {{"type", "stocking"}, {"count", 90000}, {"mean_weight_g", 1}, {"time", rig.time(24h)}, {"confirmed", true}});
+  rig.restart();
+  rig.send(1);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test

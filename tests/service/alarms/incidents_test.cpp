@@ -160,5 +160,15 @@ TEST(Truth, AfterDowntimeItSaysHowLongThePondsWereUnwatched) {
   }
 }
 
+TEST(Incidents, AnOldWarningsIdDoesNotAnswerForFarWorseWater) {
+  AlarmRig rig({.with_model = true});
+  rig.hold(6.8, 30min);
+  rig.run(6.8, 3.2, 25min);
+  const auto warning = rig.open(AlertKind::forecast).value();
+  rig.send(1.2);
+  EXPECT_EQ(rig.acknowledge({{"id", warning.id}}).verdict, Verdict::refused);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test
