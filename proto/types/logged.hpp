@@ -48,6 +48,7 @@ struct ProbeMemory {
   Millis flat_for{};
   bool fine = false;                 // It resolves less than 0.1.
   std::optional<double> percentage;  // Its last value, while those look like % saturation.
+  std::optional<double> raw;         // `value` before any calibration.
   bool retired = false;              // To be forgotten.
 };
 

@@ -49,7 +49,9 @@ void Pond::resume(const StoredHistory& history, Now now) {
   if (!records_.dry() && (blind != nullptr || oxygen != nullptr)) {
     const auto first_sign =
         std::min(blind != nullptr ? blind->since : now.wall, oxygen != nullptr ? oxygen->time() : now.wall);
-    blind_watch_.watch_from(std::min(steady_time_of(records_.in_use_since().value_or(first_sign), now),
+    // A record from the future was entered under another clock, which may be long ago.
+    const auto in_use_since = records_.in_use_since().value_or(first_sign);
+    blind_watch_.watch_from(std::min(steady_time_of(in_use_since > now.wall ? now.wall - 24h : in_use_since, now),
                                      blind != nullptr ? steady_time_of(blind->since, now) : now.steady));
   }
   follow_records(now);
@@ -76,9 +78,8 @@ void Pond::take(LoggedReading& logged, Now now) {
   if (records_.dry()) return;
   if (!is_hand(reading.sensor) || water_.in_use()) blind_watch_.watch_from(now.steady);
   if (!live || !logged.counts()) {
-    if (!backlog_settles_) backlog_began_ = now.steady;
-    if (!backlog_settles_ || now.steady - backlog_began_ < longest_wait_for_backlog)
-      backlog_settles_ = now.wall + backlog_settle_time;
+    backlog_began_ = backlog_began_.value_or(now.steady);
+    if (now.steady - *backlog_began_ < longest_wait_for_backlog) backlog_settles_ = now.wall + backlog_settle_time;
     for (const auto quantity : measured_quantities) {
       if (news[quantity]) heard_late_[quantity] = true;
     }
@@ -122,12 +123,19 @@ void Pond::guard_reported(std::string_view sensor, Measurement oxygen, Now now) 
 // A backlog counts as one reading towards easing, or a logger that always uploads late could never end an alarm.
 void Pond::judge_backlog(Now now) {
   backlog_settles_.reset();
+  const auto began = std::exchange(backlog_began_, std::nullopt);
   auto heard = std::exchange(heard_late_, {});
   if (records_.dry()) return;
   water_.believe_insistent_lows(now);
   for (const auto& probe : water_.probes()) {
     const auto quantity = probe.quantity();
     if (!probe.value() || water_.in_maintenance(probe, now)) continue;
+    // Too old to raise an alarm, but all that an overdue probe has to say, and so enough to end an answer.
+    if (probe.stale(now.steady) && began && probe.doubted_at() >= began) {
+      WaterWatch::News doubted{.sensor = probe.sensor()};
+      doubted.values[quantity] = probe.doubted(now);
+      water_watch_.review_answer(quantity, doubted, now);
+    }
     const bool recent = !probe.stale(now.steady) || probe.age(now.steady) <= news_span(probe.sensor(), quantity);
     // However late a person enters bad water, it is the water for all that anyone knows.
     const bool last_word = !water_.is_probe(probe) && heard[quantity] && &probe == water_.newest(quantity) &&

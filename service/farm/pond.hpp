@@ -88,7 +88,7 @@ class Pond {
   State last_;                            // Of the last sample, with its forecasts as the model made them.
   std::optional<int> announced_changes_;  // Of the alerts, when a state was last published.
   std::optional<Time> backlog_settles_;   // Late readings are judged then, unless newer ones come first.
-  Millis backlog_began_{};
+  std::optional<Millis> backlog_began_;
   PerQuantity<bool> heard_late_;
   Time feeding_due_;
 };

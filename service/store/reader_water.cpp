@@ -57,7 +57,8 @@ ProbeMemory probe_in(const sqlite::Query& row) {
           .nearly_unchanged_for = Millis{row.integer(8)},
           .flat_for = Millis{row.integer(9)},
           .fine = row.integer(7) != 0,
-          .percentage = value(10)};
+          .percentage = value(10),
+          .raw = value(11)};
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
     const sqlite::Transaction snapshot(*database_, sqlite::Database::Mode::read);
     Changes found;
     for (auto row = database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine, "
-                                     "nearly_unchanged_for, flat_for, percentage FROM probes");
+                                     "nearly_unchanged_for, flat_for, percentage, raw FROM probes");
          row.next();)
       found.remember(probe_in(row));
     visit_tail(*database_, [&](const LoggedReading& logged, std::int64_t /*ticket*/) {

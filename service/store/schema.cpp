@@ -63,7 +63,7 @@ void stand_in_for_missing_columns(sqlite::Database& database, std::size_t format
       missing[table] += fmt::format(", {} AS {}{}", when_unmeasured, quantity.name, suffix);
     }
   }
-  if (format < 3) missing["probes"] = ", 0 AS nearly_unchanged_for, 0 AS flat_for, NULL AS percentage";
+  if (format < 3) missing["probes"] = ", 0 AS nearly_unchanged_for, 0 AS flat_for, NULL AS percentage, NULL AS raw";
   for (const auto& [table, columns] : missing) {
     database.execute(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, columns));
   }

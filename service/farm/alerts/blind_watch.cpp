@@ -16,6 +16,7 @@ constexpr Millis time_to_reconnect = 90s;
 
 void BlindWatch::stop_watching() {
   watched_since_.reset();
+  was_known_ = false;
   deadline_ = Millis::max();
   urgency_ = Level::none;
   if (std::exchange(in_outage_, false)) context_.hearing.outage_changed = true;
@@ -37,6 +38,7 @@ void BlindWatch::review(Now now) {
   }
   if (!known_until) return review_while_unknown(now);
   deadline_ = *known_until + 1ms;
+  was_known_ = true;
   urgency_ = Level::none;
   review_while_known(now);
 }
@@ -208,7 +210,8 @@ std::optional<Time> BlindWatch::round_due(Now now) const {
   if (!pond_.read_by_hand || !watched_since_) return std::nullopt;
   const auto& zone = context_.farm.zone;
   // A reading that still held at the stocking keeps its round, which the stocking itself might count for.
-  if (const auto* last = water_.newest(Quantity::oxygen); last != nullptr && !last->stale(*watched_since_)) {
+  if (const auto* last = water_.newest(Quantity::oxygen);
+      last != nullptr && (was_known_ || !last->stale(*watched_since_))) {
     return round_after(pond_, zone, now.wall - last->age(now.steady));
   }
   return round_after(pond_, zone, now.wall - blind_for(now));

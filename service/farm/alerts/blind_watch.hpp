@@ -61,6 +61,7 @@ class BlindWatch {
   std::optional<Millis> watched_since_;
   Millis deadline_ = Millis::max();
   Level urgency_ = Level::none;
+  bool was_known_ = false;  // Since watching began.
   bool in_outage_ = false;
 };
 

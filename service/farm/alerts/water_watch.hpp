@@ -27,6 +27,8 @@ class WaterWatch {
 
   // Also without news, for what time alone changes.
   void judge(const News& news, Now now);
+  // The part of judge() that ends an answer.
+  void review_answer(Quantity quantity, const News& news, Now now);
   void warn(const Prediction& prediction, const Values& values, Now now);
   // A value entered by hand has been taken back, and an alarm that rested on it need not wait to ease.
   void reconsider(Quantity quantity, double withdrawn, Now now);
@@ -38,7 +40,6 @@ class WaterWatch {
   [[nodiscard]] const Alert* lead(Quantity quantity) const;
   void worsen(Quantity quantity, Measurement measured, Now now);
   void follow(Quantity quantity, Now now);
-  void review_answer(Quantity quantity, const News& news, Now now);
   void note_recovery(const Alert& alert, std::string_view sensor, double oxygen);
 
   const PondSettings& pond_;

@@ -14,7 +14,7 @@ bool SensorGate::Sensor::is_newest(const LoggedReading& logged) {
   const auto quiet_for = std::chrono::abs(logged.received - received);
   const bool follows_newer = reading.boot == boot ? reading.seq < seq && quiet_for < longest_backlog : quiet_for < 5s;
   // A wrong clock still gives the order, unless it starts again with each run.
-  const bool clock_is_wrong = stamp >= earliest_set_clock && std::chrono::abs(*stamp - received) > longest_backlog;
+  const bool clock_is_wrong = stamp >= earliest_set_clock && std::chrono::abs(*stamp - received) > 10s;
   if (follows_newer && !(clock_is_wrong && reading.time > stamp)) {
     older_since = older_since.value_or(logged.received);
     if (std::chrono::abs(logged.received - *older_since) < longest_backlog) return false;

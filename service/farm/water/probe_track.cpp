@@ -31,10 +31,11 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       rhythm_(memory.usual_gap),
       stillness_(memory),
       percent_doubt_(memory.percentage, now.steady) {
-  if ((time_ < trusted_from && !facts(quantity_).changes_slowly) || time_ > now.wall + late_after) {
-    heard_at_ = measured_at_ = std::min(measured_at_, now.steady - news_limit - 1ms);
-    age_unknown_ = true;
-  }
+  const bool from_the_future = time_ > now.wall + late_after;
+  age_unknown_ = from_the_future || (time_ < trusted_from && !facts(quantity_).changes_slowly);
+  // After a boot the clock may have stood still for a while. One that has gone back tells nothing at all.
+  const Millis least_age = from_the_future ? 1h : news_limit;
+  if (age_unknown_) heard_at_ = measured_at_ = std::min(measured_at_, now.steady - least_age - 1ms);
 }
 
 bool ProbeTrack::has_newer_than(Time time, Now now) const {
@@ -44,12 +45,14 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
 
 Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   const auto measured_at = steady_time_of(time, now);
-  const auto longest_gap = std::max<Millis>(rhythm_.gap(), 30min);  // An outage is no time spent standing still.
+  // An outage is no time spent standing still, but one in which it kept sending is.
+  auto longest_gap = std::max<Millis>(rhythm_.gap(), 30min);
+  if (late_at_ > heard_at_) longest_gap += *late_at_ - heard_at_;
   const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap) : 0ms;
   auto quality = Quality::not_evaluated;
   if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
   rhythm_.note_report(now.steady, age(now.steady));
-  stillness_.take(raw, value - raw, gap);
+  stillness_.take(raw, gap);
   value_ = value;
   time_ = time;
   measured_at_ = measured_at;
@@ -72,6 +75,7 @@ void ProbeTrack::take_missed_poll(std::string reason, Now now) {
 
 void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
   constexpr Millis within_one_batch = 5s;
+  if (late) late_at_ = now.steady;
   if (!doubted(now)) doubted_ = Doubted{};
   const bool batch_has_newer = time < doubted_->time && now.steady - doubted_->heard_at < within_one_batch;
   if (!batch_has_newer) {
@@ -88,6 +92,7 @@ void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
 
 // A gateway may go on resending a dead probe's last value, which must not keep it fresh.
 void ProbeTrack::take_repeat(double value, Time time, bool resting, Now now) {
+  if (!resting) late_at_ = now.steady;
   const bool never_was_fresh = value_ && !age_unknown_ && heard_at_ - measured_at_ > patience();
   if (never_was_fresh || !doubted(now) || time > doubted_->time)
     take_doubted(value, time, never_was_fresh && !resting, now);

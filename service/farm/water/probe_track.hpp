@@ -45,6 +45,9 @@ class ProbeTrack {
   void take_repeat(double value, Time time, bool resting, Now now);
   // The last one, unless it is long ago or a value that counts has come since.
   [[nodiscard]] std::optional<double> doubted(Now now) const;
+  [[nodiscard]] std::optional<Millis> doubted_at() const {
+    return doubted_ ? std::optional(doubted_->heard_at) : std::nullopt;
+  }
   // It keeps sending, and all of it is late: more likely a wrong clock than a backlog.
   [[nodiscard]] bool insists(Now now) const;
   // Takes the doubted value as measured now.
@@ -100,6 +103,7 @@ class ProbeTrack {
   std::optional<std::string> fault_;
   Millis fault_at_{};
   std::optional<Millis> low_at_;
+  std::optional<Millis> late_at_;  // When it last sent something late or repeated.
   bool missed_ = false;
   bool age_unknown_ = false;
 };

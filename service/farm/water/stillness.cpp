@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace pondwatch {
 namespace {
@@ -20,13 +19,13 @@ LongestSpells longest_spells(Quantity quantity, double value, bool fine) {
   if (quantity == Quantity::ph) return {fine ? 20h : 96h, 96h};
   if (quantity != Quantity::oxygen) return {};
   if (value < 0.5) return {6h, 24h};
-  return {fine ? 2h : 3h, 6h, 24h};
+  return {fine ? 2h : 3h, 5h, 24h};
 }
 
 }  // namespace
 
-Stillness::Stillness(const ProbeMemory& memory) : fine_(memory.fine), restored_(true) {
-  const double value = memory.value.value_or(0);
+Stillness::Stillness(const ProbeMemory& memory) : fine_(memory.fine) {
+  const double value = memory.raw.value_or(memory.value.value_or(0));
   unchanged_ = {value, value, memory.unchanged_for};
   nearly_unchanged_ = {value, value, memory.nearly_unchanged_for};
   flat_ = {value, value, memory.flat_for};
@@ -38,10 +37,7 @@ void Stillness::Spell::extend(double value, Millis gap, double widest) {
   if (high - low > widest + rounding / 2) *this = {value, value};
 }
 
-void Stillness::take(double value, double correction, Millis gap) {
-  if (std::exchange(restored_, false)) {
-    for (auto* spell : {&unchanged_, &nearly_unchanged_, &flat_}) spell->low = spell->high -= correction;
-  }
+void Stillness::take(double value, Millis gap) {
   fine_ = fine_ || std::abs(value * 10 - std::round(value * 10)) > 1e-3;
   unchanged_.extend(value, gap, 0);
   nearly_unchanged_.extend(value, gap, 0.02);
@@ -57,6 +53,7 @@ std::optional<Millis> Stillness::stuck_for(Quantity quantity) const {
 }
 
 void Stillness::save(ProbeMemory& memory) const {
+  if (memory.value) memory.raw = unchanged_.low;
   memory.unchanged_for = unchanged_.length;
   memory.nearly_unchanged_for = nearly_unchanged_.length;
   memory.flat_for = flat_.length;

@@ -14,7 +14,7 @@ class Stillness {
 
   // `value` is the probe's own, so that calibrating a stuck probe is no sign of life. `gap` is the time since the value
   // before.
-  void take(double value, double correction, Millis gap);
+  void take(double value, Millis gap);
 
   // Since how long, if that is longer than living water stands still.
   [[nodiscard]] std::optional<Millis> stuck_for(Quantity quantity) const;
@@ -33,8 +33,7 @@ class Stillness {
   Spell unchanged_;
   Spell nearly_unchanged_;
   Spell flat_;
-  bool fine_ = false;      // It resolves less than 0.1.
-  bool restored_ = false;  // The spells hold the stored value, which had been corrected.
+  bool fine_ = false;  // It resolves less than 0.1.
 };
 
 }  // namespace pondwatch

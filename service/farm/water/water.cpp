@@ -129,6 +129,8 @@ MealWater Water::for_meal(Now now) const {
 bool Water::has_last_word(const ProbeTrack& probe, Now now) const {
   if (trusted(probe, now)) return true;
   if (!probe.value() || probe.age(now.steady) > last_word_lasts || in_maintenance(probe, now)) return false;
+  const bool may_still_speak = !probe.stale(now.steady) || (is_probe(probe) && probe.rhythm().may_be_slow());
+  if (may_still_speak) return true;
   // A probe that saw the same low water can be believed when it sees it recover, as can the next round.
   const auto spoken_at = now.steady - probe.age(now.steady);
   return std::ranges::none_of(probes_, [&](const ProbeTrack& other) {

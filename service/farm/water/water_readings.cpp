@@ -150,7 +150,8 @@ void Water::take_faults(LoggedReading& logged, Now now) {
 void Water::overhear(std::string_view sensor, Measurement oxygen, Now now) {
   if (is_hand(sensor)) return;
   const bool resting = care_.maintenance_until(sensor, oxygen.time) || care_.maintenance_until(sensor, now.wall);
-  probes_[find_or_add(sensor, Quantity::oxygen, now)].take_repeat(oxygen.value, oxygen.time, resting, now);
+  const double value = std::min(oxygen.value, care_.corrected(sensor, Quantity::oxygen, oxygen.value, Time::max()));
+  probes_[find_or_add(sensor, Quantity::oxygen, now)].take_repeat(value, oxygen.time, resting, now);
 }
 
 void Water::believe_insistent_lows(Now now) {

@@ -52,11 +52,16 @@ TEST_P(EverySpecies, AFouledProbesAlarmDoesNotCoverTheGoodProbesCrash) {
   EXPECT_EQ(rig_.rings(), 1) << "the good probe is held to its own value";
 }
 
-TEST_P(EverySpecies, ASevereHandReadingEndsAnAnswerAndOutlastsAGoodProbe) {
+TEST_P(EverySpecies, ASevereHandReadingEndsAnAnswer) {
   rig_.hold(at(0.8), 2min);
   rig_.acknowledge({{"shelve_min", 480}});
   rig_.by_hand(at(0.85));
   EXPECT_TRUE(rig_.siren);
+}
+
+TEST_P(EverySpecies, ASevereHandReadingOutlastsAProbeThatDisagrees) {
+  rig_.hold(at(2.5), 2min);
+  rig_.by_hand(at(0.85));
   rig_.hold(at(2.5), 50min);
   EXPECT_EQ(rig_.level(AlertKind::water), Level::severe);
   rig_.by_hand(at(2.5));

@@ -32,10 +32,11 @@ void Checker::box_stopped() {
 }
 
 void Checker::box_started(bool knows_how_long) {
-  if (!knows_how_long) time_lost_ += now() - stopped_at_.value();
+  const auto lost = knows_how_long ? 0s : now() - stopped_at_.value();
+  time_lost_ += lost;
   stopped_at_.reset();
   started_at_ = now();
-  for (auto& view : views_) view.forget_clocks();
+  for (auto& view : views_) view.note_start(lost);
 }
 
 void Checker::box_clock_is_wrong() {

@@ -33,6 +33,7 @@ struct Report {
   double truth = 0;      // The pond's oxygen when it was measured.
   bool percent = false;  // The number is % saturation, and does not say so.
   Span clock_error{};    // Of its time, against the box's clock.
+  bool stuck = false;    // In truth: the number no longer follows the water.
 
   [[nodiscard]] bool by_hand() const { return gap == 0s; }
 };

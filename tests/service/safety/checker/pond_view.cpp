@@ -74,8 +74,8 @@ void PondView::doubt_maintenance() {
   }
 }
 
-void PondView::forget_clocks() {
-  for (auto& [name, sensor] : sensors_) sensor.forget_clock();
+void PondView::note_start(Span time_lost) {
+  for (auto& [name, sensor] : sensors_) sensor.note_start(time_lost);
 }
 
 void PondView::declare_stocked(Moment now) {

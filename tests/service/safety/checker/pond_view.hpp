@@ -34,7 +34,7 @@ class PondView {
   // Rounds are due by the box's clock, so nobody can say which is due for as long as that is or lately was wrong.
   void doubt_rounds(Moment now) { clock_wrong_at_ = now; }
   void doubt_maintenance();
-  void forget_clocks();
+  void note_start(Span time_lost);
 
   // Once a step. `time_of_day` is that of `now`.
   Verdict judge(Moment now, Span time_of_day, Span step);

@@ -34,8 +34,8 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
   const auto since_last = lifted ? 0s : std::clamp(measured - measured_, 0s, gap_);
   unchanged_.extend(report.number, since_last, 0);
   nearly_unchanged_.extend(report.number, since_last, limits::nearly_unchanged);
-  const bool stuck =
-      unchanged_.length > limits::longest_unchanged || nearly_unchanged_.length > limits::longest_nearly_unchanged;
+  const bool stuck = report.stuck && (unchanged_.length > limits::longest_unchanged ||
+                                      nearly_unchanged_.length > limits::longest_nearly_unchanged);
   // Nobody can know better than its arrival when a reading with a wrong time was taken.
   const auto arrived = measured + report.age;
   if (!stuck) believed_ = report.clock_error == 0s ? measured : arrived;
@@ -59,6 +59,14 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
     last_hour_.emplace_back(measured, value);
   }
   return true;
+}
+
+// A severe value from before the box was off is blindness at high risk, whatever its clock makes of the age.
+void SensorView::note_start(Span time_lost) {
+  same_clock_since_.reset();
+  if (!severe_ || by_hand()) return;
+  measured_ -= time_lost;
+  believed_ -= time_lost;
 }
 
 Span SensorView::holds_for() const {

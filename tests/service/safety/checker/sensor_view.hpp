@@ -13,7 +13,8 @@ class SensorView {
   // `value` is the report's number after calibration. One from a probe that may be `lifted` out of the water calls for
   // no alarm. Returns whether it is the sensor's newest word in mg/L.
   bool take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond);
-  void forget_clock() { same_clock_since_.reset(); }
+  // Of the daemon. `time_lost` is how long a box without a clock battery was off.
+  void note_start(Span time_lost);
 
   [[nodiscard]] bool by_hand() const { return gap_ == 0s; }
   [[nodiscard]] double value() const { return value_; }

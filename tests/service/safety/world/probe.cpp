@@ -119,7 +119,7 @@ void Probe::advance(const Surroundings& around, std::vector<Sent>& sent) {
 
   unsent_.push_back({name_, now, dated_ ? std::optional(clock_stopped_at_.value_or(now + clock_error_)) : std::nullopt,
                      numbered_ ? std::optional(boot_) : std::nullopt, seq_++, measure(around), around.oxygen,
-                     fault_ == Fault::percent});
+                     fault_ == Fault::percent, fault_ == Fault::stuck || fault_ == Fault::nearly_stuck});
   if (unsent_.size() > spool_size) unsent_.pop_front();
   if (++measured_ % batch_ != 0) return;
   const bool lost_by_radio = !scene_.calm && scene_.dice.chance(0.01);

@@ -16,6 +16,7 @@ struct Sent {
   std::optional<double> number;
   double truth = 0;
   bool percent = false;
+  bool stuck = false;
 };
 
 // An oxygen probe with its logger. Its faults of value, clock and sequence come and go apart from each other.

@@ -50,8 +50,9 @@ void deliver(const Sent& sent, Span gap, std::size_t pond, Box& box, Checker& ch
               sent.number.value_or(-1), sent.truth, age.count(), error.count(), sent.boot ? sent.seq : -1);
   box.send(pond, sent);
   if (!sent.number) return;
-  checker.pond(pond).take(Report{sent.sensor, gap, age, sent.measured, *sent.number, sent.truth, sent.percent, error},
-                          checker.now());
+  checker.pond(pond).take(
+      Report{sent.sensor, gap, age, sent.measured, *sent.number, sent.truth, sent.percent, error, sent.stuck},
+      checker.now());
 }
 
 }  // namespace
