@@ -6,6 +6,8 @@ namespace pondwatch {
 
 Result<> restore_farm(Farm& farm, const Config& config, const store::Reader& reader, Now now, Time trusted_from) {
   const auto& settings = config.farm;
+  // A clock that has gone back passes the times of old values again.
+  if (farm.recorded_time() - now.wall > sample_period) trusted_from = Time::max();
   for (const auto& probe : PONDWATCH_TRY(reader.probes())) {
     if (const auto* pond = settings.find(probe.pond)) farm.pond(*pond).water().restore(probe, now, trusted_from);
   }

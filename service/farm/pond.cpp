@@ -314,6 +314,7 @@ void Pond::end_maintenance(Time latest_known, Now now) {
 }
 
 void Pond::clock_stepped(Now now) {
+  blind_watch_.remember_fall();
   // The ring is indexed by wall time, so after a step back it would pass the future off as the past.
   if (now.wall < sample_end_ - 2 * sample_period) water_.history() = {};
   water_.follow_rounds(now);

@@ -18,6 +18,13 @@ void OxygenRisk::note(const Prediction& prediction, Now now) {
   if (prediction.forecast && prediction.forecast->levels[Quantity::oxygen] >= Level::medium) bad_from_ = now.steady;
 }
 
+void OxygenRisk::remember_fall() {
+  for (const auto& probe : water_.probes()) {
+    if (probe.quantity() == Quantity::oxygen && probe.value() && falling(probe))
+      fell_at_ = std::max(fell_at_, {probe.heard_at()});
+  }
+}
+
 bool OxygenRisk::high(Millis blind_for, Now now) const {
   if ((bad_from_ && *bad_from_ <= now.steady) || book_.find({AlertKind::forecast, Quantity::oxygen}) != nullptr)
     return true;
@@ -26,7 +33,7 @@ bool OxygenRisk::high(Millis blind_for, Now now) const {
   return std::ranges::any_of(water_.probes(), [&](const ProbeTrack& probe) {
     const bool long_ago = probe.age(now.steady) > blind_for + std::max<Millis>(1h, probe.patience());
     if (probe.quantity() != Quantity::oxygen || !probe.value() || long_ago) return false;
-    return band_.low_level(*probe.value()) >= Level::light || falling(probe);
+    return band_.low_level(*probe.value()) >= Level::light || falling(probe) || probe.heard_at() == fell_at_;
   });
 }
 

@@ -13,6 +13,8 @@ class OxygenRisk {
 
   // One that was made while the oxygen was known.
   void note(const Prediction& prediction, Now now);
+  // Before the history that shows a fall is thrown away.
+  void remember_fall();
   // Values older than `blind_for` by much belong to another time, such as the crop before.
   [[nodiscard]] bool high(Millis blind_for, Now now) const;
 
@@ -22,6 +24,7 @@ class OxygenRisk {
   const Band& band_;
   const Water& water_;
   const AlertBook& book_;
+  std::optional<Millis> fell_at_;   // When the value came that ended it.
   std::optional<Millis> bad_from_;  // By the last forecast and outlook, on the steady clock.
 };
 

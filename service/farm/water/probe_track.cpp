@@ -45,14 +45,12 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
 
 Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   const auto measured_at = steady_time_of(time, now);
-  // An outage is no time spent standing still, but one in which it kept sending is.
-  auto longest_gap = std::max<Millis>(rhythm_.gap(), 30min);
-  if (late_at_ > heard_at_) longest_gap += *late_at_ - heard_at_;
-  const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap) : 0ms;
+  const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap()) : 0ms;
   auto quality = Quality::not_evaluated;
   if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
   rhythm_.note_report(now.steady, age(now.steady));
-  stillness_.take(raw, gap);
+  stillness_.take(raw, std::clamp(measured_at - still_at_.value_or(measured_at_), 0ms, gap));
+  still_at_.reset();
   value_ = value;
   time_ = time;
   measured_at_ = measured_at;
@@ -62,6 +60,12 @@ Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   // One that fails every other time stays one incident.
   if (now.steady - fault_at_ >= sample_period) fault_.reset();
   return stuck_for() ? Quality::suspect : quality;
+}
+
+void ProbeTrack::note_still(double raw, Now now) {
+  if (!value_ || !stillness_.fits(raw)) return;
+  stillness_.take(raw, std::clamp(now.steady - still_at_.value_or(heard_at_), 0ms, longest_gap()));
+  still_at_ = now.steady;
 }
 
 void ProbeTrack::take_fault(std::string reason, Now now) {
@@ -75,7 +79,6 @@ void ProbeTrack::take_missed_poll(std::string reason, Now now) {
 
 void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
   constexpr Millis within_one_batch = 5s;
-  if (late) late_at_ = now.steady;
   if (!doubted(now)) doubted_ = Doubted{};
   const bool batch_has_newer = time < doubted_->time && now.steady - doubted_->heard_at < within_one_batch;
   if (!batch_has_newer) {
@@ -92,7 +95,6 @@ void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
 
 // A gateway may go on resending a dead probe's last value, which must not keep it fresh.
 void ProbeTrack::take_repeat(double value, Time time, bool resting, Now now) {
-  if (!resting) late_at_ = now.steady;
   const bool never_was_fresh = value_ && !age_unknown_ && heard_at_ - measured_at_ > patience();
   if (never_was_fresh || !doubted(now) || time > doubted_->time)
     take_doubted(value, time, never_was_fresh && !resting, now);
@@ -106,7 +108,7 @@ std::optional<double> ProbeTrack::doubted(Now now) const {
 bool ProbeTrack::insists(Now now) const {
   if (!doubted(now) || doubted_->late_since > doubted_->heard_at - 1min) return false;
   if (doubted_->believed) return doubted_->heard_at > measured_at_;
-  return stale(now.steady) || age(now.steady) > rhythm_.gap() + 5min;
+  return stale(now.steady) || age(now.steady) >= std::max<Millis>(rhythm_.gap() * 3 / 4, late_after);
 }
 
 void ProbeTrack::believe_doubted(Now now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -33,6 +34,8 @@ class ProbeTrack {
   // What it said before any correction, during maintenance too. People calibrate from it.
   void note_raw(Measurement raw) { raw_ = raw; }
   void note_low() { low_at_ = measured_at_; }
+  // A late or repeated value counts towards being stuck if it is the same as ever, and not against it if it is not.
+  void note_still(double raw, Now now);
   void take_fault(std::string reason, Now now);
   // The whole device gave no answer. Buses drop a frame now and then, so only the second in a row is a fault.
   void take_missed_poll(std::string reason, Now now);
@@ -88,6 +91,9 @@ class ProbeTrack {
     bool believed = false;  // One of that run has been.
   };
 
+  // An outage is no time spent standing still.
+  [[nodiscard]] Millis longest_gap() const { return std::max<Millis>(rhythm_.gap(), 30min); }
+
   std::string sensor_;
   Quantity quantity_;
   std::optional<double> value_;
@@ -103,7 +109,7 @@ class ProbeTrack {
   std::optional<std::string> fault_;
   Millis fault_at_{};
   std::optional<Millis> low_at_;
-  std::optional<Millis> late_at_;  // When it last sent something late or repeated.
+  std::optional<Millis> still_at_;  // Up to when note_still() has counted.
   bool missed_ = false;
   bool age_unknown_ = false;
 };

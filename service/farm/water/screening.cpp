@@ -30,9 +30,10 @@ void PercentDoubt::take_possible(double number, std::optional<double> believed, 
   // Only after a glitch does the last believed value say anything. Hours later, a crash to 4% would fit it too.
   const bool as_before = run_ <= longest_glitch && believed && number <= *believed + 3;
   const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || as_before;
+  const bool was_one_spike = run_ == 1 && as_before && number >= *believed - 3;
   run_ = std::min(run_ + 1, longest_glitch + 1);
-  const bool is_mg_l = (number < *percentage_ / 4 && fits) || (as_before && number >= *believed - 3) ||
-                       steady - raised_at_ > no_pond_stays_so_low;
+  const bool is_mg_l =
+      (number < *percentage_ / 4 && fits) || was_one_spike || steady - raised_at_ > no_pond_stays_so_low;
   percentage_ = is_mg_l ? std::nullopt : std::optional(number);
 }
 

@@ -6,6 +6,8 @@
 namespace pondwatch {
 namespace {
 
+constexpr double nearly_unchanged_range = 0.02;
+
 struct LongestSpells {
   Millis unchanged = Millis::max();
   Millis nearly_unchanged = Millis::max();
@@ -40,8 +42,14 @@ void Stillness::Spell::extend(double value, Millis gap, double widest) {
 void Stillness::take(double value, Millis gap) {
   fine_ = fine_ || std::abs(value * 10 - std::round(value * 10)) > 1e-3;
   unchanged_.extend(value, gap, 0);
-  nearly_unchanged_.extend(value, gap, 0.02);
+  nearly_unchanged_.extend(value, gap, nearly_unchanged_range);
   flat_.extend(value, gap, fine_ ? 0.05 : 0.1);
+}
+
+bool Stillness::fits(double value) const {
+  auto spell = nearly_unchanged_;
+  spell.extend(value, 1ms, nearly_unchanged_range);
+  return spell.length > 0ms;
 }
 
 std::optional<Millis> Stillness::stuck_for(Quantity quantity) const {

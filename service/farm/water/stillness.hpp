@@ -16,6 +16,8 @@ class Stillness {
   // before.
   void take(double value, Millis gap);
 
+  // Whether it would leave the value nearly unchanged.
+  [[nodiscard]] bool fits(double value) const;
   // Since how long, if that is longer than living water stands still.
   [[nodiscard]] std::optional<Millis> stuck_for(Quantity quantity) const;
   [[nodiscard]] Millis unchanged_for() const { return unchanged_.length; }

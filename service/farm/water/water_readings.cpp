@@ -66,7 +66,7 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
   auto& oxygen = reading.values[Quantity::oxygen];
   const auto refused = std::ranges::find_if(
       reading.faults, [](const Fault& fault) { return fault.quantity == Quantity::oxygen && fault.value; });
-  if ((!oxygen && refused == reading.faults.end()) || !logged.counts()) return;
+  if ((!oxygen && refused == reading.faults.end()) || logged.undated) return;
   if (is_hand(reading.sensor)) {
     if (!oxygen || now.wall - logged.time > news_limit) return;
     for (auto& probe : probes_) probe.percent_doubt().compare_with(*oxygen);
@@ -87,7 +87,9 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
   if (!oxygen) return;
   reading.faults.push_back(
       {Quantity::oxygen, fmt::format("{:g} may be % saturation, like its earlier values", *oxygen)});
-  if (!is_low_oxygen(*oxygen)) oxygen.reset();  // What is low as mg/L is lower still as a percentage.
+  const double corrected = care_.corrected(reading.sensor, Quantity::oxygen, *oxygen, Time::max());
+  if (!is_low_oxygen(std::min(*oxygen, corrected)))
+    oxygen.reset();  // What is low as mg/L is lower still as a percentage.
 }
 
 std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity, Now now) {
@@ -127,6 +129,8 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   }
   if (is_oxygen && !probe.by_hand() && (!is_newest || probe.stale(now.steady))) {
     probe.take_doubted(value, logged.time, !logged.maintenance, now);
+    if (!logged.maintenance) probe.note_still(raw, now);
+    tallies_[index].changed = true;
   }
   const bool severe_a_moment_ago = logged.counts() && age <= late_after && band(quantity).level(value) == Level::severe;
   return is_newest || (is_oxygen && severe_a_moment_ago) ? std::optional(value) : std::nullopt;
@@ -151,7 +155,10 @@ void Water::overhear(std::string_view sensor, Measurement oxygen, Now now) {
   if (is_hand(sensor)) return;
   const bool resting = care_.maintenance_until(sensor, oxygen.time) || care_.maintenance_until(sensor, now.wall);
   const double value = std::min(oxygen.value, care_.corrected(sensor, Quantity::oxygen, oxygen.value, Time::max()));
-  probes_[find_or_add(sensor, Quantity::oxygen, now)].take_repeat(value, oxygen.time, resting, now);
+  const auto index = find_or_add(sensor, Quantity::oxygen, now);
+  probes_[index].take_repeat(value, oxygen.time, resting, now);
+  if (!resting) probes_[index].note_still(oxygen.value, now);
+  tallies_[index].changed = true;
 }
 
 void Water::believe_insistent_lows(Now now) {

@@ -49,6 +49,24 @@ void Checker::box_clock_was_set() {
   for (auto& view : backup_) view.doubt_maintenance();
 }
 
+void Checker::backed_up(Span clock_error) {
+  backup_ = views_;
+  backed_up_at_ = now();
+  backup_dated_ = true_time_ + clock_error;
+}
+
+// If the box's clock has been set back since, but not to before the backup, nothing shows how old that really is.
+void Checker::restored(Span clock_error) {
+  views_ = backup_;
+  const auto seeming_age = true_time_ + clock_error - backup_dated_;
+  const auto lost = now() - backed_up_at_ - seeming_age;
+  if (seeming_age < 0s || lost <= 0s) return;
+  time_lost_ += lost;
+  stopped_at_ = now();
+  phoned_at_.clear();
+  for (auto& watch : watches_) watch.severe_owed_since = watch.blind_owed_since = std::nullopt;
+}
+
 void Checker::check(std::size_t pond, Truth truth, Span step) {
   auto& view = views_.at(pond);
   auto& watch = watches_.at(pond);
@@ -87,7 +105,8 @@ Standing Checker::hold_to_rule(const PondFacts& pond, const PondView::Verdict& v
     watch.owed_for_a_report = false;
   }
   watch.owed_for_a_report = watch.severe_owed_since && (watch.owed_for_a_report || verdict.fresh_alarm);
-  if (rung(pond.id) || (!verdict.severe && !watch.owed_for_a_report)) watch.severe_owed_since.reset();
+  if (rung(pond.id) || ((!verdict.severe || verdict.answered) && !watch.owed_for_a_report))
+    watch.severe_owed_since.reset();
   const bool blind_owed = blind && !ringing && !verdict.answered && !verdict.briefly_blind;
   watch.blind_owed_since = blind_owed ? std::optional(watch.blind_owed_since.value_or(now())) : std::nullopt;
 

@@ -39,8 +39,9 @@ class Checker {
   void box_started(bool knows_how_long);
   void box_clock_is_wrong();
   void box_clock_was_set();
-  void backed_up() { backup_ = views_; }
-  void restored() { views_ = backup_; }
+  // `clock_error` is that of the box at the time.
+  void backed_up(Span clock_error);
+  void restored(Span clock_error);
 
   // At the end of each step.
   void check(std::size_t pond, Truth truth, Span step);
@@ -65,6 +66,8 @@ class Checker {
   Tally& tally_;
   std::vector<PondView> views_;
   std::vector<PondView> backup_;
+  Moment backed_up_at_{};
+  Moment backup_dated_{};  // By the box's clock.
   std::vector<Watch> watches_;
   Moment true_time_{};
   Span time_lost_{};

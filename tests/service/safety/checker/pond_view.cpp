@@ -40,8 +40,8 @@ void PondView::take(const Answer& answer, Moment now) {
     std::map<std::string, double> seen;
     for (const auto& [name, sensor] : sensors_) {
       const bool shown_severe = answer.shown.value_or(0) < facts_.severe;
-      if (sensor.value() < facts_.severe)
-        seen[name] = std::max(sensor.value(), shown_severe ? answer.shown.value_or(0) : 0);
+      const double value = sensor.value() < facts_.severe ? sensor.value() : sensor.value_in_water();
+      if (value < facts_.severe) seen[name] = std::max(value, shown_severe ? answer.shown.value_or(0) : 0);
     }
     water_answers_.emplace_back(answer, seen, now);
   } else if (answer.topic != Topic::other) {

@@ -43,14 +43,16 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
   const bool same_clock = stopped || report.clock_error == clock_error_;
   clock_error_ = report.clock_error;
   measured_ = measured;
+  const bool still_severe = severe_ && value >= value_ - limits::nearly_unchanged;
   value_ = value;
+  if (!lifted) value_in_water_ = value;
   lifted_ = lifted;
   lies_ = std::abs(value - report.truth) > limits::least_change;
 
   // One message with an old time cannot be told from a backlog. A second, a minute or more later, can.
   same_clock_since_ = same_clock ? same_clock_since_.value_or(arrived) : arrived;
-  severe_ =
-      !lifted && value < pond.severe && (clock_error_ >= -limits::clocks_agree || arrived - *same_clock_since_ >= 1min);
+  severe_ = !lifted && value < pond.severe &&
+            (still_severe || clock_error_ >= -limits::clocks_agree || arrived - *same_clock_since_ >= 1min);
 
   const bool shows_trend = clock_error_ == 0s && !lifted;
   if (!shows_trend || report.by_hand()) last_hour_.clear();

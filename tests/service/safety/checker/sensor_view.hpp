@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "tests/service/safety/checker/limits.hpp"
 #include "tests/service/safety/checker/observations.hpp"
 
 namespace safety {
@@ -18,6 +19,8 @@ class SensorView {
 
   [[nodiscard]] bool by_hand() const { return gap_ == 0s; }
   [[nodiscard]] double value() const { return value_; }
+  // The last from before it may have been lifted out.
+  [[nodiscard]] double value_in_water() const { return value_in_water_; }
   [[nodiscard]] Moment measured() const { return measured_; }
   // Of its last value that could be believed.
   [[nodiscard]] Moment believed() const { return believed_; }
@@ -41,6 +44,7 @@ class SensorView {
 
   Span gap_{};
   double value_ = 0;
+  double value_in_water_ = limits::most_mg_l;
   Moment taken_ = -1000h;
   Moment measured_ = -1000h;
   Moment believed_ = -1000h;

@@ -29,7 +29,7 @@ void Mishaps::advance() {
     scene_.count("backup restored", "box");
     stop_box(true, scene_.dice.span(step, 20min));
     box_.restore();
-    checker_.restored();
+    checker_.restored(box_.clock_error());
     people_.note_restore();
   } else if (now >= next_) {
     next_ = now + scene_.dice.wait(36h);
@@ -50,7 +50,7 @@ void Mishaps::begin() {
   } else if (kind == 2) {
     scene_.trace("box is backed up");
     box_.back_up();
-    checker_.backed_up();
+    checker_.backed_up(box_.clock_error());
     restore_at_ = now + dice.span(10min, 48h);
   } else if (kind == 3) {
     const auto error = dice.span(1min, 24h);
