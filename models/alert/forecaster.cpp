@@ -51,7 +51,7 @@ class NetworkForecaster final : public WaterForecaster {
       const auto side =
           BandSide::nearest(quantity == Quantity::oxygen && band.under ? Band{band.under} : band, water.value);
       const auto chances = levels_[quantity]->run(water, side);
-      add_quantity(forecast, quantity, chances);
+      add_quantity(forecast, quantity, chances, band.level(water.value));
       const auto within = oxygen().has_warning_head() ? minutes(warning_span) : forecast.horizon_min;
       prediction.risks[quantity] = Risk{chances.severe_soon, side.limits[2], side.under, within};
     }
@@ -62,9 +62,12 @@ class NetworkForecaster final : public WaterForecaster {
  private:
   static int minutes(Millis span) { return static_cast<int>(span / 1min); }
 
-  static void add_quantity(Forecast& forecast, Quantity quantity, const Chances& chances) {
-    const Level level = forecast.levels[quantity] = chances.choice();
-    const double chance = level == Level::none ? chances.levels[0] : chances.at_least(level);
+  static void add_quantity(Forecast& forecast, Quantity quantity, const Chances& chances, Level level_now) {
+    const Level level = forecast.levels[quantity] = std::max(chances.choice(), level_now);
+    // It is worse now only if that is on the side which was not forecast.
+    const double chance = level > chances.choice() ? 1
+                          : level == Level::none   ? chances.levels[0]
+                                                   : chances.at_least(level);
     if (level > forecast.level) {
       forecast.level = level;
       forecast.probability = chance;

@@ -98,7 +98,8 @@ export class Farm {
   storeAlerts(alerts) {
     const rows = alerts.map((alert) => {
       const cleared = alert.level === "none" ? Date.parse(alert.time) : null;
-      return [alert.id, alert.pond, Date.parse(alert.since), cleared, 1, JSON.stringify(alert)];
+      const unseen = alert.unseen === "none" ? 0 : 1;
+      return [alert.id, alert.pond, Date.parse(alert.since), cleared, unseen, JSON.stringify(alert)];
     });
     const database = path.join(this.folder, "data", "pondwatch.db");
     execFileSync("python3", ["-c", STORE_ALERTS, database], { input: JSON.stringify(rows) });

@@ -38,7 +38,7 @@ TEST_F(Format2, IsUpgradedWithoutTouchingARow) {
   const auto database = store::open_for_writing(store::database_path(data_));
   EXPECT_EQ(format(), 3);
   EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
-  EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('probes')"), 11);
+  EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('probes')"), 12);
   store::check_integrity(*database);
   expect_every_value();
 }

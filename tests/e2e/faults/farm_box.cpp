@@ -26,13 +26,6 @@ std::vector<std::string> box_filters() {
   return filters;
 }
 
-std::string numbered_reading(std::int64_t seq) {
-  Reading reading{Clock().now().wall, "sonde", "boot-1", seq};
-  reading.values[Quantity::temperature] = 28;
-  reading.values[Quantity::oxygen] = 6.5 + static_cast<double>(seq % 50) / 100;
-  return encode(reading);
-}
-
 void require(bool happened, std::string_view what) {
   if (!happened) throw std::runtime_error(fmt::format("waited in vain for {}", what));
 }
@@ -149,6 +142,15 @@ void FarmBox::schedule_meal() {
 
 void FarmBox::send_oxygen(std::string_view pond, double mg_l) {
   client.publish(box_topic(pond, Channel::telemetry), fmt::format(R"({{"temperature_c":28,"do_mg_l":{}}})", mg_l));
+}
+
+// A number keeps its time, as one that comes with another is no repeat.
+std::string FarmBox::numbered_reading(std::int64_t seq) {
+  const std::lock_guard lock(reading_times_mutex_);
+  Reading reading{reading_times_.try_emplace(seq, Clock().now().wall).first->second, "sonde", "boot-1", seq};
+  reading.values[Quantity::temperature] = 28;
+  reading.values[Quantity::oxygen] = 6.5 + static_cast<double>(seq % 50) / 100;
+  return encode(reading);
 }
 
 void FarmBox::send_numbered(std::int64_t seq) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "service/store/reader.hpp"
@@ -77,7 +78,11 @@ class FarmBox {
   Alert await_alert(std::string_view what, const std::function<bool(const Alert&)>& match) const;
   void bury();
 
+  std::string numbered_reading(std::int64_t seq);
+
   int records_sent_ = 0;
+  std::mutex reading_times_mutex_;
+  std::map<std::int64_t, Time> reading_times_;
 };
 
 // Calls `send` with 1, 2, 3... from its own thread, a few hundred times a second.

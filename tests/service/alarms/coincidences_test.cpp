@@ -262,5 +262,51 @@ TEST(ClockSetBack, AHandReadingHoldsUntilTheRoundThatIsNowNext) {
   EXPECT_TRUE(rig.siren);
 }
 
+TEST(Coincidences, AStuckProbeWhoseClockStoppedIsNotRevivedByARestartAndTheRightTime) {
+  AlarmRig rig;
+  const Json same{{"sensor", "sonde"}, {"time", rig.time()}, {"do_mg_l", 6.62}};
+  for (int i = 0; i < 15; ++i, rig.pass(10min)) rig.publish("p1", "telemetry", same);
+  rig.restart();
+  rig.send(6.62);
+  EXPECT_EQ(rig.state().level, Level::unknown);
+}
+
+TEST(Coincidences, PercentagesThatBeginDuringMaintenanceAreNotBelievedAfterIt) {
+  AlarmRig rig;
+  rig.hold(7, 3min);
+  rig.enter({{"type", "maintenance"}, {"minutes", 10}});
+  rig.run(70, 20, 20min);
+  EXPECT_EQ(rig.state().level, Level::unknown);
+}
+
+TEST(Coincidences, AFallIsRememberedWhenTheClockGoesBack) {
+  AlarmRig rig;
+  rig.run(9, 5.5, 20min);
+  rig.now.wall -= 3h;
+  rig.pass(10min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Coincidences, AFallEndsAnAnswerEvenIfItsTimeIsDoubtful) {
+  AlarmRig rig;
+  rig.hold(2.7, 3min);
+  rig.pass(11min);
+  rig.acknowledge();
+  rig.acknowledge();
+  ASSERT_FALSE(rig.siren);
+  rig.publish("p1", "telemetry", {{"sensor", "sonde"}, {"time", rig.time(5h)}, {"do_mg_l", 1.2}});
+  rig.pass(5s);
+  EXPECT_FALSE(rig.open(AlertKind::water).value().answered());
+}
+
+TEST(Coincidences, ARestartUnderAClockThatWentBackGivesABlindPondNoFreshHour) {
+  AlarmRig rig;
+  rig.stock();
+  rig.hold(9, 3min);
+  rig.restart(-24h);
+  rig.pass(2min);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test
