@@ -88,6 +88,10 @@ void Pond::take(LoggedReading& logged, Now now) {
   if (!reading.faults.empty() && !water_.knows(reading.sensor)) {
     probe_watch_.note_unreadable(fmt::format("{}: {}", reading.sensor, reading.faults.front().reason), now);
   }
+  for (const auto& [quantity, reason, value] : reading.faults) {
+    if (quantity == Quantity::oxygen && value && possible(*quantity, *value))
+      water_watch_.note_recovery(reading.sensor, *value);
+  }
   judge({reading.sensor, news, logged.time, easing_weight(settings_, reading.sensor)}, now);
   review_probes(now);
 }

@@ -84,7 +84,7 @@ void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
   const auto* alert = lead(quantity);
   if (alert == nullptr || !alert->answered()) return;
   const auto value = news.values[quantity];
-  if (value && quantity == Quantity::oxygen) note_recovery(*alert, news.sensor, *value);
+  if (value && quantity == Quantity::oxygen) note_recovery(news.sensor, *value);
   auto lapse =
       value ? lapse_for_value(*alert, band(quantity), is_measured(quantity) ? news.sensor : "", *value) : std::nullopt;
   const bool severe_water = urgency(*alert) == urgency(AlertKind::water, Level::severe);
@@ -100,7 +100,10 @@ void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
 }
 
 // While one probe keeps the alarm open, another may recover and crash again, which nobody has answered for.
-void WaterWatch::note_recovery(const Alert& alert, std::string_view sensor, double oxygen) {
+void WaterWatch::note_recovery(std::string_view sensor, double oxygen) {
+  const auto* open = lead(Quantity::oxygen);
+  if (open == nullptr) return;
+  const auto& alert = *open;
   const auto& limits = band(Quantity::oxygen);
   const auto seen = alert.answered_values.find(sensor);
   if (seen == alert.answered_values.end() || limits.low_level(seen->second) != Level::severe ||

@@ -29,6 +29,8 @@ class WaterWatch {
   void judge(const News& news, Now now);
   // The part of judge() that ends an answer.
   void review_answer(Quantity quantity, const News& news, Now now);
+  // An answer stops covering a sensor that has read well since, even if that was not believed.
+  void note_recovery(std::string_view sensor, double oxygen);
   void warn(const Prediction& prediction, const Values& values, Now now);
   // A value entered by hand has been taken back, and an alarm that rested on it need not wait to ease.
   void reconsider(Quantity quantity, double withdrawn, Now now);
@@ -40,7 +42,6 @@ class WaterWatch {
   [[nodiscard]] const Alert* lead(Quantity quantity) const;
   void worsen(Quantity quantity, Measurement measured, Now now);
   void follow(Quantity quantity, Now now);
-  void note_recovery(const Alert& alert, std::string_view sensor, double oxygen);
 
   const PondSettings& pond_;
   const FarmContext& context_;

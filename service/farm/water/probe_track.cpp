@@ -44,12 +44,17 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
 }
 
 Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
-  const auto measured_at = steady_time_of(time, now);
+  auto measured_at = steady_time_of(time, now);
+  // The box's clock may have stepped ahead, but the probe's own says how long after its last value this one came.
+  if (value_ && time > time_) measured_at = std::clamp(measured_at_ + (time - time_), measured_at, now.steady);
   const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap()) : 0ms;
   auto quality = Quality::not_evaluated;
   if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
   rhythm_.note_report(now.steady, age(now.steady));
-  stillness_.take(raw, std::clamp(measured_at - still_at_.value_or(measured_at_), 0ms, gap));
+  const bool clock_stopped = value_ && time == time_;
+  const auto still_for =
+      clock_stopped ? now.steady - still_at_.value_or(heard_at_) : measured_at - still_at_.value_or(measured_at_);
+  stillness_.take(raw, std::clamp(still_for, 0ms, clock_stopped ? longest_gap() : gap));
   still_at_.reset();
   value_ = value;
   time_ = time;

@@ -86,7 +86,7 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
   probe.take_doubted(*doubt.percentage() / 100 * saturated_mg_l(now), logged.time, false, now);
   if (!oxygen) return;
   reading.faults.push_back(
-      {Quantity::oxygen, fmt::format("{:g} may be % saturation, like its earlier values", *oxygen)});
+      {Quantity::oxygen, fmt::format("{:g} may be % saturation, like its earlier values", *oxygen), oxygen});
   const double corrected = care_.corrected(reading.sensor, Quantity::oxygen, *oxygen, Time::max());
   if (!is_low_oxygen(std::min(*oxygen, corrected)))
     oxygen.reset();  // What is low as mg/L is lower still as a percentage.

@@ -308,5 +308,15 @@ TEST(Coincidences, ARestartUnderAClockThatWentBackGivesABlindPondNoFreshHour) {
   EXPECT_TRUE(rig.siren);
 }
 
+TEST(Coincidences, ABoxClockThatStepsAheadDoesNotMakeASevereProbesNextValueOld) {
+  AlarmRig rig;
+  const AlarmRig::Probe slow{.sensor = "slow", .gap = 15min};
+  rig.hold(2, 45min, slow);
+  rig.now.wall += 5h;
+  rig.publish("p1", "telemetry", {{"sensor", "slow"}, {"time", rig.time(5h)}, {"do_mg_l", 2.1}});
+  rig.hold(9, 10min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
 }  // namespace
 }  // namespace pondwatch::test

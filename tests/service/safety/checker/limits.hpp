@@ -21,6 +21,7 @@ inline constexpr Span longest_unchanged = 3h;
 inline constexpr Span longest_nearly_unchanged = 6h;
 inline constexpr double nearly_unchanged = 0.02;
 inline constexpr double most_mg_l = 45;
+inline constexpr double saturated_mg_l = 7.8;
 
 // Tolerances.
 inline constexpr Span to_react = 3min;  // A sample, the grouping of notices, and a step of the simulation.

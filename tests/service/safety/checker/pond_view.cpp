@@ -1,6 +1,7 @@
 #include "tests/service/safety/checker/pond_view.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "tests/service/safety/checker/limits.hpp"
@@ -14,7 +15,7 @@ void PondView::take(const Report& report, Moment now) {
   if (lifted && !report.by_hand() && report.clock_error == 0s) return;
 
   const auto [slope, offset] = corrections_[report.sensor];
-  double value = std::max(report.number * slope + offset, 0.0);
+  double value = std::max(std::round((report.number * slope + offset) * 1e9) / 1e9, 0.0);
   // A correction makes nothing quieter, and is no recovery.
   if (report.number < facts_.severe + limits::least_change) value = std::min(value, report.number);
   auto& sensor = sensors_[report.sensor];
@@ -93,7 +94,10 @@ PondView::Verdict PondView::judge(Moment now, Span time_of_day, Span step) {
   bool at_risk = false;
   for (const auto& [name, sensor] : sensors_) {
     const bool last_word = sensor.by_hand() && std::exchange(late_severe_entry_, false);
-    const bool fresh = now < holds_until(sensor, sensor.measured());
+    // A wrong clock may let a round hold for longer, but brings back no value whose round is over.
+    const auto until = facts_.rounds.empty() ? holds_until(sensor, sensor.measured())
+                                             : true_round_after(sensor.measured()) + limits::round_may_be_late;
+    const bool fresh = now < until;
     if (!sensor.by_hand() && surely_in_maintenance(name, now)) continue;
     if (sensor.says_severe() && (fresh || last_word)) {
       verdict.severe = true;
@@ -136,7 +140,10 @@ Moment PondView::holds_until(const SensorView& sensor, Moment measured) const {
 
 // The first that this reading does not count for.
 Moment PondView::round_after(Moment reading) const {
-  if (clock_wrong_at_ >= reading) return reading + limits::round_by_a_wrong_clock;
+  return clock_wrong_at_ >= reading ? reading + limits::round_by_a_wrong_clock : true_round_after(reading);
+}
+
+Moment PondView::true_round_after(Moment reading) const {
   const auto day = midnight_ + std::chrono::floor<std::chrono::days>(reading - midnight_);
   for (auto midnight = day;; midnight += 24h) {
     for (const auto round : facts_.rounds) {

@@ -59,6 +59,7 @@ class PondView {
   [[nodiscard]] bool surely_in_maintenance(const std::string& sensor, Moment time) const;
   [[nodiscard]] Moment holds_until(const SensorView& sensor, Moment measured) const;
   [[nodiscard]] Moment round_after(Moment reading) const;
+  [[nodiscard]] Moment true_round_after(Moment reading) const;
   [[nodiscard]] bool covered(const std::string& sensor, Moment now) const;
   [[nodiscard]] bool blindness_answered(Moment now) const;
   [[nodiscard]] Moment blindness_allowed_until() const;

@@ -16,8 +16,9 @@ void SensorView::Spell::extend(double value, Span gap, double widest) {
 // or after what might be a glitch, that is just how a probe looks that has been put right.
 bool SensorView::is_plainly_percent(const Report& report) {
   const auto& last = last_percentage_;
+  const double last_mg_l = last.number / 100 * limits::saturated_mg_l;
   const bool looks_put_right = report.number < last.number / 4 &&
-                               (plain_percentages_ <= 2 || std::abs(report.number - last.truth) < last.truth / 3);
+                               (plain_percentages_ <= 2 || std::abs(report.number - last_mg_l) < last_mg_l / 3);
   const bool plain = report.number > limits::most_mg_l || (plain_percentages_ > 0 && !looks_put_right);
   plain_percentages_ = report.percent && plain ? plain_percentages_ + 1 : 0;
   if (report.percent) last_percentage_ = report;
