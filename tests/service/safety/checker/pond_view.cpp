@@ -12,7 +12,10 @@ void PondView::take(const Report& report, Moment now) {
   const auto measured = now - report.age;
   if (!report.by_hand()) std::erase_if(blind_answers_, [](const BlindAnswer& answer) { return answer.for_silence; });
   const bool lifted = surely_in_maintenance(report.sensor, measured) && surely_in_maintenance(report.sensor, now);
-  if (lifted && !report.by_hand() && report.clock_error == 0s) return;
+  if (lifted && !report.by_hand() && report.clock_error == 0s) {
+    if (const auto known = sensors_.find(report.sensor); known != sensors_.end()) known->second.note_lifted(report);
+    return;
+  }
 
   const auto [slope, offset] = corrections_[report.sensor];
   double value = std::max(std::round((report.number * slope + offset) * 1e9) / 1e9, 0.0);

@@ -14,6 +14,10 @@ class SensorView {
   // `value` is the report's number after calibration. One from a probe that may be `lifted` out of the water calls for
   // no alarm. Returns whether it is the sensor's newest word in mg/L.
   bool take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond);
+  // A value from the air counts for nothing, but it is the percentage that the next one drops from.
+  void note_lifted(const Report& report) {
+    if (report.percent) last_percentage_ = report;
+  }
   // Of the daemon. `time_lost` is how long a box without a clock battery was off.
   void note_start(Span time_lost);
 
