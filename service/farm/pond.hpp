@@ -71,6 +71,7 @@ class Pond {
   [[nodiscard]] OxygenGuard::Evidence evidence(Now now) const;
   void fill_measured(State& state, const Values& values, Now now) const;
   void fit_forecasts_to_now(State& state, Now now) const;
+  [[nodiscard]] NoOutlook why_no_outlook(Now now) const;
 
   const PondSettings& settings_;
   FarmContext& context_;

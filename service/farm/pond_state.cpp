@@ -4,6 +4,35 @@
 #include "service/farm/pond.hpp"
 
 namespace pondwatch {
+namespace {
+
+void fit_forecast(Forecast& forecast, const State& state, const Values& latest, const Bands& bands) {
+  auto worst = state.level;
+  for (const auto quantity : forecast_quantities) {
+    auto& level = forecast.levels[quantity];
+    if (!latest[quantity]) {
+      level = Level::unknown;
+      continue;
+    }
+    const auto present = bands[quantity].level(*latest[quantity]);
+    if (level != Level::unknown) level = std::max({level, present, state.levels[quantity].value_or(present)});
+    worst = std::max({worst, level, present});
+  }
+  if (worst > forecast.level) forecast.probability = 1;
+  const bool incomplete = state.level == Level::unknown || forecast.levels[Quantity::oxygen] == Level::unknown;
+  forecast.level = worst == Level::none && incomplete ? Level::unknown : worst;
+}
+
+void fit_outlook(Outlook& outlook, Time time, double oxygen, const Band& band) {
+  if (oxygen >= outlook.high) return;
+  if (oxygen < outlook.min_do_mg_l) outlook.at = time;
+  outlook.high = oxygen;
+  outlook.min_do_mg_l = std::min(outlook.min_do_mg_l, oxygen);
+  outlook.low = std::min(outlook.low, oxygen);
+  if (band.low_level(oxygen) == Level::severe) outlook.severe_at = time;
+}
+
+}  // namespace
 
 void Pond::close_sample(Now now) {
   if (now.wall < sample_end_) return;
@@ -105,45 +134,23 @@ void Pond::fill_measured(State& state, const Values& values, Now now) const {
 
 // A forecast covers "from now", so it is never better than the latest reading, and says nothing of what is unknown.
 void Pond::fit_forecasts_to_now(State& state, Now now) const {
+  const auto& bands = settings_.species.bands;
   const auto latest = water_.current(now);
-  const bool oxygen_watched = !state.dry && water_.watched(Quantity::oxygen, now);
   if (state.dry || !any_known(latest)) state.forecast.reset();
-  if (state.forecast) {
-    auto& forecast = *state.forecast;
-    auto worst = state.level;
-    for (const auto quantity : forecast_quantities) {
-      auto& level = forecast.levels[quantity];
-      const auto present =
-          latest[quantity] ? settings_.species.bands[quantity].level(*latest[quantity]) : Level::unknown;
-      if (level != Level::unknown)
-        level =
-            latest[quantity] ? std::max({level, present, state.levels[quantity].value_or(present)}) : Level::unknown;
-      worst = std::max({worst, level, present});
-    }
-    if (worst > forecast.level) forecast.probability = 1;
-    const bool incomplete = state.level == Level::unknown || forecast.levels[Quantity::oxygen] == Level::unknown;
-    forecast.level = worst == Level::none && incomplete ? Level::unknown : worst;
-  }
+  if (state.forecast) fit_forecast(*state.forecast, state, latest, bands);
+  if (state.dry || !water_.watched(Quantity::oxygen, now)) state.outlook.reset();
+  if (state.outlook) fit_outlook(*state.outlook, state.time, *latest[Quantity::oxygen], bands[Quantity::oxygen]);
+  state.no_outlook = state.outlook ? std::nullopt : std::optional(why_no_outlook(now));
+}
 
-  if (!oxygen_watched) state.outlook.reset();
-  if (state.outlook && *latest[Quantity::oxygen] < state.outlook->high) {
-    auto& outlook = *state.outlook;
-    const double oxygen = outlook.high = *latest[Quantity::oxygen];
-    if (oxygen < outlook.min_do_mg_l) outlook.at = state.time;
-    outlook.min_do_mg_l = std::min(outlook.min_do_mg_l, oxygen);
-    outlook.low = std::min(outlook.low, oxygen);
-    if (settings_.species.bands[Quantity::oxygen].low_level(oxygen) == Level::severe) outlook.severe_at = state.time;
-  }
-  state.no_outlook.reset();
-  if (state.outlook) return;
+NoOutlook Pond::why_no_outlook(Now now) const {
+  if (records_.dry()) return NoOutlook::dry;
+  if (settings_.read_by_hand) return NoOutlook::by_hand;
+  if (!water_.current(now)[Quantity::oxygen]) return NoOutlook::no_oxygen;
+  if (!water_.watched(Quantity::oxygen, now)) return NoOutlook::by_hand;
+  if (!context_.models.water) return NoOutlook::no_model;
   const bool sampled = last_.forecast && last_.forecast->levels[Quantity::oxygen] != Level::unknown;
-  state.no_outlook = state.dry                   ? NoOutlook::dry
-                     : settings_.read_by_hand    ? NoOutlook::by_hand
-                     : !latest[Quantity::oxygen] ? NoOutlook::no_oxygen
-                     : !oxygen_watched           ? NoOutlook::by_hand
-                     : !context_.models.water    ? NoOutlook::no_model
-                     : sampled                   ? NoOutlook::short_history
-                                                 : NoOutlook::next_sample;
+  return sampled ? NoOutlook::short_history : NoOutlook::next_sample;
 }
 
 }  // namespace pondwatch
