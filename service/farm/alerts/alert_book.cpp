@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "service/farm/alerts/water_text.hpp"
+
 namespace pondwatch {
 namespace {
 
@@ -127,7 +129,7 @@ void AlertBook::answer(std::string_view incident, const AlertAck& ack, const Val
   const auto* first = lead(incident);
   if (first == nullptr) return;
   if (ack.shelve == 0ms) {
-    if (first->shelved_until) end_answer(first->incident, now);
+    if (first->shelved_until) reopen(first->incident, now);
     return;
   }
   if (first->acknowledged_by && !first->shelved_until && !ack.shelve) return;  // A repeat.
@@ -165,15 +167,22 @@ void AlertBook::ask_again(const Condition& condition, Time now) {
 
 void AlertBook::end_expired_shelving(Time now) {
   for (const auto& alert : open_) {
-    if (alert.shelved_until && now >= *alert.shelved_until) end_answer(alert.incident, now);
+    if (alert.shelved_until && now >= *alert.shelved_until) reopen(alert.incident, now);
   }
 }
 
 void AlertBook::end_timed_answers(Time now) {
   for (const auto& alert : open_) {
     const bool timed = alert.level == Level::severe && alert.subject.kind != AlertKind::forecast;
-    if (alert.shelved_until || timed) end_answer(alert.incident, now);
+    if (alert.shelved_until || timed) reopen(alert.incident, now);
   }
+}
+
+void AlertBook::reopen(const std::string& incident, Time now) {
+  for (auto& alert : open_) {
+    if (alert.incident == incident && alert.answered()) alert.message = as_of_now(alert, context_.farm, now).message;
+  }
+  end_answer(incident, now);
 }
 
 void AlertBook::end_answer(const std::string& incident, Time now, const Alert* unannounced) {

@@ -51,6 +51,8 @@ class AlertBook {
   void raise(const Condition& condition, Time now);
   void change(Alert& alert, const Condition& condition, Time now);
   void clear(std::size_t index, const Condition& condition, Time now);
+  // Ends an answer with no new reading to tell of, so the alerts' old words are brought up to date.
+  void reopen(const std::string& incident, Time now);
   // `unannounced` is about to be announced anyway.
   void end_answer(const std::string& incident, Time now, const Alert* unannounced = nullptr);
   void emit(Alert& alert, AlertEvent event, Time now);

@@ -128,7 +128,12 @@ MealWater Water::for_meal(Now now) const {
 
 bool Water::has_last_word(const ProbeTrack& probe, Now now) const {
   if (trusted(probe, now)) return true;
-  if (!probe.value() || probe.age(now.steady) > last_word_lasts || in_maintenance(probe, now)) return false;
+  if (!probe.value() || in_maintenance(probe, now)) return false;
+  // With its clock and its value both stuck, all that a probe still sends looks like a repeat.
+  const auto doubted = probe.doubted(now);
+  const auto& limits = band(probe.quantity());
+  if (doubted && limits.low_level(std::max(*doubted, *probe.value())) == Level::severe) return true;
+  if (probe.age(now.steady) > last_word_lasts) return false;
   const bool may_still_speak = !probe.stale(now.steady) || (is_probe(probe) && probe.rhythm().may_be_slow());
   if (may_still_speak) return true;
   // A probe that saw the same low water can be believed when it sees it recover, as can the next round.

@@ -318,5 +318,31 @@ TEST(Coincidences, ABoxClockThatStepsAheadDoesNotMakeASevereProbesNextValueOld) 
   EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
 }
 
+TEST(Coincidences, AProbeThatGoesOnResendingSevereWaterHoldsTheAlarmLikeAnyStuckOne) {
+  AlarmRig rig;
+  rig.hold(2, 5min);
+  const Json stuck{{"sensor", "sonde"}, {"time", rig.time()}, {"do_mg_l", 2.2}};
+  for (int i = 0; i < 18; ++i) {
+    rig.publish("p1", "telemetry", stuck);
+    rig.hold(8, 10min, {.sensor = "spare"});
+  }
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+  rig.hold(8, 90min, {.sensor = "spare"});
+  EXPECT_EQ(rig.level(AlertKind::water), Level::none);
+}
+
+TEST(Coincidences, ShelvingThatRunsOutTellsOfTheWaterAsItIsThen) {
+  for (const bool probe_died : {false, true}) {
+    AlarmRig rig;
+    rig.hold(2, 3min);
+    const auto id = rig.open(AlertKind::water).value().id;
+    rig.acknowledge({{"shelve_min", 120}});
+    probe_died ? rig.pass(123min) : rig.run(2, 2.8, 123min);
+    const auto last = std::ranges::find(rig.alerts.rbegin(), rig.alerts.rend(), id, &Alert::id);
+    EXPECT_FALSE(last->answered());
+    EXPECT_THAT(last->message, testing::HasSubstr(probe_died ? "when last measured, 2 h" : "oxygen is 2.8"));
+  }
+}
+
 }  // namespace
 }  // namespace pondwatch::test

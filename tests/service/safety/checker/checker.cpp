@@ -44,9 +44,17 @@ void Checker::box_clock_is_wrong() {
   for (auto& view : backup_) view.doubt_rounds(now());
 }
 
-void Checker::box_clock_was_set() {
+void Checker::box_clock_was_set(Span moved) {
+  for (auto* views : {&views_, &backup_}) {
+    for (auto& view : *views) {
+      view.doubt_maintenance();
+      if (moved < 0s && moved >= -limits::clocks_agree) view.prolong_answers(-moved);
+    }
+  }
+}
+
+void Checker::box_started_behind() {
   for (auto& view : views_) view.doubt_maintenance();
-  for (auto& view : backup_) view.doubt_maintenance();
 }
 
 void Checker::backed_up(Span clock_error) {

@@ -38,7 +38,9 @@ class Checker {
   void box_stopped();
   void box_started(bool knows_how_long);
   void box_clock_is_wrong();
-  void box_clock_was_set();
+  void box_clock_was_set(Span moved);
+  // Its clock shows a time that it has shown before.
+  void box_started_behind();
   // `clock_error` is that of the box at the time.
   void backed_up(Span clock_error);
   void restored(Span clock_error);

@@ -65,17 +65,22 @@ void PondView::maintain(const std::string& sensor, Span span, Moment now) {
     if (sensor.empty() || old.sensor == sensor) old.until = std::min(old.until, now);
   }
   auto& begun = maintenance_.emplace_back(Maintenance{sensor, now, now + span});
-  begun.leaves_blind =
-      span > 0s && std::ranges::none_of(sensors_, [&](const auto& entry) {
-        const auto& [name, other] = entry;
-        return !other.by_hand() && maintenance_at(name, now) == nullptr && now < holds_until(other, other.believed());
-      });
+  begun.leaves_blind = span > 0s && std::ranges::none_of(sensors_, [&](const auto& entry) {
+                         const auto& [name, other] = entry;
+                         return other.surely_heard() && maintenance_at(name, now) == nullptr &&
+                                now < holds_until(other, other.believed());
+                       });
 }
 
 void PondView::doubt_maintenance() {
   for (auto& one : maintenance_) {
     if (!std::exchange(one.in_doubt, true) && one.until > one.from) one.until += limits::clocks_agree;
   }
+}
+
+void PondView::prolong_answers(Span span) {
+  for (auto& answer : blind_answers_) answer.until += span;
+  for (auto& answer : water_answers_) answer.prolong(span);
 }
 
 void PondView::note_start(Span time_lost) {

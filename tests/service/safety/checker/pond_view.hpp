@@ -34,6 +34,8 @@ class PondView {
   // Rounds are due by the box's clock, so nobody can say which is due for as long as that is or lately was wrong.
   void doubt_rounds(Moment now) { clock_wrong_at_ = now; }
   void doubt_maintenance();
+  // Answers go by the box's clock, which a time server may set back a little.
+  void prolong_answers(Span span);
   void note_start(Span time_lost);
 
   // Once a step. `time_of_day` is that of `now`.

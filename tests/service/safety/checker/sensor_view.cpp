@@ -27,10 +27,10 @@ bool SensorView::is_plainly_percent(const Report& report) {
 
 bool SensorView::take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond) {
   if (report.taken < taken_ || (report.taken == taken_ && !report.by_hand())) return false;
-  taken_ = report.taken;
   // A number that is low as mg/L is bad news in either unit.
   if (is_plainly_percent(report) && report.number >= pond.medium) return false;
 
+  taken_ = report.taken;
   gap_ = report.gap;
   const auto since_last = lifted ? 0s : std::clamp(measured - measured_, 0s, gap_);
   unchanged_.extend(report.number, since_last, 0);

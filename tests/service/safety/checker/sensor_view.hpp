@@ -28,6 +28,8 @@ class SensorView {
   [[nodiscard]] Moment measured() const { return measured_; }
   // Of its last value that could be believed.
   [[nodiscard]] Moment believed() const { return believed_; }
+  // A probe whose last value had a wrong time may not have been believed.
+  [[nodiscard]] bool surely_heard() const { return !by_hand() && clock_error_ == 0s; }
   [[nodiscard]] Span holds_for() const;
   [[nodiscard]] bool says_severe() const { return severe_; }
   [[nodiscard]] bool lifted() const { return lifted_; }

@@ -22,6 +22,11 @@ void WaterAnswer::note(const std::string& sensor, double value, const PondFacts&
   if (fallen || value >= pond.medium) seen_.erase(found);
 }
 
+void WaterAnswer::prolong(Span span) {
+  severe_for_ -= span;
+  if (shelved_until_) *shelved_until_ += span;
+}
+
 bool WaterAnswer::covers(const std::string& sensor, Moment now) const {
   const auto found = seen_.find(sensor);
   if (found == seen_.end()) return false;

@@ -15,6 +15,7 @@ class WaterAnswer {
   void note(const std::string& sensor, double value, const PondFacts& pond);
   // For each step in which some sensor says severe.
   void note_severe(Span step) { severe_for_ += step; }
+  void prolong(Span span);
 
   [[nodiscard]] bool covers(const std::string& sensor, Moment now) const;
   [[nodiscard]] const std::string& incident() const { return incident_; }

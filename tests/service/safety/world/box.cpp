@@ -58,6 +58,7 @@ Box::~Box() {
 
 void Box::start(bool after_reboot) {
   if (after_reboot) now_.steady = 20s;
+  if (now_.wall < latest_shown_) checker_.box_started_behind();
   store_ = or_throw(store::Store::open(folder_, now_));
   const Farm::Start start{now_, first_moment - 30 * 24h, store_->clock(), fmt::format("{}-", ++serial_)};
   notify::Pager pager(notify::NoticeFile(folder_ / "notices.db").load(now_));
@@ -97,9 +98,11 @@ void Box::back_up() {
 void Box::restore() { or_throw(store::restore(folder_ / "backup", folder_, now_.wall)); }
 
 void Box::set_clock_error(Span error) {
-  now_.wall += error - std::exchange(clock_error_, error);
+  const auto moved = error - std::exchange(clock_error_, error);
+  latest_shown_ = std::max(latest_shown_, now_.wall);
+  now_.wall += moved;
   tick_owed_ = true;
-  checker_.box_clock_was_set();
+  checker_.box_clock_was_set(moved);
   scene_.trace("box clock is off by {} s", error.count());
 }
 

@@ -63,6 +63,7 @@ class Box {
   pondwatch::Path folder_;
   pondwatch::Now now_;
   Span clock_error_{};
+  pondwatch::Time latest_shown_;  // By its clock, before that was last set.
   std::unique_ptr<pondwatch::store::Store> store_;
   std::unique_ptr<pondwatch::FarmCore> core_;
   Moment saved_at_{};
