@@ -148,9 +148,10 @@ const Alert* Farm::find_open(std::string_view id) const {
 
 Alert Farm::present(const Alert& alert, Now now) const {
   const auto* settings = context_.farm.find(alert.pond);
-  const auto* open = settings != nullptr ? pond(*settings).book().find_id(alert.id) : nullptr;
+  const auto* open = settings != nullptr ? pond(*settings).book().find_id(alert.id) : book_.find_id(alert.id);
   auto result = alert;
   if (open == nullptr || open->level != alert.level) return result;
+  if (!alert.subject.about_water()) result.message = open->message;
   result.latest = open->latest;
   result.trend = open->trend;
   result.extreme = open->extreme;

@@ -102,9 +102,9 @@ void OutageWatch::announce(Level level, bool has_grown, Now now) {
   }
   const auto& hearing = context_.hearing;
   const auto since = (power_cut_ ? hearing.last_quick_value : hearing.last_value).value_or(hearing.listening_since);
-  const Condition condition{outage_subject(), level,
-                            texts(power_cut_ ? "alerts.power_cut" : "alerts.outage",
-                                  {{"time", context_.farm.zone.format(now.wall - (now.steady - since))}})};
+  Condition condition{outage_subject(), level,
+                      texts(power_cut_ ? "alerts.power_cut" : "alerts.outage",
+                            {{"time", context_.farm.zone.format(now.wall - (now.steady - since))}})};
   if (level > book_.level(outage_subject())) return book_.set(condition, now.wall);
   // A second power cut can come while the first still waits for a slow probe, and a pond can be stocked meanwhile.
   // Nobody has answered for those.
@@ -114,7 +114,13 @@ void OutageWatch::announce(Level level, bool has_grown, Now now) {
            pond.blindness().watched_since() > std::max(answered_at, hearing.listening_since);
   };
   const bool silent_again = has_grown && (hearing.last_value > answered_at || std::ranges::any_of(ponds_, is_new));
-  if (alert->level == Level::severe && (silent_again || acknowledged_for(*alert, blindness_answer_lasts, now.wall))) {
+  const auto worse = std::ranges::find_if(ponds_, [&](Pond& pond) {
+    return alert->answered_at && pond.blindness().in_outage() &&
+           pond.blindness().worse_by_hand_since(*alert->answered_at, now);
+  });
+  if (worse != ponds_.end()) condition.message += worse->blindness().describe_last_by_hand();
+  if (alert->level == Level::severe &&
+      (silent_again || worse != ponds_.end() || acknowledged_for(*alert, blindness_answer_lasts, now.wall))) {
     book_.ask_again(condition, now.wall);
   }
 }

@@ -68,15 +68,21 @@ void AlertBook::raise(const Condition& condition, Time now) {
               .worst = condition.level};
   const auto* partner = partner_of(condition.subject, open_);
   alert.incident = partner != nullptr ? partner->incident : alert.id;
-  if (partner != nullptr && urgency(alert) > urgency(*partner)) end_answer(alert.incident, now);
+  if (partner != nullptr && urgency(alert) > urgency(*partner)) {
+    // A warning that has come true is about to end, and is not repeated first.
+    end_answer(alert.incident, now, partner->subject.kind == AlertKind::forecast ? partner : nullptr);
+  }
   copy_answer(partner != nullptr ? *partner : Alert{}, alert);
   take_words(alert, condition);
   emit(open_.emplace_back(std::move(alert)), AlertEvent::raised, now);
 }
 
 void AlertBook::change(Alert& alert, const Condition& condition, Time now) {
-  if (urgency(alert.subject.kind, condition.level) > urgency(*lead(alert.incident)))
-    end_answer(alert.incident, now, &alert);
+  if (urgency(alert.subject.kind, condition.level) > urgency(*lead(alert.incident))) {
+    for (auto& part : open_) {
+      if (part.incident == alert.incident && part.answered()) copy_answer({}, part);
+    }
+  }
   alert.level = condition.level;
   alert.worst = std::max(alert.worst, condition.level);
   if (!alert.answered()) alert.unseen = std::max(alert.unseen, condition.level);
@@ -117,6 +123,11 @@ void AlertBook::follow(const Subject& subject, Measurement latest, std::optional
   found->trend = trend;
 }
 
+void AlertBook::reword(const Subject& subject, std::string message) {
+  const auto found = std::ranges::find(open_, subject, &Alert::subject);
+  if (found != open_.end()) found->message = std::move(message);
+}
+
 void AlertBook::forget_worst(const Subject& subject) {
   const auto found = std::ranges::find(open_, subject, &Alert::subject);
   if (found == open_.end()) return;
@@ -129,7 +140,7 @@ void AlertBook::answer(std::string_view incident, const AlertAck& ack, const Val
   const auto* first = lead(incident);
   if (first == nullptr) return;
   if (ack.shelve == 0ms) {
-    if (first->shelved_until) reopen(first->incident, now);
+    if (first->shelved_until) end_answer(first->incident, now);
     return;
   }
   if (first->acknowledged_by && !first->shelved_until && !ack.shelve) return;  // A repeat.
@@ -144,7 +155,7 @@ void AlertBook::answer(std::string_view incident, const AlertAck& ack, const Val
   for (auto& alert : open_) {
     if (alert.incident != incident) continue;
     copy_answer(answer, alert);
-    emit(alert, AlertEvent::acknowledged, now);
+    emit_as_of_now(alert, AlertEvent::acknowledged, now);
   }
 }
 
@@ -167,29 +178,22 @@ void AlertBook::ask_again(const Condition& condition, Time now) {
 
 void AlertBook::end_expired_shelving(Time now) {
   for (const auto& alert : open_) {
-    if (alert.shelved_until && now >= *alert.shelved_until) reopen(alert.incident, now);
+    if (alert.shelved_until && now >= *alert.shelved_until) end_answer(alert.incident, now);
   }
 }
 
 void AlertBook::end_timed_answers(Time now) {
   for (const auto& alert : open_) {
     const bool timed = alert.level == Level::severe && alert.subject.kind != AlertKind::forecast;
-    if (alert.shelved_until || timed) reopen(alert.incident, now);
+    if (alert.shelved_until || timed) end_answer(alert.incident, now);
   }
-}
-
-void AlertBook::reopen(const std::string& incident, Time now) {
-  for (auto& alert : open_) {
-    if (alert.incident == incident && alert.answered()) alert.message = as_of_now(alert, context_.farm, now).message;
-  }
-  end_answer(incident, now);
 }
 
 void AlertBook::end_answer(const std::string& incident, Time now, const Alert* unannounced) {
   for (auto& alert : open_) {
     if (alert.incident != incident || !alert.answered()) continue;
     copy_answer({}, alert);
-    if (&alert != unannounced) emit(alert, AlertEvent::changed, now);
+    if (&alert != unannounced) emit_as_of_now(alert, AlertEvent::changed, now);
   }
 }
 
@@ -218,6 +222,12 @@ Level AlertBook::level(const Subject& subject) const {
 
 void AlertBook::take_unsaved(std::vector<Alert>& unsaved) {
   if (std::exchange(unsaved_, false)) unsaved.insert(unsaved.end(), open_.begin(), open_.end());
+}
+
+// No reading has brought this change about, so the alert's words may be hours old.
+void AlertBook::emit_as_of_now(Alert& alert, AlertEvent event, Time now) {
+  alert.message = as_of_now(alert, context_.farm, now).message;
+  emit(alert, event, now);
 }
 
 void AlertBook::emit(Alert& alert, AlertEvent event, Time now) {

@@ -24,6 +24,8 @@ class AlertBook {
   void clear_others(AlertKind kind, std::span<const Subject> standing, Time now);
   // Keeps an open alert up with its value, which is no change to announce.
   void follow(const Subject& subject, Measurement latest, std::optional<Trend> trend, bool lower_is_worse);
+  // Likewise for one that is not about the water: its card and its reminders get these words.
+  void reword(const Subject& subject, std::string message);
   // The value that the alert rested on was a mistake.
   void forget_worst(const Subject& subject);
 
@@ -51,10 +53,9 @@ class AlertBook {
   void raise(const Condition& condition, Time now);
   void change(Alert& alert, const Condition& condition, Time now);
   void clear(std::size_t index, const Condition& condition, Time now);
-  // Ends an answer with no new reading to tell of, so the alerts' old words are brought up to date.
-  void reopen(const std::string& incident, Time now);
   // `unannounced` is about to be announced anyway.
   void end_answer(const std::string& incident, Time now, const Alert* unannounced = nullptr);
+  void emit_as_of_now(Alert& alert, AlertEvent event, Time now);
   void emit(Alert& alert, AlertEvent event, Time now);
 
   std::string pond_;

@@ -77,6 +77,7 @@ void BlindWatch::review_while_unknown(Now now) {
   if (!in_outage_ && level > book_.level(blind_subject())) {
     book_.set({blind_subject(), level, describe(level, now)}, now.wall);
   } else if (alert != nullptr) {
+    if (level > Level::none) book_.reword(blind_subject(), describe(alert->level, now));
     review_answer(*alert, now);
   }
 }
@@ -144,9 +145,36 @@ void BlindWatch::review_answer(const Alert& alert, Now now) {
   const auto values = doubted_values(now);
   const bool worse = !values.empty() && lapse_for_value(alert, band(), values.begin()->first, values.begin()->second);
   const bool seems_severe = !values.empty() && band().low_level(values.begin()->second) == Level::severe;
-  if (worse || acknowledged_for(alert, seems_severe ? severe_water_answer_lasts : blindness_answer_lasts, now.wall)) {
+  if (worse || worse_by_hand_since(alert.answered_at.value_or(alert.time), now) ||
+      acknowledged_for(alert, seems_severe ? severe_water_answer_lasts : blindness_answer_lasts, now.wall)) {
     book_.ask_again({blind_subject(), alert.level, describe(alert.level, now)}, now.wall);
   }
+}
+
+// Severe water has an alarm of its own.
+bool BlindWatch::worse_by_hand_since(Time answered_at, Now now) const {
+  const auto* hand = last_by_hand();
+  if (hand == nullptr || hand->time() <= answered_at || !hand->stale(now.steady)) return false;
+  const auto* probe = last_probe(now);
+  const bool fallen = probe != nullptr && probe->value() && oxygen_has_fallen(*probe->value(), *hand->value());
+  const auto level = band().low_level(*hand->value());
+  return level == Level::medium || (level == Level::light && fallen);
+}
+
+std::string BlindWatch::describe_last_by_hand() const {
+  const auto& hand = *last_by_hand();
+  return context_.texts("alerts.blind.by_hand", {{"pond", pond_.name},
+                                                 {"value", Texts::amount(Quantity::oxygen, *hand.value(), band())},
+                                                 {"time", context_.farm.zone.format(hand.time())}});
+}
+
+const ProbeTrack* BlindWatch::last_by_hand() const {
+  const ProbeTrack* found = nullptr;
+  for (const auto& probe : water_.probes()) {
+    if (probe.quantity() != Quantity::oxygen || !probe.by_hand() || !probe.value()) continue;
+    if (found == nullptr || probe.time() > found->time()) found = &probe;
+  }
+  return found;
 }
 
 ValuesBySensor BlindWatch::doubted_values(Now now) const {
@@ -174,6 +202,8 @@ std::string BlindWatch::describe(Level level, Now now) const {
   auto text = texts("alerts.blind.no_probe", {{"pond", pond_.name}}) + last;
   if (trouble != ProbeTrouble::none) {
     text = describe_trouble(context_, pond_, *probe, trouble, advice);
+    if (const auto* hand = last_by_hand(); hand != nullptr && hand->time() > probe->time())
+      text += describe_last_by_hand();
   } else if (probe != nullptr) {
     text = texts("alerts.blind.maintenance", {{"pond", pond_.name}}) + last;
   } else if (const auto unreadable = probes_.unreadable(now)) {

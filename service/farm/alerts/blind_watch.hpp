@@ -28,6 +28,10 @@ class BlindWatch {
   [[nodiscard]] std::optional<Time> round_due(Now now) const;
   // What an answer to its alert covers.
   [[nodiscard]] ValuesBySensor doubted_values(Now now) const;
+  // Someone has since found the water low, and that reading has grown old too. Nobody has answered for that.
+  [[nodiscard]] bool worse_by_hand_since(Time answered_at, Now now) const;
+  // There has to be one.
+  [[nodiscard]] std::string describe_last_by_hand() const;
 
   // While the whole farm is silent, one alert speaks for its ponds.
   [[nodiscard]] bool overdue(Now now) const;
@@ -40,6 +44,7 @@ class BlindWatch {
  private:
   [[nodiscard]] const Band& band() const { return pond_.species.bands[Quantity::oxygen]; }
   [[nodiscard]] const ProbeTrack* last_probe(Now now) const;
+  [[nodiscard]] const ProbeTrack* last_by_hand() const;
   [[nodiscard]] Millis blind_for(Now now) const;
   [[nodiscard]] bool excused_by_maintenance(bool at_risk, Now now);
   [[nodiscard]] bool maintenance_answers(std::string_view sensor, Millis patience, bool at_risk, Now now);

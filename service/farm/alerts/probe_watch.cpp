@@ -58,8 +58,16 @@ void ProbeWatch::review_probe(const ProbeTrack& probe, Now now, std::vector<Subj
     if (trouble == ProbeTrouble::silent && silence_explained(probe, now)) return;
   }
   standing.push_back(subject);
-  if (book_.level(subject) == Level::light) return;
-  book_.set({subject, Level::light, describe_trouble(context_, pond_, probe, trouble, "alerts.probe.check")}, now.wall);
+  auto message = describe_trouble(context_, pond_, probe, trouble, "alerts.probe.check");
+  // The worse of two probes counts, also when it speaks in percentages. A pond without a sound one is blind instead.
+  const auto& band = pond_.species.bands[Quantity::oxygen];
+  const auto doubted = probe.percent_doubt().lasting() ? probe.doubted(now) : std::nullopt;
+  const bool seems_severe = doubted && band.low_level(*doubted) == Level::severe && has_sound_oxygen_probe(water_, now);
+  if (seems_severe) {
+    message += context_.texts("alerts.blind.doubted", {{"value", Texts::amount(Quantity::oxygen, *doubted, band)}});
+  }
+  book_.set({subject, std::max(seems_severe ? Level::severe : Level::light, book_.level(subject)), message}, now.wall);
+  book_.reword(subject, std::move(message));
 }
 
 bool ProbeWatch::silence_explained(const ProbeTrack& probe, Now now) const {
@@ -98,16 +106,15 @@ void ProbeWatch::review_agreement(Quantity quantity, Now now, std::vector<Subjec
     return;
   }
   standing.push_back(subject);
-  if (open) return;
   const auto& texts = context_.texts;
-  book_.set({subject, Level::light,
-             texts("alerts.probe.disagree", {{"pond", pond_.name},
-                                             {"quantity", texts.label(quantity)},
-                                             {"low_sensor", printable(low->sensor())},
-                                             {"low", Texts::amount(quantity, *low->value())},
-                                             {"high_sensor", printable(high->sensor())},
-                                             {"high", Texts::amount(quantity, *high->value())}})},
-            now.wall);
+  auto message = texts("alerts.probe.disagree", {{"pond", pond_.name},
+                                                 {"quantity", texts.label(quantity)},
+                                                 {"low_sensor", printable(low->sensor())},
+                                                 {"low", Texts::amount(quantity, *low->value())},
+                                                 {"high_sensor", printable(high->sensor())},
+                                                 {"high", Texts::amount(quantity, *high->value())}});
+  book_.set({subject, Level::light, message}, now.wall);
+  book_.reword(subject, std::move(message));
 }
 
 }  // namespace pondwatch

@@ -18,9 +18,14 @@ class StrayPonds {
   void review(Now now);
 
  private:
+  struct Heard {
+    Millis at{};
+    Millis severe_at{};
+  };
+
   const FarmContext& context_;
   AlertBook& book_;
-  std::map<std::string, Millis> heard_;  // By the cause of its alert.
+  std::map<std::string, Heard> heard_;  // By the cause of its alert.
 };
 
 }  // namespace pondwatch

@@ -17,29 +17,30 @@ std::string WaterText::passed_limit(Level level, Measurement measured, Time now)
                             {"level", texts_.label(level)},
                             {"limit", amount((under ? band_.under : band_.over)->at(step))},
                             {"advice", advice(level, under)}});
-  return now - measured.time > late_after ? text + texts_("alerts.water.measured", {{"age", age(measured.time, now)}})
-                                          : text;
+  return text + age_if_old(measured.time, now);
 }
 
-std::string WaterText::eased(Level level, double value, std::optional<Measurement> extreme) const {
-  const auto text = texts_(level == Level::none ? "alerts.water.recovered" : "alerts.water.easing",
-                           {{"pond", pond_.name},
-                            {"quantity", texts_.label(quantity_)},
-                            {"value", amount(value)},
-                            {"level", texts_.label(level)}});
+std::string WaterText::eased(Level level, Measurement measured, std::optional<Measurement> extreme, Time now) const {
+  auto text = texts_(level == Level::none ? "alerts.water.recovered" : "alerts.water.easing",
+                     {{"pond", pond_.name},
+                      {"quantity", texts_.label(quantity_)},
+                      {"value", amount(measured.value)},
+                      {"level", texts_.label(level)}});
+  text += age_if_old(measured.time, now);
   if (!extreme) return text;
   return text +
          texts_("alerts.water.worst", {{"value", amount(extreme->value)}, {"time", zone_.format(extreme->time, "%R")}});
 }
 
-std::string WaterText::warning(double value, const Risk& risk) const {
+std::string WaterText::warning(Measurement measured, const Risk& risk, Time now) const {
   return texts_(risk.under ? "alerts.forecast.under" : "alerts.forecast.over",
                 {{"pond", pond_.name},
                  {"quantity", texts_.label(quantity_)},
-                 {"value", amount(value)},
+                 {"value", amount(measured.value)},
                  {"limit", amount(risk.limit)},
                  {"hours", fmt::format("{:.2g}", risk.within_min / 60.0)},
-                 {"advice", advice(Level::severe, risk.under)}});
+                 {"advice", advice(Level::severe, risk.under)}}) +
+         age_if_old(measured.time, now);
 }
 
 std::string WaterText::present(const Alert& alert, Time now) const {
@@ -85,6 +86,10 @@ std::string WaterText::advice(Level level, bool under) const {
 std::string WaterText::age(Time measured, Time now) const {
   return texts_(now - measured < 1min ? "alerts.now.just" : "alerts.now.ago",
                 {{"span", texts_.duration(now - measured)}, {"time", zone_.format(measured, "%R")}});
+}
+
+std::string WaterText::age_if_old(Time measured, Time now) const {
+  return now - measured > late_after ? texts_("alerts.water.measured", {{"age", age(measured, now)}}) : "";
 }
 
 Alert as_of_now(Alert alert, const FarmSettings& farm, Time now) {

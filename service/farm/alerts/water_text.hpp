@@ -20,8 +20,9 @@ class WaterText {
         band_(pond.species.bands[quantity]) {}
 
   [[nodiscard]] std::string passed_limit(Level level, Measurement measured, Time now) const;
-  [[nodiscard]] std::string eased(Level level, double value, std::optional<Measurement> extreme) const;
-  [[nodiscard]] std::string warning(double value, const Risk& risk) const;
+  [[nodiscard]] std::string eased(Level level, Measurement measured, std::optional<Measurement> extreme,
+                                  Time now) const;
+  [[nodiscard]] std::string warning(Measurement measured, const Risk& risk, Time now) const;
   // The alert's latest value with its age and direction, beside the one that was announced.
   [[nodiscard]] std::string present(const Alert& alert, Time now) const;
   // To follow one of the others.
@@ -33,6 +34,7 @@ class WaterText {
   [[nodiscard]] std::string amount(double value) const { return Texts::amount(quantity_, value, band_); }
   [[nodiscard]] std::string advice(Level level, bool under) const;
   [[nodiscard]] std::string age(Time measured, Time now) const;
+  [[nodiscard]] std::string age_if_old(Time measured, Time now) const;
 
   const Texts& texts_;
   const Zone& zone_;

@@ -34,7 +34,7 @@ void WaterWatch::judge(const News& news, Now now) {
       worsen(quantity, {*value, news.time}, now);
     } else if (alarm.ease(water_.level_to_clear(quantity, now), value ? news.weight : 0, now.steady)) {
       const auto measured = water_.worst_word(quantity, now).value();
-      const auto message = text(quantity).eased(alarm.level(), measured.value, book_.find(subject)->extreme);
+      const auto message = text(quantity).eased(alarm.level(), measured, book_.find(subject)->extreme, now.wall);
       book_.set({subject, alarm.level(), message, measured}, now.wall);
     }
     review_answer(quantity, news, now);
@@ -90,6 +90,9 @@ void WaterWatch::review_answer(Quantity quantity, const News& news, Now now) {
   const bool severe_water = urgency(*alert) == urgency(AlertKind::water, Level::severe);
   if (!lapse && severe_water && acknowledged_for(*alert, severe_water_answer_lasts, now.wall)) {
     const auto values = water_.last_words(quantity, now);
+    // Only oxygen kills within the hour. Of the rest, a value that nobody has measured again is asked for once a shift.
+    const bool unmeasured = quantity != Quantity::oxygen && values.empty();
+    if (unmeasured && !acknowledged_for(*alert, blindness_answer_lasts, now.wall)) return;
     const auto progress = progress_since_answer(*alert, band(quantity), values);
     if (progress == SinceAnswer::better) book_.renew_answer(alert->incident, values, now.wall);
     if (progress == SinceAnswer::no_better) lapse.emplace();
@@ -123,18 +126,21 @@ void WaterWatch::warn(const Prediction& prediction, const Values& values, Now no
     auto measured = measure_for_warning(quantity, band(quantity), values[quantity]);
     // A sample's mean can be well above the reading that has just raised the alarm.
     if (alarms_[quantity].level() == Level::severe) measured.level = Level::severe;
+    // Between a slow probe's readings, nothing has been seen that could end a warning.
+    const auto latest = water_.worst_word(quantity, now);
+    const bool awaits_reading = values[quantity] && latest && now.wall - latest->time > 16min;
+    if (awaits_reading && book_.find(subject) != nullptr) continue;
     const bool stands = warnings_[i].update(
         risk ? std::optional(risk->probability) : std::nullopt,
         models.water ? models.water->warning_threshold(quantity, models.sensitivity) : 1, measured, now.steady);
     if (stands == (book_.find(subject) != nullptr)) continue;
-    const auto latest = water_.worst_word(quantity, now);
     if (!stands) {
       const bool known = values[quantity].has_value();
       book_.set(
           {subject, Level::none, text(quantity).plain(known ? "alerts.forecast.over_now" : "alerts.forecast.blind")},
           now.wall);
     } else if (risk && latest) {
-      book_.set({subject, Level::severe, text(quantity).warning(latest->value, *risk), latest}, now.wall);
+      book_.set({subject, Level::severe, text(quantity).warning(*latest, *risk, now.wall), latest}, now.wall);
     }
   }
 }

@@ -34,6 +34,7 @@ class ProbeTrack {
   // What it said before any correction, during maintenance too. People calibrate from it.
   void note_raw(Measurement raw) { raw_ = raw; }
   void note_low() { low_at_ = measured_at_; }
+  void note_not_low(Now now) { not_low_at_ = now.steady; }
   // A late or repeated value counts towards being stuck if it is the same as ever, and not against it if it is not.
   void note_still(double raw, Now now);
   void take_fault(std::string reason, Now now);
@@ -56,6 +57,7 @@ class ProbeTrack {
   // Takes the doubted value as measured now.
   void believe_doubted(Now now);
   PercentDoubt& percent_doubt() { return percent_doubt_; }
+  [[nodiscard]] const PercentDoubt& percent_doubt() const { return percent_doubt_; }
 
   [[nodiscard]] const std::string& sensor() const { return sensor_; }
   [[nodiscard]] Quantity quantity() const { return quantity_; }
@@ -69,6 +71,8 @@ class ProbeTrack {
   [[nodiscard]] Millis heard_at() const { return heard_at_; }
   // When it last measured low oxygen.
   [[nodiscard]] std::optional<Millis> low_at() const { return low_at_; }
+  // When it last sent anything else, believed or not.
+  [[nodiscard]] std::optional<Millis> not_low_at() const { return not_low_at_; }
   [[nodiscard]] const Rhythm& rhythm() const { return rhythm_; }
   [[nodiscard]] Millis unchanged_for() const { return stillness_.unchanged_for(); }
   [[nodiscard]] std::optional<Millis> stuck_for() const;
@@ -109,6 +113,7 @@ class ProbeTrack {
   std::optional<std::string> fault_;
   Millis fault_at_{};
   std::optional<Millis> low_at_;
+  std::optional<Millis> not_low_at_;
   std::optional<Millis> still_at_;  // Up to when note_still() has counted.
   bool missed_ = false;
   bool age_unknown_ = false;

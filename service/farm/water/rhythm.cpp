@@ -12,7 +12,10 @@ constexpr Millis slowest_rhythm = 70min;
 
 Rhythm::Rhythm(Millis known) {
   if (known <= 0ms) return;
-  for (std::size_t i = 0; i < seconds_.size() / 2; ++i) add(std::min(known, slowest_rhythm));
+  for (std::size_t i = 0; i < Median::size / 2; ++i) {
+    gaps_.add(std::min(known, slowest_rhythm));
+    waits_.add(std::min(known, slowest_rhythm));
+  }
 }
 
 void Rhythm::note_report(Millis steady, Millis replaced_age) {
@@ -23,26 +26,23 @@ void Rhythm::note_report(Millis steady, Millis replaced_age) {
     const auto lateness = replaced_age - waited;
     // A value holds for two and a half gaps, which is to come to that many waits and the lateness just once.
     const bool late = lateness > late_after && lateness <= news_limit;
-    add(late ? std::min(waited + lateness * 2 / 5, slowest_rhythm) : waited);
-    last_wait_ = waited;
-    late_gap_stays_ = static_cast<std::uint8_t>(late ? seconds_.size() : std::max<std::size_t>(late_gap_stays_, 1) - 1);
+    gaps_.add(late ? std::min(waited + lateness * 2 / 5, slowest_rhythm) : waited);
+    waits_.add(waited);
   }
   reported_at_ = steady;
 }
 
 // A logger that has stopped being late gets no more time for that.
-Millis Rhythm::holds_for(Millis lateness) const {
-  return late_gap_stays_ > 0 ? std::min(gap_ * 5 / 2, last_wait_ * 5 / 2 + lateness) : gap_ * 5 / 2;
-}
+Millis Rhythm::holds_for(Millis lateness) const { return std::min(gap() * 5 / 2, waits_.value() * 5 / 2 + lateness); }
 
-void Rhythm::add(Millis gap) {
+void Rhythm::Median::add(Millis gap) {
   std::shift_right(seconds_.begin(), seconds_.end(), 1);
   seconds_.front() = static_cast<std::uint16_t>(gap / 1s);
   if (count_ < seconds_.size()) ++count_;
   if (count_ < 2) return;
   auto sorted = seconds_;
   std::sort(sorted.begin(), sorted.begin() + count_);
-  gap_ = sorted.at((count_ - 1U) / 2) * 1s;
+  median_seconds_ = sorted.at((count_ - 1U) / 2);
 }
 
 }  // namespace pondwatch

@@ -23,24 +23,32 @@ class Rhythm {
   void note_report(Millis steady, Millis replaced_age);
 
   // Zero until two gaps have been seen.
-  [[nodiscard]] Millis gap() const { return gap_; }
+  [[nodiscard]] Millis gap() const { return gaps_.value(); }
   // Two and a half gaps, for a value that came this late.
   [[nodiscard]] Millis holds_for(Millis lateness) const;
   // About every minute, or more often.
-  [[nodiscard]] bool quick() const { return gap_ > 0ms && gap_ <= 80s; }
+  [[nodiscard]] bool quick() const { return gap() > 0ms && gap() <= 80s; }
   // All that is known of a new probe fits one that reports only now and then.
-  [[nodiscard]] bool may_be_slow() const { return gap_ == 0ms && !came_again_soon_; }
+  [[nodiscard]] bool may_be_slow() const { return gap() == 0ms && !came_again_soon_; }
 
  private:
-  void add(Millis gap);
+  class Median {
+   public:
+    static constexpr std::size_t size = 11;
 
-  std::array<std::uint16_t, 11> seconds_{};  // Newest first.
-  std::uint8_t count_ = 0;
+    void add(Millis gap);
+    [[nodiscard]] Millis value() const { return median_seconds_ * 1s; }
+
+   private:
+    std::array<std::uint16_t, size> seconds_{};  // Newest first.
+    std::uint16_t median_seconds_ = 0;
+    std::uint8_t count_ = 0;
+  };
+
+  Median gaps_;
+  Median waits_;  // The same, without what is added for lateness.
   bool came_again_soon_ = false;
   std::optional<Millis> reported_at_;
-  Millis gap_{};
-  Millis last_wait_{};
-  std::uint8_t late_gap_stays_ = 0;  // For how many more reports one of the gaps includes lateness.
 };
 
 }  // namespace pondwatch

@@ -19,15 +19,23 @@ class PercentDoubt {
   PercentDoubt(std::optional<double> percentage, Millis steady)
       : percentage_(percentage), raised_at_(steady), run_(percentage ? longest_glitch + 1 : 0) {}
 
-  // A number that was refused as mg/L. `believed` is the probe's last value that was not.
-  void take_refused(double number, std::optional<double> believed, Millis steady);
+  // The probe's last value that was taken as mg/L.
+  struct Believed {
+    double value = 0;
+    Millis age{};
+  };
+
+  // A number that was refused as mg/L. `lifted` during maintenance, when people check a probe in air.
+  void take_refused(double number, std::optional<Believed> believed, bool lifted, Millis steady);
   // A number that could be mg/L. `saturated` is what 100% is in this water.
-  void take_possible(double number, std::optional<double> believed, double saturated, Millis steady);
+  void take_possible(double number, std::optional<Believed> believed, double saturated, Millis steady);
   // A person has measured the same water.
   void compare_with(double by_hand);
 
   // The probe's last number, while the doubt stands.
   [[nodiscard]] std::optional<double> percentage() const { return percentage_; }
+  // Too many in a row for a glitch.
+  [[nodiscard]] bool lasting() const { return percentage_ && run_ > longest_glitch; }
 
  private:
   static constexpr int longest_glitch = 2;

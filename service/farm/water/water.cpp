@@ -9,6 +9,8 @@ namespace {
 
 // A failed probe's or a person's last word keeps an alarm open this long although another probe finds good water.
 constexpr Millis last_word_lasts = 2h;
+// People stand a probe in a solution without oxygen to check it.
+constexpr Millis longest_zero_check = 10min;
 
 // Larger is worse: the level, then the nearness to the first limit.
 std::pair<Level, double> badness(const Band& band, double value) {
@@ -178,7 +180,11 @@ Level Water::level_to_clear(Quantity quantity, Now now) const {
 std::optional<double> Water::doubted_oxygen(Now now) const {
   std::optional<double> lowest;
   for (const auto& probe : probes_) {
-    if (const auto value = probe.doubted(now)) lowest = std::min(*value, lowest.value_or(*value));
+    const auto value = probe.doubted(now);
+    if (!value) continue;
+    const bool may_be_zero_check = in_maintenance(probe, now) && is_low_oxygen(*value) &&
+                                   probe.not_low_at() > *probe.doubted_at() - longest_zero_check;
+    if (!may_be_zero_check) lowest = std::min(*value, lowest.value_or(*value));
   }
   return lowest;
 }

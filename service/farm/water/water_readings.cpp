@@ -77,10 +77,12 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
   auto& doubt = probe.percent_doubt();
   if (probe.has_newer_than(logged.time, now) || (oxygen && !doubt.percentage())) return;
   tallies_[index].changed = true;
+  std::optional<PercentDoubt::Believed> believed;
+  if (probe.value()) believed = {*probe.value(), probe.age(now.steady)};
   if (oxygen) {
-    doubt.take_possible(*oxygen, probe.value(), saturated_mg_l(now), now.steady);
+    doubt.take_possible(*oxygen, believed, saturated_mg_l(now), now.steady);
   } else {
-    doubt.take_refused(*refused->value, probe.value(), now.steady);
+    doubt.take_refused(*refused->value, believed, logged.maintenance, now.steady);
   }
   if (!doubt.percentage()) return;
   probe.take_doubted(*doubt.percentage() / 100 * saturated_mg_l(now), logged.time, false, now);
@@ -132,6 +134,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
     if (!logged.maintenance) probe.note_still(raw, now);
     tallies_[index].changed = true;
   }
+  if (is_oxygen && !is_low_oxygen(value)) probe.note_not_low(now);
   const bool severe_a_moment_ago = logged.counts() && age <= late_after && band(quantity).level(value) == Level::severe;
   return is_newest || (is_oxygen && severe_a_moment_ago) ? std::optional(value) : std::nullopt;
 }

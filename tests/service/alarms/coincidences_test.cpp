@@ -344,5 +344,25 @@ TEST(Coincidences, ShelvingThatRunsOutTellsOfTheWaterAsItIsThen) {
   }
 }
 
+TEST(Coincidences, AnAnswerForABlindPondDoesNotCoverLowWaterFoundByHandLater) {
+  for (const auto& ponds : {std::vector<std::string>{"p1"}, {"p1", "p2"}}) {
+    AlarmRig rig({.ponds = ponds});
+    rig.hold(7, 20min, {.ponds = ponds});
+    rig.pass(65min);
+    rig.acknowledge();
+    for (const auto& [oxygen, rings] : {std::pair(6.0, false), {4.9, false}, {4.2, true}, {3.2, true}}) {
+      rig.pass(5min);
+      rig.by_hand(oxygen);
+      rig.pass(34min);
+      EXPECT_FALSE(rig.siren) << oxygen;
+      rig.pass(4min);
+      ASSERT_EQ(rig.siren, rings) << oxygen;
+      if (!rings) continue;
+      EXPECT_THAT(rig.told.back().text, testing::HasSubstr(fmt::format("had {} mg/L", oxygen)));
+      while (rig.siren) rig.acknowledge();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace pondwatch::test

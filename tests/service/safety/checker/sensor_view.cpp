@@ -19,7 +19,10 @@ bool SensorView::is_plainly_percent(const Report& report) {
   const double last_mg_l = last.number / 100 * limits::saturated_mg_l;
   const bool looks_put_right = report.number < last.number / 4 &&
                                (plain_percentages_ <= 2 || std::abs(report.number - last_mg_l) < last_mg_l / 3);
-  const bool plain = report.number > limits::most_mg_l || (plain_percentages_ > 0 && !looks_put_right);
+  const bool soon_as_before =
+      report.number < last.number / 3 && report.taken - taken_ <= 30min && std::abs(report.number - value_) <= 1.5;
+  const bool plain =
+      report.number > limits::most_mg_l || (plain_percentages_ > 0 && !looks_put_right && !soon_as_before);
   plain_percentages_ = report.percent && plain ? plain_percentages_ + 1 : 0;
   if (report.percent) last_percentage_ = report;
   return plain_percentages_ > 0;
