@@ -229,7 +229,7 @@ void Farm::follow_clock(Now now) {
     sample_end_ = sample_end(now.wall);
     sweep_ = 0;
     for (std::size_t index = 0; index < ponds_.size(); ++index) {
-      ponds_[index].clock_stepped(now);
+      ponds_[index].clock_stepped(step, now);
       touch(ponds_[index].settings(), now);
     }
   }

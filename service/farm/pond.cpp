@@ -317,11 +317,11 @@ void Pond::end_maintenance(Time latest_known, Now now) {
   water_.care().drop_maintenance();
 }
 
-void Pond::clock_stepped(Now now) {
-  blind_watch_.remember_fall();
+void Pond::clock_stepped(Millis step, Now now) {
+  blind_watch_.clock_stepped(step);
   // The ring is indexed by wall time, so after a step back it would pass the future off as the past.
   if (now.wall < sample_end_ - 2 * sample_period) water_.history() = {};
-  water_.follow_rounds(now);
+  water_.follow_clock(now);
   sample_end_ = sample_end(now.wall);
   feeding_due_ = now.wall;
   if (backlog_settles_) backlog_settles_ = now.wall;

@@ -38,7 +38,7 @@ class Pond {
   // At deadline(): judges a backlog that has stopped coming, reviews blindness, and offers a meal that is due.
   void wake(Now now, std::optional<std::string_view> feeding_waits);
   [[nodiscard]] Time deadline(Now now) const;
-  void clock_stepped(Now now);
+  void clock_stepped(Millis step, Now now);
   // The clock has gone back from `latest_known`.
   void end_maintenance(Time latest_known, Now now);
   // The broker may have lost the last state.

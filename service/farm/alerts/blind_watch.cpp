@@ -22,6 +22,12 @@ void BlindWatch::stop_watching() {
   if (std::exchange(in_outage_, false)) context_.hearing.outage_changed = true;
 }
 
+void BlindWatch::clock_stepped(Millis step) {
+  risk_.remember_fall();
+  // The clock may have stood still while the box was off.
+  if (step > 0ms && watched_since_ && *watched_since_ < context_.hearing.listening_since) *watched_since_ -= step;
+}
+
 void BlindWatch::leave_outage(Now now) {
   in_outage_ = false;
   deadline_ = now.steady;

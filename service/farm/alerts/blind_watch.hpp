@@ -20,7 +20,7 @@ class BlindWatch {
   [[nodiscard]] std::optional<Millis> watched_since() const { return watched_since_; }
 
   void note(const Prediction& prediction, Now now) { risk_.note(prediction, now); }
-  void remember_fall() { risk_.remember_fall(); }
+  void clock_stepped(Millis step);
   void review(Now now);
   // On the steady clock: when time alone next calls for a review.
   [[nodiscard]] Millis deadline() const { return deadline_; }

@@ -30,12 +30,17 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       heard_at_(measured_at_),
       rhythm_(memory.usual_gap),
       stillness_(memory),
-      percent_doubt_(memory.percentage, now.steady) {
+      percent_doubt_(memory.percentage, now.steady),
+      remembered_(true) {
   const bool from_the_future = time_ > now.wall + late_after;
   age_unknown_ = from_the_future || (time_ < trusted_from && !facts(quantity_).changes_slowly);
   // After a boot the clock may have stood still for a while. One that has gone back tells nothing at all.
   const Millis least_age = from_the_future ? 1h : news_limit;
   if (age_unknown_) heard_at_ = measured_at_ = std::min(measured_at_, now.steady - least_age - 1ms);
+}
+
+void ProbeTrack::follow_clock(Now now) {
+  if (remembered_) heard_at_ = measured_at_ = std::min(measured_at_, steady_time_of(time_, now));
 }
 
 bool ProbeTrack::has_newer_than(Time time, Now now) const {
@@ -46,7 +51,9 @@ bool ProbeTrack::has_newer_than(Time time, Now now) const {
 Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   auto measured_at = steady_time_of(time, now);
   // The box's clock may have stepped ahead, but the probe's own says how long after its last value this one came.
-  if (value_ && time > time_) measured_at = std::clamp(measured_at_ + (time - time_), measured_at, now.steady);
+  if (value_ && time > time_ && !by_hand()) {
+    measured_at = std::clamp(measured_at_ + (time - time_), measured_at, now.steady);
+  }
   const auto gap = value_ ? std::clamp(measured_at - measured_at_, 0ms, longest_gap()) : 0ms;
   auto quality = Quality::not_evaluated;
   if (!stale(measured_at)) quality = is_jump(quantity_, value - *value_, gap) ? Quality::suspect : Quality::good;
@@ -60,7 +67,7 @@ Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   time_ = time;
   measured_at_ = measured_at;
   heard_at_ = now.steady;
-  missed_ = age_unknown_ = false;
+  missed_ = age_unknown_ = remembered_ = false;
   if (!stale(now.steady)) doubted_.reset();
   // One that fails every other time stays one incident.
   if (now.steady - fault_at_ >= sample_period) fault_.reset();
@@ -134,7 +141,8 @@ Millis ProbeTrack::patience() const {
 }
 
 ProbeMemory ProbeTrack::memory(std::string_view pond) const {
-  ProbeMemory memory{std::string(pond), sensor_, quantity_, value_, time_, rhythm_.gap()};
+  const auto usual_gap = rhythm_.holds_for(heard_at_ - measured_at_) * 2 / 5;  // Without lateness that has ended.
+  ProbeMemory memory{std::string(pond), sensor_, quantity_, value_, time_, usual_gap};
   stillness_.save(memory);
   memory.percentage = percent_doubt_.percentage();
   return memory;

@@ -28,6 +28,8 @@ class ProbeTrack {
   // A value from before `trusted_from`, or from the future, has an unknown age and counts as stale.
   ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from);
 
+  // A value from before the start was aged by a clock that may have stood still, and has now been set.
+  void follow_clock(Now now);
   [[nodiscard]] bool has_newer_than(Time time, Now now) const;
   // `raw` is the value before any correction.
   Quality take(double value, double raw, Time time, Now now);
@@ -117,6 +119,7 @@ class ProbeTrack {
   std::optional<Millis> still_at_;  // Up to when note_still() has counted.
   bool missed_ = false;
   bool age_unknown_ = false;
+  bool remembered_ = false;  // The value is from before the start.
 };
 
 }  // namespace pondwatch

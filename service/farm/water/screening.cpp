@@ -34,7 +34,7 @@ void PercentDoubt::take_possible(double number, std::optional<Believed> believed
   // Only after a glitch does the last believed value say anything. Hours later, a crash to 4% would fit it too.
   const bool as_before = run_ <= longest_glitch && believed && number <= believed->value + 3;
   const bool fits = std::abs(number - as_mg_l) <= 0.3 * as_mg_l || as_before;
-  const bool was_one_spike = run_ == 1 && as_before && number >= believed->value - 3;
+  const bool was_one_spike = run_ == 1 && as_before && number >= believed->value - 3 && number < *percentage_ / 2;
   const bool soon_back = believed && believed->age <= 30min && std::abs(number - believed->value) <= 1.5 &&
                          *percentage_ > 25 && number < *percentage_ / 3;
   run_ = std::min(run_ + 1, longest_glitch + 1);
@@ -43,8 +43,9 @@ void PercentDoubt::take_possible(double number, std::optional<Believed> believed
   percentage_ = is_mg_l ? std::nullopt : std::optional(number);
 }
 
+// Near zero, the two units agree.
 void PercentDoubt::compare_with(double by_hand) {
-  if (percentage_ && std::abs(*percentage_ - by_hand) <= 1) percentage_.reset();
+  if (percentage_ && by_hand >= 1 && std::abs(*percentage_ - by_hand) <= 1) percentage_.reset();
 }
 
 }  // namespace pondwatch

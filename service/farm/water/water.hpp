@@ -45,8 +45,8 @@ class Water {
   void believe_insistent_lows(Now now);
   // Forgets the values entered by hand for that time, unless newer ones have replaced them.
   void withdraw(const TimedValues& entered, Now now);
-  // The clock has stepped, and the next round with it.
-  void follow_rounds(Now now);
+  // The clock has stepped, and with it the next round and the age of values from before the start.
+  void follow_clock(Now now);
   // Each quantity's value for the sample that ends: the mean of its readings, else the last one if that still holds.
   Values close_sample(Time end, Now now);
   // The probes heard or forgotten since the last call.

@@ -184,7 +184,8 @@ void Water::hold_newest_until_next_round(Quantity quantity, Now now) {
   }
 }
 
-void Water::follow_rounds(Now now) {
+void Water::follow_clock(Now now) {
+  for (auto& probe : probes_) probe.follow_clock(now);
   for (const auto& probe : probes_) {
     if (probe.held()) hold_newest_until_next_round(probe.quantity(), now);
   }

@@ -364,5 +364,55 @@ TEST(Coincidences, AnAnswerForABlindPondDoesNotCoverLowWaterFoundByHandLater) {
   }
 }
 
+TEST(ClockSetAhead, ValuesFromBeforeTheStartGetTheirTrueAge) {
+  AlarmRig rig;
+  rig.hold(8, 20min);
+  rig.restart(2min);
+  rig.pass(30s);
+  rig.now.wall += 4h;
+  rig.pass(2min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(ClockSetAhead, AHandReadingEnteredLateKeepsItsAge) {
+  AlarmRig rig;
+  rig.by_hand(8);
+  rig.hold(8, 20min);
+  rig.now.wall += 4h;
+  rig.pass(40min);
+  rig.by_hand(8, 30min);
+  rig.pass(31min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Coincidences, PercentagesThatHoverAroundTheLargestPossibleValueStayInDoubt) {
+  AlarmRig rig;
+  for (const double percentage : {44.2, 44.9, 45.3}) rig.hold(percentage, 1min);
+  rig.hold(44.4, 11min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Coincidences, AHandReadingNearZeroSaysNothingOfAProbesUnit) {
+  AlarmRig rig;
+  rig.run(80, 1, 80min);
+  rig.hold(1, 2min);
+  rig.by_hand(0.1);
+  rig.run(1, 20, 3h);
+  EXPECT_NE(rig.level(AlertKind::sensor), Level::none);
+}
+
+TEST(Coincidences, ARestartGivesNoTimeForLatenessThatHadEnded) {
+  AlarmRig rig;
+  rig.hold(8, 4h, {.gap = 30min});
+  for (const auto late : {8min, 8min, 8min, 8min, 8min, 8min, 8min, 8min, 0min}) {
+    rig.publish("p1", "telemetry",
+                {{"sensor", "sonde"}, {"time", rig.time(late)}, {"do_mg_l", 8 + rig.now.steady / 1000.0min}});
+    rig.pass(30min);
+  }
+  rig.restart();
+  rig.pass(46min);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test

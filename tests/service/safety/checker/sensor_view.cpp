@@ -35,6 +35,7 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
 
   taken_ = report.taken;
   gap_ = report.gap;
+  before_lost_time_ = false;
   const auto since_last = lifted ? 0s : std::clamp(measured - measured_, 0s, gap_);
   unchanged_.extend(report.number, since_last, 0);
   nearly_unchanged_.extend(report.number, since_last, limits::nearly_unchanged);
@@ -70,6 +71,7 @@ bool SensorView::take(const Report& report, double value, Moment measured, bool 
 // A severe value from before the box was off is blindness at high risk, whatever its clock makes of the age.
 void SensorView::note_start(Span time_lost) {
   same_clock_since_.reset();
+  before_lost_time_ = before_lost_time_ || time_lost > 0s;
   if (!severe_ || by_hand()) return;
   measured_ -= time_lost;
   believed_ -= time_lost;

@@ -28,8 +28,8 @@ class SensorView {
   [[nodiscard]] Moment measured() const { return measured_; }
   // Of its last value that could be believed.
   [[nodiscard]] Moment believed() const { return believed_; }
-  // A probe whose last value had a wrong time may not have been believed.
-  [[nodiscard]] bool surely_heard() const { return !by_hand() && clock_error_ == 0s; }
+  // A probe whose last value had a wrong time, or is from before time was lost, may not have been believed.
+  [[nodiscard]] bool surely_heard() const { return !by_hand() && clock_error_ == 0s && !before_lost_time_; }
   [[nodiscard]] Span holds_for() const;
   [[nodiscard]] bool says_severe() const { return severe_; }
   [[nodiscard]] bool lifted() const { return lifted_; }
@@ -57,6 +57,7 @@ class SensorView {
   bool severe_ = false;
   bool lies_ = false;
   bool lifted_ = false;
+  bool before_lost_time_ = false;
   int plain_percentages_ = 0;  // Since one was too high for mg/L.
   Report last_percentage_;
   Span clock_error_{};
