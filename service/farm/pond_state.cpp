@@ -40,10 +40,10 @@ void Pond::close_sample(Now now) {
   const auto values = water_.close_sample(state.time, now);
   book_.end_expired_shelving(now.wall);
   if (!records_.dry()) {
-    // A probe whose maintenance has run out is trusted again, with its value from before.
-    const auto oxygen = water_.current(now)[Quantity::oxygen];
+    // A probe whose maintenance has run out counts again, with its value from before.
+    const auto oxygen = water_.worst_word(Quantity::oxygen, now);
     const auto alarm = book_.level({AlertKind::water, Quantity::oxygen});
-    if (oxygen && settings_.species.bands[Quantity::oxygen].level(*oxygen) > alarm && !backlog_settles_)
+    if (oxygen && settings_.species.bands[Quantity::oxygen].level(oxygen->value) > alarm && !backlog_settles_)
       judge_backlog(now);
     water_watch_.judge({}, now);
     auto prediction = predict(state.time, values, now);

@@ -131,7 +131,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   }
   if (is_oxygen && !probe.by_hand() && (!is_newest || probe.stale(now.steady))) {
     probe.take_doubted(value, logged.time, !logged.maintenance, now);
-    if (!logged.maintenance) probe.note_still(raw, now);
+    if (!logged.maintenance && !is_newest) probe.note_still(raw, now);
     tallies_[index].changed = true;
   }
   if (is_oxygen && !is_low_oxygen(value)) probe.note_not_low(now);

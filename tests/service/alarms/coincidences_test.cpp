@@ -414,5 +414,30 @@ TEST(Coincidences, ARestartGivesNoTimeForLatenessThatHadEnded) {
   EXPECT_TRUE(rig.siren);
 }
 
+TEST(Coincidences, ABacklogShowsThatAProbeIsStuck) {
+  AlarmRig rig;
+  rig.hold(8, 20min);
+  rig.pass(4h);
+  for (Millis ago = 3h; ago >= 0min; ago -= 5min) {
+    rig.publish("p1", "telemetry", {{"sensor", "sonde"}, {"time", rig.time(ago)}, {"do_mg_l", 6.37}});
+  }
+  rig.pass(1min);
+  EXPECT_EQ(rig.state().level, Level::unknown);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Coincidences, AStuckProbesSevereValueCountsAgainAfterItsMaintenance) {
+  AlarmRig rig;
+  for (int i = 0; i < 10; ++i) {
+    rig.hold(8, 20min);
+    rig.send(0.71, "other");
+  }
+  rig.enter({{"type", "maintenance"}, {"sensor", "other"}, {"minutes", 15}});
+  rig.hold(8, 14min);
+  ASSERT_EQ(rig.level(AlertKind::water), Level::none);
+  rig.hold(8, 4min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
 }  // namespace
 }  // namespace pondwatch::test
