@@ -113,7 +113,7 @@ void OutageWatch::announce(Level level, bool has_grown, Now now) {
     return pond.blindness().in_outage() &&
            pond.blindness().watched_since() > std::max(answered_at, hearing.listening_since);
   };
-  const bool silent_again = has_grown && (hearing.last_value > answered_at || std::ranges::any_of(ponds_, is_new));
+  const bool silent_again = has_grown && (hearing.last_value >= answered_at || std::ranges::any_of(ponds_, is_new));
   const auto worse = std::ranges::find_if(ponds_, [&](Pond& pond) {
     return alert->answered_at && pond.blindness().in_outage() &&
            pond.blindness().worse_by_hand_since(*alert->answered_at, now);

@@ -40,7 +40,9 @@ void Pond::resume(const StoredHistory& history, Now now) {
   records_.restore(history, now.wall);
   meals_.resume(history, now.wall);
   water_watch_.resume();
+  const auto misdated = entered_before_clock_went_back(history.records);
   for (const auto* stored : records_.effective()) {
+    if (misdated.contains(stored->record.id)) continue;
     if (auto typed = typed_reading(*stored); typed && typed->time <= now.wall) water_.take(*typed, now);
   }
   // A restart must not give a blind pond another hour.

@@ -96,6 +96,8 @@ OxygenGuard::Evidence Pond::evidence(Now now) const {
     // A slow probe that has been put back is not due to report for a while.
     const auto maintenance = water_.care().last_maintenance(probe.sensor(), now.wall);
     if (maintenance && now.wall < maintenance->until + probe.patience()) evidence.in_maintenance = true;
+    if (probe.value() && !probe.stuck_for())
+      evidence.last_seen = std::max(evidence.last_seen, {now.steady - probe.age(now.steady)});
     if (!water_.trusted(probe, now)) continue;
     evidence.known = std::min(*probe.value(), evidence.known.value_or(*probe.value()));
     evidence.newest_age = std::min(evidence.newest_age, probe.age(now.steady));

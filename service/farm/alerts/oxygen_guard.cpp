@@ -39,6 +39,8 @@ void OxygenGuard::check(Evidence evidence, Now now) {
   } else if (evidence.known || evidence.in_maintenance || !accounted_at_) {
     accounted_at_ = now.steady;
     last_known_ = evidence.known;
+  } else {
+    accounted_at_ = std::max(accounted_at_, evidence.last_seen);  // It came late, and was too old by the next sample.
   }
 
   if (!evidence.may_hold_animals || holds(evidence, now)) {

@@ -19,6 +19,7 @@ class OxygenGuard {
     bool may_hold_animals = false;
     std::optional<double> known;  // The lowest trusted value.
     Millis newest_age{};
+    std::optional<Millis> last_seen;  // When the newest value of a probe that is not stuck was measured.
     bool in_maintenance = false;
     std::span<const Alert> farm_alerts;
   };

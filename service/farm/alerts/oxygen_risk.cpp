@@ -28,12 +28,14 @@ void OxygenRisk::remember_fall() {
 bool OxygenRisk::high(Millis blind_for, Now now) const {
   if ((bad_from_ && *bad_from_ <= now.steady) || book_.find({AlertKind::forecast, Quantity::oxygen}) != nullptr)
     return true;
-  if (const auto doubted = water_.doubted_oxygen(now); doubted && band_.low_level(*doubted) >= Level::medium)
+  if (const auto doubted = water_.doubted_oxygen(now); doubted && band_.low_level(*doubted) >= Level::light)
     return true;
   return std::ranges::any_of(water_.probes(), [&](const ProbeTrack& probe) {
     const bool long_ago = probe.age(now.steady) > blind_for + std::max<Millis>(1h, probe.patience());
     if (probe.quantity() != Quantity::oxygen || !probe.value() || long_ago) return false;
-    return band_.low_level(*probe.value()) >= Level::light || falling(probe) || probe.heard_at() == fell_at_;
+    const bool fell_before_clock_stepped =
+        fell_at_ && probe.heard_at() >= *fell_at_ && probe.heard_at() <= *fell_at_ + 30min;
+    return band_.low_level(*probe.value()) >= Level::light || falling(probe) || fell_before_clock_stepped;
   });
 }
 

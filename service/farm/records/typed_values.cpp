@@ -35,4 +35,14 @@ std::optional<LoggedReading> typed_reading(const StoredRecord& stored) {
                        .received = stored.received};
 }
 
+std::set<std::string_view> entered_before_clock_went_back(std::span<const StoredRecord> records) {
+  std::set<std::string_view> ids;
+  auto earliest_since = Time::max();
+  for (auto stored = records.rbegin(); stored != records.rend(); ++stored) {
+    if (stored->received - sample_period > earliest_since) ids.insert(stored->record.id);
+    earliest_since = std::min(earliest_since, stored->received);
+  }
+  return ids;
+}
+
 }  // namespace pondwatch

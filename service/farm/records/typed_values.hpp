@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,5 +21,9 @@ LabValues read_lab_values(const record::Lab& lab);
 
 // An accepted record as a reading of the sensor "hand". nullopt if it holds no water value.
 std::optional<LoggedReading> typed_reading(const StoredRecord& stored);
+
+// The ids of those that would pass for the newest once their time comes round again. `records` are in the order
+// received.
+std::set<std::string_view> entered_before_clock_went_back(std::span<const StoredRecord> records);
 
 }  // namespace pondwatch

@@ -108,8 +108,10 @@ void ProbeTrack::take_doubted(double value, Time time, bool late, Now now) {
 // A gateway may go on resending a dead probe's last value, which must not keep it fresh.
 void ProbeTrack::take_repeat(double value, Time time, bool resting, Now now) {
   const bool never_was_fresh = value_ && !age_unknown_ && heard_at_ - measured_at_ > patience();
-  if (never_was_fresh || !doubted(now) || time > doubted_->time)
-    take_doubted(value, time, never_was_fresh && !resting, now);
+  const bool is_newer = doubted(now) && time > doubted_->time;
+  // A probe whose clock is behind only seems to repeat itself when its counter starts again.
+  const bool late = never_was_fresh || (is_newer && doubted_->late_since != Millis::max());
+  if (never_was_fresh || !doubted(now) || is_newer) take_doubted(value, time, late && !resting, now);
 }
 
 std::optional<double> ProbeTrack::doubted(Now now) const {

@@ -35,6 +35,8 @@ class ProbeTrack {
   Quality take(double value, double raw, Time time, Now now);
   // What it said before any correction, during maintenance too. People calibrate from it.
   void note_raw(Measurement raw) { raw_ = raw; }
+  // Its values do not count during maintenance, but that is no gap in its rhythm.
+  void note_resting_report(Now now) { rhythm_.note_report(now.steady, 0ms); }
   void note_low() { low_at_ = measured_at_; }
   void note_not_low(Now now) { not_low_at_ = now.steady; }
   // A late or repeated value counts towards being stuck if it is the same as ever, and not against it if it is not.

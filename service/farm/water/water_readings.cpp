@@ -85,13 +85,14 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
     doubt.take_refused(*refused->value, believed, logged.maintenance, now.steady);
   }
   if (!doubt.percentage()) return;
+  if (oxygen) {
+    reading.faults.push_back(
+        {Quantity::oxygen, fmt::format("{:g} may be % saturation, like its earlier values", *oxygen), oxygen});
+    const double corrected = care_.corrected(reading.sensor, Quantity::oxygen, *oxygen, Time::max());
+    if (is_low_oxygen(std::min(*oxygen, corrected))) return;  // What is low as mg/L is lower still as a percentage.
+    oxygen.reset();
+  }
   probe.take_doubted(*doubt.percentage() / 100 * saturated_mg_l(now), logged.time, false, now);
-  if (!oxygen) return;
-  reading.faults.push_back(
-      {Quantity::oxygen, fmt::format("{:g} may be % saturation, like its earlier values", *oxygen), oxygen});
-  const double corrected = care_.corrected(reading.sensor, Quantity::oxygen, *oxygen, Time::max());
-  if (!is_low_oxygen(std::min(*oxygen, corrected)))
-    oxygen.reset();  // What is low as mg/L is lower still as a percentage.
 }
 
 std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity, Now now) {
@@ -129,6 +130,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
     tallies_[index].changed = true;
     hold_newest_until_next_round(quantity, now);
   }
+  if (logged.maintenance && age <= late_after) probe.note_resting_report(now);
   if (is_oxygen && !probe.by_hand() && (!is_newest || probe.stale(now.steady))) {
     probe.take_doubted(value, logged.time, !logged.maintenance, now);
     if (!logged.maintenance && !is_newest) probe.note_still(raw, now);

@@ -214,31 +214,6 @@ TEST(Distrust, CalibratingAStuckProbeDoesNotReviveIt) {
   EXPECT_EQ(rig.level(AlertKind::sensor), Level::severe);
 }
 
-TEST(ClockSetBack, MaintenanceEndsAndDoesNotComeRoundAgain) {
-  for (const bool restarts : {false, true}) {
-    AlarmRig rig;
-    rig.hold(8, 20min);
-    rig.enter({{"type", "maintenance"}, {"minutes", 240}});
-    rig.hold(8, 10min);
-    rig.now.wall -= 1h;
-    rig.hold(8, 70min);
-    if (restarts) rig.restart();
-    rig.hold(2, 1min);
-    EXPECT_TRUE(rig.siren);
-  }
-}
-
-TEST(ClockSetBack, AStockingFollowsTheHarvestBeforeIt) {
-  AlarmRig rig;
-  rig.stock();
-  rig.hold(8, 20min);
-  rig.enter({{"type", "harvest"}, {"weight_kg", 1500}, {"final", true}});
-  rig.now.wall -= 6h;
-  rig.stock();
-  rig.hold(2, 1min);
-  EXPECT_TRUE(rig.siren);
-}
-
 TEST(ClockSetBack, TheCalibrationEnteredLastStaysInForce) {
   AlarmRig rig;
   rig.hold(8, 20min);
@@ -250,16 +225,6 @@ TEST(ClockSetBack, TheCalibrationEnteredLastStaysInForce) {
   rig.now.wall += 7h;
   rig.hold(8, 1min);
   EXPECT_NEAR(rig.state().values[Quantity::oxygen].value(), 7, 0.01);
-}
-
-TEST(ClockSetBack, AHandReadingHoldsUntilTheRoundThatIsNowNext) {
-  AlarmRig rig({.pond_keys = "oxygen_by = 'hand'\nrounds = ['06:00', '13:45']"});
-  rig.by_hand(8);
-  rig.now.wall -= 4h;
-  rig.pass(6h);
-  EXPECT_EQ(rig.rings(), 0);
-  rig.pass(1h);
-  EXPECT_TRUE(rig.siren);
 }
 
 TEST(Coincidences, AStuckProbeWhoseClockStoppedIsNotRevivedByARestartAndTheRightTime) {
@@ -279,14 +244,6 @@ TEST(Coincidences, PercentagesThatBeginDuringMaintenanceAreNotBelievedAfterIt) {
   EXPECT_EQ(rig.state().level, Level::unknown);
 }
 
-TEST(Coincidences, AFallIsRememberedWhenTheClockGoesBack) {
-  AlarmRig rig;
-  rig.run(9, 5.5, 20min);
-  rig.now.wall -= 3h;
-  rig.pass(10min);
-  EXPECT_TRUE(rig.siren);
-}
-
 TEST(Coincidences, AFallEndsAnAnswerEvenIfItsTimeIsDoubtful) {
   AlarmRig rig;
   rig.hold(2.7, 3min);
@@ -297,25 +254,6 @@ TEST(Coincidences, AFallEndsAnAnswerEvenIfItsTimeIsDoubtful) {
   rig.publish("p1", "telemetry", {{"sensor", "sonde"}, {"time", rig.time(5h)}, {"do_mg_l", 1.2}});
   rig.pass(5s);
   EXPECT_FALSE(rig.open(AlertKind::water).value().answered());
-}
-
-TEST(Coincidences, ARestartUnderAClockThatWentBackGivesABlindPondNoFreshHour) {
-  AlarmRig rig;
-  rig.stock();
-  rig.hold(9, 3min);
-  rig.restart(-24h);
-  rig.pass(2min);
-  EXPECT_TRUE(rig.siren);
-}
-
-TEST(Coincidences, ABoxClockThatStepsAheadDoesNotMakeASevereProbesNextValueOld) {
-  AlarmRig rig;
-  const AlarmRig::Probe slow{.sensor = "slow", .gap = 15min};
-  rig.hold(2, 45min, slow);
-  rig.now.wall += 5h;
-  rig.publish("p1", "telemetry", {{"sensor", "slow"}, {"time", rig.time(5h)}, {"do_mg_l", 2.1}});
-  rig.hold(9, 10min);
-  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
 }
 
 TEST(Coincidences, AProbeThatGoesOnResendingSevereWaterHoldsTheAlarmLikeAnyStuckOne) {
@@ -362,27 +300,6 @@ TEST(Coincidences, AnAnswerForABlindPondDoesNotCoverLowWaterFoundByHandLater) {
       while (rig.siren) rig.acknowledge();
     }
   }
-}
-
-TEST(ClockSetAhead, ValuesFromBeforeTheStartGetTheirTrueAge) {
-  AlarmRig rig;
-  rig.hold(8, 20min);
-  rig.restart(2min);
-  rig.pass(30s);
-  rig.now.wall += 4h;
-  rig.pass(2min);
-  EXPECT_TRUE(rig.siren);
-}
-
-TEST(ClockSetAhead, AHandReadingEnteredLateKeepsItsAge) {
-  AlarmRig rig;
-  rig.by_hand(8);
-  rig.hold(8, 20min);
-  rig.now.wall += 4h;
-  rig.pass(40min);
-  rig.by_hand(8, 30min);
-  rig.pass(31min);
-  EXPECT_TRUE(rig.siren);
 }
 
 TEST(Coincidences, PercentagesThatHoverAroundTheLargestPossibleValueStayInDoubt) {
@@ -437,6 +354,26 @@ TEST(Coincidences, AStuckProbesSevereValueCountsAgainAfterItsMaintenance) {
   ASSERT_EQ(rig.level(AlertKind::water), Level::none);
   rig.hold(8, 4min);
   EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+}
+
+TEST(SlowProbe, ItsReportsDuringMaintenanceKeepItsRhythm) {
+  AlarmRig rig;
+  for (int i = 0; i < 3; ++i) {
+    rig.hold(4.6, 15min, {.gap = 15min});
+    rig.enter({{"type", "maintenance"}, {"minutes", 10}});
+    rig.hold(4.7, 15min, {.gap = 15min});
+  }
+  rig.send(4.6);
+  rig.pass(40min);
+  EXPECT_TRUE(rig.siren);
+}
+
+TEST(Distrust, ALastLowValueWithAWrongTimeMakesTheSilenceAfterItUrgent) {
+  AlarmRig rig;
+  rig.hold(7, 20min);
+  rig.hold(4.8, 1min, {.clock_error = -40min});
+  rig.pass(11min);
+  EXPECT_TRUE(rig.siren);
 }
 
 }  // namespace

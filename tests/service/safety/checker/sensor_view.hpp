@@ -46,13 +46,14 @@ class SensorView {
     void extend(double value, Span gap, double widest);
   };
 
-  bool is_plainly_percent(const Report& report);
+  bool is_plainly_percent(const Report& report, bool lifted);
 
   Span gap_{};
   double value_ = 0;
   double value_in_water_ = limits::most_mg_l;
   Moment taken_ = -1000h;
   Moment measured_ = -1000h;
+  Moment arrived_ = -1000h;
   Moment believed_ = -1000h;
   bool severe_ = false;
   bool lies_ = false;
