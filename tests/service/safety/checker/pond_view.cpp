@@ -51,6 +51,13 @@ void PondView::take(const Answer& answer, Moment now) {
   } else if (answer.topic != Topic::other) {
     blind_answers_.push_back({answer.incident, now + answer.shelved_for.value_or(limits::blind_answer_lasts),
                               answer.topic == Topic::silent_farm});
+    if (answer.topic == Topic::silent_farm) return;
+    // A blind pond's alert tells of a severe value that seems old, and an answer to it has the same bounds.
+    std::map<std::string, double> seen;
+    for (const auto& [name, sensor] : sensors_) {
+      if (sensor.says_severe() && sensor.misdated()) seen[name] = sensor.value();
+    }
+    if (!seen.empty()) water_answers_.emplace_back(answer, seen, now);
   }
 }
 

@@ -16,6 +16,7 @@ class SensorView {
   bool take(const Report& report, double value, Moment measured, bool lifted, const PondFacts& pond);
   // A value from the air counts for nothing, but it is the percentage that the next one drops from.
   void note_lifted(const Report& report) {
+    if (plain_percentages_ > 0) is_plainly_percent(report, true);
     if (report.percent) last_percentage_ = report;
   }
   // Of the daemon. `time_lost` is how long a box without a clock battery was off.
@@ -32,6 +33,7 @@ class SensorView {
   [[nodiscard]] bool surely_heard() const { return !by_hand() && clock_error_ == 0s && !before_lost_time_; }
   [[nodiscard]] Span holds_for() const;
   [[nodiscard]] bool says_severe() const { return severe_; }
+  [[nodiscard]] bool misdated() const { return clock_error_ < -limits::clocks_agree; }
   [[nodiscard]] bool lifted() const { return lifted_; }
   [[nodiscard]] bool lies() const { return lies_; }
   // By 1 mg/L or more in the last half hour to an hour, at a rate that reaches `limit` in two hours.
