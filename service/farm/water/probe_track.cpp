@@ -26,6 +26,7 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       quantity_(memory.quantity),
       value_(memory.value),
       time_(memory.time),
+      stored_time_(memory.time),
       measured_at_(steady_time_of(memory.time, now)),
       heard_at_(measured_at_),
       rhythm_(memory.usual_gap),
@@ -33,7 +34,8 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       percent_doubt_(memory.percentage, now.steady),
       remembered_(true) {
   const bool from_the_future = time_ > now.wall + late_after;
-  age_unknown_ = from_the_future || (time_ < trusted_from && !facts(quantity_).changes_slowly);
+  // A probe's clock may be a little ahead of the box's.
+  age_unknown_ = from_the_future || (time_ < trusted_from + late_after && !facts(quantity_).changes_slowly);
   // After a boot the clock may have stood still for a while. One that has gone back tells nothing at all.
   const Millis least_age = from_the_future ? 1h : news_limit;
   if (age_unknown_) heard_at_ = measured_at_ = std::min(measured_at_, now.steady - least_age - 1ms);
@@ -41,6 +43,7 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
 
 void ProbeTrack::follow_clock(Now now) {
   if (remembered_) heard_at_ = measured_at_ = std::min(measured_at_, steady_time_of(time_, now));
+  if (dated_by_box_) time_ = now.wall - age(now.steady);
 }
 
 bool ProbeTrack::has_newer_than(Time time, Now now) const {
@@ -64,7 +67,8 @@ Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   stillness_.take(raw, std::clamp(still_for, 0ms, clock_stopped ? longest_gap() : gap));
   still_at_.reset();
   value_ = value;
-  time_ = time;
+  stored_time_ = time_ = time;
+  dated_by_box_ = by_hand();
   measured_at_ = measured_at;
   heard_at_ = now.steady;
   missed_ = age_unknown_ = remembered_ = false;

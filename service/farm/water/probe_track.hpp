@@ -28,7 +28,7 @@ class ProbeTrack {
   // A value from before `trusted_from`, or from the future, has an unknown age and counts as stale.
   ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from);
 
-  // A value from before the start was aged by a clock that may have stood still, and has now been set.
+  // The box's clock has been set. It may have stood still before the start, and the times that it gave were wrong.
   void follow_clock(Now now);
   [[nodiscard]] bool has_newer_than(Time time, Now now) const;
   // `raw` is the value before any correction.
@@ -37,6 +37,7 @@ class ProbeTrack {
   void note_raw(Measurement raw) { raw_ = raw; }
   // Its values do not count during maintenance, but that is no gap in its rhythm.
   void note_resting_report(Now now) { rhythm_.note_report(now.steady, 0ms); }
+  void note_dated_by_box() { dated_by_box_ = true; }
   void note_low() { low_at_ = measured_at_; }
   void note_not_low(Now now) { not_low_at_ = now.steady; }
   // A late or repeated value counts towards being stuck if it is the same as ever, and not against it if it is not.
@@ -70,6 +71,8 @@ class ProbeTrack {
   [[nodiscard]] std::optional<Measurement> raw() const { return raw_; }
   // When the value was measured; without one, when the probe was first heard.
   [[nodiscard]] Time time() const { return time_; }
+  // The same as its reading has it, whatever the box's clock has done since.
+  [[nodiscard]] Time stored_time() const { return stored_time_; }
   [[nodiscard]] Millis age(Millis steady) const { return steady - measured_at_; }
   // When a value last arrived, however old it was.
   [[nodiscard]] Millis heard_at() const { return heard_at_; }
@@ -107,6 +110,7 @@ class ProbeTrack {
   std::optional<double> value_;
   std::optional<Measurement> raw_;
   Time time_;
+  Time stored_time_;
   Millis measured_at_;
   Millis heard_at_;
   Millis held_for_{};
@@ -121,6 +125,7 @@ class ProbeTrack {
   std::optional<Millis> still_at_;  // Up to when note_still() has counted.
   bool missed_ = false;
   bool age_unknown_ = false;
+  bool dated_by_box_ = false;
   bool remembered_ = false;  // The value is from before the start.
 };
 

@@ -75,7 +75,9 @@ void Water::screen_percentages(LoggedReading& logged, Now now) {
   const auto index = find_or_add(reading.sensor, Quantity::oxygen, now);
   auto& probe = probes_[index];
   auto& doubt = probe.percent_doubt();
-  if (probe.has_newer_than(logged.time, now) || (oxygen && !doubt.percentage())) return;
+  // A percentage with an old time says more than nothing, as the probe's clock may be wrong too.
+  const bool outdated = probe.has_newer_than(logged.time, now) && (oxygen || !probe.stale(now.steady));
+  if (outdated || (oxygen && !doubt.percentage())) return;
   tallies_[index].changed = true;
   std::optional<PercentDoubt::Believed> believed;
   if (probe.value()) believed = {*probe.value(), probe.age(now.steady)};
@@ -126,6 +128,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   const bool is_newest = logged.counts() && !probe.has_newer_than(logged.time, now);
   if (is_newest) {
     logged.flags[quantity] = probe.take(value, raw, logged.time, now);
+    if (logged.reading.time != logged.time) probe.note_dated_by_box();
     if (is_oxygen && is_low_oxygen(value)) probe.note_low();
     tallies_[index].changed = true;
     hold_newest_until_next_round(quantity, now);
@@ -196,7 +199,8 @@ void Water::follow_clock(Now now) {
 void Water::withdraw(const TimedValues& entered, Now now) {
   for (auto index = probes_.size(); index-- > 0;) {
     const auto quantity = probes_[index].quantity();
-    if (probes_[index].sensor() != hand_sensor || probes_[index].time() != entered.time || !entered.values[quantity])
+    if (probes_[index].sensor() != hand_sensor || probes_[index].stored_time() != entered.time ||
+        !entered.values[quantity])
       continue;
     forget(index);
     hold_newest_until_next_round(quantity, now);

@@ -109,5 +109,29 @@ TEST(ClockSetBack, AHandReadingFromBeforeDoesNotComeRoundAgainAtARestart) {
   EXPECT_EQ(rig.state().values[Quantity::oxygen], 4.5);
 }
 
+TEST(ClockSetAhead, AHandReadingKeepsItsAgeAndItsPlaceAndCanBeTakenBack) {
+  AlarmRig rig({.pond_keys = "oxygen_by = 'hand'"});
+  const auto low = rig.by_hand(2.6);
+  rig.now.wall += 7h;
+  rig.pass(5min);
+  rig.by_hand(6, 20min);
+  rig.pass(10min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::severe);
+  EXPECT_THAT(rig.told.back().text, testing::ContainsRegex("1[0-5] min ago"));
+  rig.enter({{"type", "retract"}, {"corrects", low.id}});
+  rig.pass(10min);
+  EXPECT_EQ(rig.level(AlertKind::water), Level::none);
+}
+
+TEST(ClockStoodStill, AProbesClockThatIsALittleAheadDoesNotKeepItsValueFresh) {
+  AlarmRig rig;
+  rig.hold(4.5, 2h, {.gap = 15min});
+  rig.publish("p1", "telemetry", {{"sensor", "sonde"}, {"time", rig.time(-110s)}, {"do_mg_l", 4.4}});
+  rig.pass(5s);
+  rig.restart(70s);
+  rig.pass(2min);
+  EXPECT_TRUE(rig.siren);
+}
+
 }  // namespace
 }  // namespace pondwatch::test
