@@ -12,10 +12,8 @@ constexpr Millis slowest_rhythm = 70min;
 
 Rhythm::Rhythm(Millis known) {
   if (known <= 0ms) return;
-  for (std::size_t i = 0; i < Median::size / 2; ++i) {
-    gaps_.add(std::min(known, slowest_rhythm));
-    waits_.add(std::min(known, slowest_rhythm));
-  }
+  for (std::size_t i = 0; i < Median::size / 2; ++i) gaps_.add(std::min(known, slowest_rhythm));
+  waits_.add(std::min(known, slowest_rhythm));  // It may include lateness, so the first wait that is seen corrects it.
 }
 
 void Rhythm::note_report(Millis steady, Millis replaced_age) {
@@ -39,7 +37,6 @@ void Rhythm::Median::add(Millis gap) {
   std::shift_right(seconds_.begin(), seconds_.end(), 1);
   seconds_.front() = static_cast<std::uint16_t>(gap / 1s);
   if (count_ < seconds_.size()) ++count_;
-  if (count_ < 2) return;
   auto sorted = seconds_;
   std::sort(sorted.begin(), sorted.begin() + count_);
   median_seconds_ = sorted.at((count_ - 1U) / 2);

@@ -23,7 +23,7 @@ class Rhythm {
   void note_report(Millis steady, Millis replaced_age);
 
   // Zero until two gaps have been seen.
-  [[nodiscard]] Millis gap() const { return gaps_.value(); }
+  [[nodiscard]] Millis gap() const { return gaps_.count() >= 2 ? gaps_.value() : 0ms; }
   // Two and a half gaps, for a value that came this late.
   [[nodiscard]] Millis holds_for(Millis lateness) const;
   // About every minute, or more often.
@@ -38,6 +38,7 @@ class Rhythm {
 
     void add(Millis gap);
     [[nodiscard]] Millis value() const { return median_seconds_ * 1s; }
+    [[nodiscard]] int count() const { return count_; }
 
    private:
     std::array<std::uint16_t, size> seconds_{};  // Newest first.
