@@ -14,7 +14,7 @@ from pathlib import Path
 SOURCE_FOLDERS = ["proto", "models", "drivers", "service", "tests"]
 # Files that include the same ones of these can share a precompiled header.
 SLOW_HEADERS = {"chrono", "filesystem", "vector", "tl/expected.hpp", "nlohmann/json.hpp", "gtest/gtest.h",
-                "gmock/gmock.h"}
+                "gmock/gmock.h", "variant", "proto/types/alert.hpp", "service/farm/context.hpp"}
 FEWEST_FILES_TO_PRECOMPILE_FOR = 3
 
 
@@ -43,24 +43,24 @@ def grouped(files, key):
 
 
 @functools.cache
-def library_headers(file):
-    """The <headers> that a file includes, itself or through the project's headers."""
+def included_headers(file):
+    """The headers that a file includes, itself or through the project's headers."""
     headers = set()
     for bracket, name in re.findall(r'^#include ([<"])(.+?)[>"]', file.read_text(), re.MULTILINE):
         if bracket == "<":
             headers.add(name)
         elif name.endswith(".hpp") and Path(name).exists():
-            headers |= library_headers(Path(name))
+            headers |= {name} | included_headers(Path(name))
     return frozenset(headers)
 
 
 def compile_each_alone(files, flags, scratch):
-    """Most of a file's time goes on library headers, so those that every file of the group includes are parsed once.
+    """Most of a file's time goes on headers, so those that every file of the group includes are parsed once.
     No file thereby sees a header that it would not have seen anyway."""
     compiler = ["clang++-14", *flags]
     precompiled = scratch.with_suffix(".pch")
     if len(files) >= FEWEST_FILES_TO_PRECOMPILE_FOR:
-        shared = frozenset.intersection(*map(library_headers, files))
+        shared = frozenset.intersection(*map(included_headers, files))
         header = scratch.with_suffix(".hpp")
         header.write_text("".join(f"#include <{name}>\n" for name in sorted(shared)))
         if not succeeds([*compiler, "-fpch-instantiate-templates", "-o", precompiled, header]):
@@ -98,7 +98,7 @@ def main():
     if not files:
         sys.exit(f"There are no C++ files in {folders}")
     if check == "alone":
-        check_group, groups = compile_each_alone, grouped(files, lambda file: library_headers(file) & SLOW_HEADERS)
+        check_group, groups = compile_each_alone, grouped(files, lambda file: included_headers(file) & SLOW_HEADERS)
     else:
         check_group, groups = tidy_together, grouped(files, area)
     groups.sort(key=len, reverse=True)  # So that the cores finish together.
