@@ -35,7 +35,7 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       remembered_(true) {
   const bool from_the_future = time_ > now.wall + late_after;
   // A probe's clock may be a little ahead of the box's.
-  age_unknown_ = from_the_future || (time_ < trusted_from + late_after && !facts(quantity_).changes_slowly);
+  age_unknown_ = from_the_future || (time_ - late_after < trusted_from && !facts(quantity_).changes_slowly);
   // After a boot the clock may have stood still for a while. One that has gone back tells nothing at all.
   const Millis least_age = from_the_future ? 1h : news_limit;
   if (age_unknown_) heard_at_ = measured_at_ = std::min(measured_at_, now.steady - least_age - 1ms);
