@@ -61,6 +61,8 @@ nlohmann::json as_json(const FeedCommand& command) {
                       {"mean_weight_g", codec::exact(inputs->mean_weight_g)},
                       {"temperature_c", codec::exact(inputs->temperature_c)},
                       {"do_mg_l", codec::exact(inputs->do_mg_l)}};
+    if (inputs->day_share) json["inputs"]["day_share"] = codec::exact(inputs->day_share);
+    if (inputs->dose) json["inputs"].update({{"dose", true}, {"meal_start", rfc3339(inputs->meal_start)}});
   }
   return json;
 }
@@ -73,8 +75,11 @@ Result<FeedCommand> decode_feed_command(std::string_view payload) {
     command.id = fields.required_name("id", codec::max_id_bytes);
     command.expires = fields.required_time("expires");
     if (const auto inputs = fields.object("inputs")) {
-      command.inputs = RationInputs{inputs->required_number("count"), inputs->required_number("mean_weight_g"),
-                                    inputs->number("temperature_c"), inputs->number("do_mg_l")};
+      command.inputs =
+          RationInputs{inputs->required_number("count"), inputs->required_number("mean_weight_g"),
+                       inputs->number("temperature_c"), inputs->number("do_mg_l"), inputs->number("day_share", {0, 1})};
+      command.inputs->dose = inputs->flag("dose").value_or(false);
+      if (command.inputs->dose) command.inputs->meal_start = inputs->required_time("meal_start");
     }
     return command;
   });

@@ -65,7 +65,8 @@ std::optional<double> Fields::number(std::string_view key, Range range) const {
   if (value == nullptr) return std::nullopt;
   if (!value->is_number()) {
     reject(key, "must be a finite number, without quotes");
-  } else if (const auto result = value->get<double>(); result < range.least || result > range.most) {
+  } else if (const auto result = value->get<double>();
+             checks_ranges_ && (result < range.least || result > range.most)) {
     reject(key, fmt::format("must be from {} to {}, not {}", range.least, range.most, result));
   } else {
     return result;

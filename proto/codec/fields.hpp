@@ -33,6 +33,13 @@ class Fields {
     return value;
   }
 
+  // The same object, whose own numbers may have any value.
+  [[nodiscard]] Fields without_ranges() const {
+    auto lenient = *this;
+    lenient.checks_ranges_ = false;
+    return lenient;
+  }
+
   [[nodiscard]] const Json* find(std::string_view key) const;
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::optional<Fields> object(std::string_view key) const;
@@ -73,6 +80,7 @@ class Fields {
   const Json* object_;
   std::string prefix_;
   std::string* problem_;
+  bool checks_ranges_ = true;
 };
 
 // Ids that we make hold a pond's id and more, so they may be longer than a name.

@@ -43,6 +43,8 @@ Result<Reading> decode_reading(std::string_view payload, std::string_view* remar
 // These are strict, and the error names the field and what it has to be.
 Result<TelemetryAck> decode_telemetry_ack(std::string_view payload);
 Result<Record> decode_record(std::string_view payload);
+// For one that has just been sent. Its numbers may be out of range, which the daemon refuses in people's own words.
+Result<Record> decode_entered_record(std::string_view payload);
 Result<Receipt> decode_receipt(std::string_view payload);
 Result<State> decode_state(std::string_view payload);
 Result<Alert> decode_alert(std::string_view payload);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "proto/base/strings.hpp"
 #include "proto/codec/fields.hpp"
 
@@ -30,6 +32,16 @@ Json write_body(const record::Weighing& body) { return {{"mean_weight_g", exact(
 void read_body(const Fields& fields, record::Mortality& body) { body = {fields.required_number("count", count_range)}; }
 Json write_body(const record::Mortality& body) { return {{"count", exact(body.count)}}; }
 
+void read_body(const Fields& fields, record::Population& body) {
+  body = {fields.required_number("count", count_range), fields.name("method")};
+  if (body.method && std::ranges::count(record::Population::methods, *body.method) == 0) {
+    fields.reject("method", "must be cast_net or count");
+  }
+}
+Json write_body(const record::Population& body) {
+  return {{"count", exact(body.count)}, {"method", body.method ? Json(*body.method) : Json()}};
+}
+
 void read_body(const Fields& fields, record::Harvest& body) {
   body = {fields.required_number("weight_kg", mass_range), fields.number("mean_weight_g", weight_g_range),
           fields.flag("final").value_or(false)};
@@ -38,8 +50,14 @@ Json write_body(const record::Harvest& body) {
   return {{"weight_kg", exact(body.weight_kg)}, {"mean_weight_g", exact(body.mean_weight_g)}, {"final", body.final}};
 }
 
-void read_body(const Fields& fields, record::FeedEaten& body) { body = {fields.required_number("feed_g", mass_range)}; }
-Json write_body(const record::FeedEaten& body) { return {{"feed_g", exact(body.feed_g)}}; }
+void read_body(const Fields& fields, record::FeedEaten& body) {
+  body = {fields.required_number("feed_g", mass_range), fields.flag("extra"), fields.number("day_share", {0, 1})};
+}
+Json write_body(const record::FeedEaten& body) {
+  return {{"feed_g", exact(body.feed_g)},
+          {"extra", body.extra ? Json(*body.extra) : Json()},
+          {"day_share", exact(body.day_share)}};
+}
 
 void read_body(const Fields& fields, record::Tray& body) { body = {fields.required_number("leftover_pct", {0, 100})}; }
 Json write_body(const record::Tray& body) { return {{"leftover_pct", exact(body.leftover_pct)}}; }
@@ -89,9 +107,19 @@ void read_body(const Fields& fields, record::Hold& body) {
 Json write_body(const record::Hold& body) { return {{"until", timestamp(body.until)}, {"release", body.release}}; }
 
 void read_body(const Fields& fields, record::Override& body) {
-  body = {fields.required_number("amount_g", mass_range)};
+  body = {fields.number("amount_g", mass_range), fields.flag("overrule_water").value_or(false)};
+  if (!body.amount_g && !body.overrule_water) fields.reject("amount_g", "is required");
 }
-Json write_body(const record::Override& body) { return {{"amount_g", exact(body.amount_g)}}; }
+Json write_body(const record::Override& body) {
+  return {{"amount_g", exact(body.amount_g)}, {"overrule_water", body.overrule_water ? Json(true) : Json()}};
+}
+
+void read_body(const Fields& fields, record::Cut& body) {
+  body.percent = fields.required_number("percent", {0, 100});
+  const auto days = fields.number("days", {0, 366});
+  body.days = body.percent == 0 ? days.value_or(0) : fields.require("days", days);
+}
+Json write_body(const record::Cut& body) { return {{"percent", exact(body.percent)}, {"days", exact(body.days)}}; }
 
 void read_body(const Fields& fields, record::Maintenance& body) {
   body = {fields.name("sensor"), fields.number("minutes", {0, 24 * 60}).value_or(body.minutes)};
@@ -146,6 +174,43 @@ void read_typed_body(const Fields& fields, std::variant<Bodies...>& body) {
   if (!known) fields.reject("type", fmt::format("must be one of: {}", fmt::join(std::array{Bodies::type...}, ", ")));
 }
 
+Record read_record(const Fields& fields) {
+  Record record;
+  record.id = fields.required_name("id");
+  read_typed_body(fields, record.body);
+  record.time = fields.time("time");
+  record.by = fields.name("by").value_or("");
+  record.corrects = fields.name("corrects");
+  record.confirmed = fields.flag("confirmed").value_or(false);
+  record.note = fields.text("note", max_note_bytes).value_or("");
+  return record;
+}
+
+// Whoever sends a count with a weighing expects it to be used, so it must not be dropped in silence.
+template <class... Bodies>
+void reject_keys_of_other_types(const Fields& fields, const std::variant<Bodies...>& body) {
+  const auto own = std::visit([](const auto& typed) { return write_body(typed); }, body);
+  for (const auto& key : fields.keys()) {
+    if (own.contains(key) || fields.find(key) == nullptr) continue;
+    std::vector<std::string_view> owners;
+    ((write_body(Bodies{}).contains(key) ? owners.push_back(Bodies::type) : void()), ...);
+    if (owners.empty()) continue;
+    fields.reject(key, fmt::format("is not part of a {} record; send it in one of its own: {}",
+                                   fields.required_name("type"), fmt::join(owners, ", ")));
+  }
+}
+
+// Much of the world writes a hundred thousand as 100.000, which JSON reads as a hundred.
+bool count_has_thousands_point(std::string_view payload) {
+  constexpr std::string_view key = R"("count")";
+  constexpr std::string_view digits = "0123456789";
+  const auto start = payload.find_first_not_of(": \t\r\n", std::min(payload.find(key), payload.size()) + key.size());
+  if (start == std::string_view::npos) return false;
+  const auto point = payload.find_first_not_of(digits, start);
+  return point - start <= 3 && payload[start] != '0' && payload[point] == '.' &&
+         payload.find_first_not_of(digits, point + 1) == point + 4;
+}
+
 }  // namespace
 }  // namespace codec
 
@@ -164,22 +229,23 @@ nlohmann::json as_json(const Record& record) {
 
 std::string encode(const Record& record) { return json_text(as_json(record)); }
 
-Result<Record> decode_record(std::string_view payload) {
-  return codec::Fields::decode(payload, [](const codec::Fields& fields) {
-    Record record;
-    record.id = fields.required_name("id");
-    codec::read_typed_body(fields, record.body);
-    record.time = fields.time("time");
-    record.by = fields.name("by").value_or("");
-    record.corrects = fields.name("corrects");
-    record.confirmed = fields.flag("confirmed").value_or(false);
-    record.note = fields.text("note", max_note_bytes).value_or("");
+Result<Record> decode_record(std::string_view payload) { return codec::Fields::decode(payload, codec::read_record); }
+
+Result<Record> decode_entered_record(std::string_view payload) {
+  return codec::Fields::decode(payload, [&](const codec::Fields& fields) {
+    auto record = codec::read_record(fields.without_ranges());
+    codec::reject_keys_of_other_types(fields, record.body);
+    if (fields.find("count") != nullptr && codec::count_has_thousands_point(payload)) {
+      fields.reject("count", "could be read two ways; write it in digits alone, such as 100000");
+    }
     return record;
   });
 }
 
 nlohmann::json as_json(const Receipt& receipt) {
-  return {{"id", receipt.id}, {"verdict", name(receipt.verdict)}, {"message", receipt.message}};
+  nlohmann::json json{{"id", receipt.id}, {"verdict", name(receipt.verdict)}, {"message", receipt.message}};
+  if (!receipt.field.empty()) json["field"] = receipt.field;
+  return json;
 }
 
 std::string encode(const Receipt& receipt) { return json_text(as_json(receipt)); }
@@ -188,7 +254,7 @@ Result<Receipt> decode_receipt(std::string_view payload) {
   return codec::Fields::decode(payload, [](const codec::Fields& fields) {
     const auto verdict = fields.choice("verdict", parse_verdict, "accepted, questioned, duplicate or refused");
     return Receipt{fields.text("id").value_or(""), fields.require("verdict", verdict),
-                   fields.text("message").value_or("")};
+                   fields.text("message").value_or(""), fields.text("field").value_or("")};
   });
 }
 

@@ -87,12 +87,13 @@ FarmSettings read_farm_settings(const Section& root) {
   const auto salinity_ppt = section.number("salinity_ppt", 0, 100);
 
   const auto species = read_farm_species(root);
+  const auto programmes = read_programmes(root);
   for (const auto& entry : root.tables("ponds")) {
     PondSettings pond;
     pond.id = read_id(entry);
     pond.name = entry.text("name").value_or(pond.id);
     pond.species = read_pond_species(entry, species);
-    pond.meals = read_times_of_day(entry, "meals");
+    pond.programme = read_pond_programme(entry, programmes);
     pond.read_by_hand = oxygen_sources.at(entry.choice("oxygen_by", oxygen_sources).value_or(0)) == "hand";
     pond.rounds = read_times_of_day(entry, "rounds");
     if (!pond.rounds.empty() && !pond.read_by_hand) entry.reject("rounds", "needs oxygen_by = \"hand\"");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "proto/base/time.hpp"
+#include "proto/settings/programme.hpp"
 #include "proto/settings/section.hpp"
 #include "proto/types/species.hpp"
 
@@ -14,7 +15,7 @@ struct PondSettings {
   std::string id;
   std::string name;                    // For people; the id unless the farm gives one.
   Species species;                     // With the farm's and the pond's own edits applied.
-  std::vector<Millis> meals;           // Local times of day, rising. Empty: the pond is not fed.
+  Programme programme;                 // Empty: the pond is not fed.
   std::optional<double> salinity_ppt;  // For converting % saturation where no probe measures it.
   bool read_by_hand = false;           // Its oxygen is measured on rounds, not by a probe.
   std::vector<Millis> rounds;          // Local times of day, rising. May be empty even so.

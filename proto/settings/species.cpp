@@ -40,6 +40,21 @@ void edit_feed_table(const Section& section, FeedTable& table) {
   }
 }
 
+void edit_survival(const Section& section, SurvivalCurve& curve) {
+  auto rows = section.number_pairs("survival");
+  if (!rows) return;
+  if (!rows->empty() && rows->front() == std::pair(0.0, 100.0)) rows->erase(rows->begin());
+  std::pair<double, double> before{0, 100};
+  for (const auto& row : *rows) {
+    // Shares such as 0.7 would pass for percentages, and starve the pond.
+    if (!(row.first > before.first && row.second <= before.second && row.second > 1)) {
+      section.reject("survival", "must be [days since stocking, % alive] by rising day, falling from 100 and over 1");
+    }
+    before = row;
+  }
+  curve.rows = std::move(*rows);
+}
+
 void edit_species(const Section& section, Species& species) {
   const auto bands = section.table("bands");
   for (const auto quantity : all_quantities) {
@@ -52,6 +67,7 @@ void edit_species(const Section& section, Species& species) {
     }
   }
   edit_feed_table(section, species.feed_table);
+  edit_survival(section, species.survival);
 }
 
 Species named_species(const Section& section, std::string_view key, const std::vector<Species>& known) {

@@ -22,6 +22,9 @@ struct RationInputs {
   double mean_weight_g = 0;
   std::optional<double> temperature_c;
   std::optional<double> do_mg_l;
+  std::optional<double> day_share;  // How much of its day's ration the order stands for. Early releases left it out.
+  bool dose = false;                // One of many that a meal is spread over,
+  Time meal_start;                  // which began then.
   bool operator==(const RationInputs&) const = default;
 };
 
@@ -59,6 +62,13 @@ struct Meal {
   FeedCommand command;
   std::optional<FeedResult> result;
   bool operator==(const Meal&) const = default;
+};
+
+// A share that people have asked to be taken off every meal.
+struct PlannedCut {
+  double percent = 0;
+  Time until;
+  bool operator==(const PlannedCut&) const = default;
 };
 
 struct NextMeal {

@@ -22,6 +22,7 @@ struct LoggedReading {
   PerQuantity<Quality> flags;
   bool maintenance = false;
   bool undated = false;       // From a backlog whose times are wrong, so nobody knows when it was taken.
+  bool waited = false;        // In the broker, and without a good time of its own: it may be hours old.
   bool clock_behind = false;  // The box's clock is in the past: this must not change a sample that exists.
 
   // Whether it counts for samples and alarms.
@@ -50,6 +51,7 @@ struct ProbeMemory {
   std::optional<double> percentage;  // Its last value, while those look like % saturation.
   std::optional<double> raw;         // `value` before any calibration.
   bool retired = false;              // To be forgotten.
+  bool waited = false;               // As LoggedReading has it, of `value`.
 };
 
 }  // namespace pondwatch

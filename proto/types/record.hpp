@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,15 @@ struct Mortality {
   bool operator==(const Mortality&) const = default;
 };
 
+// An estimate of the animals that are alive.
+struct Population {
+  static constexpr std::string_view type = "population";
+  static constexpr std::array<std::string_view, 2> methods{"cast_net", "count"};
+  double count = 0;
+  std::optional<std::string> method;
+  bool operator==(const Population&) const = default;
+};
+
 // A final harvest leaves the pond dry until the next stocking.
 struct Harvest {
   static constexpr std::string_view type = "harvest";
@@ -44,6 +54,8 @@ struct Harvest {
 struct FeedEaten {
   static constexpr std::string_view type = "meal";
   double feed_g = 0;
+  std::optional<bool> extra;        // On top of the scheduled meal, and not a report on it.
+  std::optional<double> day_share;  // In a feed log: how much of its day this is. 1 for a day's total.
   bool operator==(const FeedEaten&) const = default;
 };
 
@@ -74,10 +86,19 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
-// Replaces the predicted amount of the next meal. The water checks still apply.
+// Takes a share off every meal for some days, as for a moult, rain or a treatment. 0% ends the earlier ones.
+struct Cut {
+  static constexpr std::string_view type = "cut";
+  double percent = 0;
+  double days = 1;
+  bool operator==(const Cut&) const = default;
+};
+
+// Sets the amount of the next meal, or has it fed in spite of the water, or both.
 struct Override {
   static constexpr std::string_view type = "override";
-  double amount_g = 0;
+  std::optional<double> amount_g;
+  bool overrule_water = false;
   bool operator==(const Override&) const = default;
 };
 
@@ -126,7 +147,7 @@ struct ClockIsRight {
 };
 
 using Body = std::variant<Stocking, Weighing, Mortality, Harvest, FeedEaten, Tray, Lab, HandReading, Hold, Override,
-                          Maintenance, Calibration, Dry, Retract, ClockIsRight>;
+                          Maintenance, Calibration, Dry, Retract, ClockIsRight, Population, Cut>;
 
 }  // namespace pondwatch::record
 
@@ -158,6 +179,7 @@ struct Receipt {
   std::string id;
   Verdict verdict = Verdict::accepted;
   std::string message;
+  std::string field;  // The key that a refusal is about, if it is about one.
   bool operator==(const Receipt&) const = default;
 };
 

@@ -30,6 +30,18 @@ std::optional<double> FeedTable::percent_per_day(double weight_g) const {
   return std::lerp(below.percent, above->percent, (weight_g - below.weight_g) / (above->weight_g - below.weight_g));
 }
 
+double SurvivalCurve::share_after(double days) const {
+  std::pair<double, double> before{0, 100};
+  for (const auto& row : rows) {
+    if (days < row.first) {
+      return std::lerp(before.second, row.second, std::max(days - before.first, 0.0) / (row.first - before.first)) /
+             100;
+    }
+    before = row;
+  }
+  return before.second / 100;
+}
+
 std::span<const Species> species_presets() {
   static const std::array<Species, 4> presets{{
       {"whiteleg_shrimp",

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "proto/base/result.hpp"
@@ -24,10 +25,19 @@ struct FeedTable {
   bool operator==(const FeedTable&) const = default;
 };
 
+// The share of a crop that is expected to be alive, before recorded deaths and harvests.
+struct SurvivalCurve {
+  std::vector<std::pair<double, double>> rows;  // Days since stocking, rising, and percent. Empty: all survive.
+
+  // From 1 at the stocking, in straight lines between the rows, and level after the last.
+  [[nodiscard]] double share_after(double days) const;
+};
+
 struct Species {
   std::string name;
   Bands bands;
   FeedTable feed_table;
+  SurvivalCurve survival;
 };
 
 std::span<const Species> species_presets();

@@ -14,6 +14,7 @@ Result<Config> read_config(const Section& root) {
   config.drivers = read_driver_settings(root, config.farm);
   config.feeders = read_feeder_settings(root, config.farm);
   config.feeding = read_feeding_settings(root, config.farm);
+  for (const auto& feeder : config.feeders.feeders) config.feeding.expect_feeder_in(feeder.pond);
   config.storage = store::read_retention(root);
   config.notify = read_notify_settings(root);
   config.http = web::read_http_settings(root);

@@ -10,6 +10,7 @@ namespace pondwatch {
 namespace {
 
 constexpr Millis broker_restart_takes = 1min;
+constexpr Millis longest_backlog = 30s;         // A flood must not hold the meals up.
 constexpr std::size_t most_innocent_drops = 3;  // Someone who edits its settings may restart it a few times.
 
 std::vector<std::string> daemon_filters(std::string_view farm, const SourceDecoder& sources) {
@@ -62,12 +63,21 @@ void BrokerLink::receive(std::string_view topic, std::string_view payload, bool 
   };
   // One byte over the limit is enough to have it refused.
   const auto kept = payload.substr(0, max_payload_bytes + 1);
-  inbox_.post({{0, clock_.now().wall, retained, std::string(topic), std::string(kept)}}, is_ours());
+  inbox_.post({{0, clock_.now().wall, retained, std::string(topic), std::string(kept), has_waited()}}, is_ours());
+}
+
+// The broker starts on its queue before it confirms our subscriptions, and then sends the rest without a pause.
+bool BrokerLink::has_waited() {
+  constexpr Millis longest_pause = 250ms;
+  const auto now = std::chrono::steady_clock::now();
+  if (!client_.ready()) queue_began_ = queue_heard_ = now;
+  if (now - queue_heard_ > longest_pause || now - queue_began_ > longest_backlog) return false;
+  queue_heard_ = now;
+  return true;
 }
 
 bool BrokerLink::observe(Millis real, std::size_t messages) {
   constexpr std::size_t backlog_per_second = 2000;
-  constexpr Millis longest_backlog = 30s;  // A flood must not hold the meals up.
   const bool fresh = subscribed_.exchange(false);
   count_drops(real);
   if (!client_.ready()) {

@@ -40,6 +40,7 @@ class BrokerLink {
   void count_drops(Millis real);
   MqttOptions options_for(const Config& config);
   void receive(std::string_view topic, std::string_view payload, bool retained);
+  bool has_waited();
 
   Inbox& inbox_;
   Clock clock_;
@@ -53,6 +54,8 @@ class BrokerLink {
   Millis last_up_{};
   std::size_t connections_lost_ = 0;
   Drops drops_;
+  std::chrono::steady_clock::time_point queue_began_;  // These two belong to the client's thread.
+  std::chrono::steady_clock::time_point queue_heard_;
   MqttClient client_;  // Last: its threads use the rest.
 };
 

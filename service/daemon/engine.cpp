@@ -130,7 +130,10 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
   if (unassigned && activity_.unassigned.note(std::move(*unassigned))) activity_.news = true;
   if (!messages.empty()) ++activity_.messages;
   std::optional<Receipt> receipt;
-  for (auto& message : messages) receipt = take(std::move(message), arrival.topic, at.now);
+  for (auto& message : messages) {
+    message.waited = arrival.waited;
+    receipt = take(std::move(message), arrival.topic, at.now);
+  }
 
   const auto from = parse_topic(arrival.topic);
   if (receipt && from && (from->channel == Channel::record || from->channel == Channel::alert_ack)) {
@@ -147,6 +150,7 @@ std::optional<Receipt> Engine::take(Message message, std::string_view topic, Now
   auto receipt = std::move(effects.receipt);
   if (effects.reading && store_->add(*effects.reading, now)) {
     activity_.count(*effects.reading);
+    if (effects.reading->waited) activity_.news = true;  // Only a checkpoint stores that.
   } else if (effects.reading) {
     effects.refusals.push_back({"no room to store it"});
     receipt->verdict = Verdict::refused;
@@ -190,11 +194,24 @@ void Engine::step(LoopTime at, BrokerStatus broker) {
 }
 
 void Engine::follow_imports(Now now) {
-  imports_at_ = now.steady + 1min;
+  imports_at_ = now.steady + 5s;
+  // In this order, so that no import falls between the two.
+  const auto newest_record = store_->reader().last_record_number(std::nullopt).value_or(records_followed_);
   auto imported = store_->reader().note(store::imported_note).value_or(last_import_);
-  if (imported == last_import_) return;
+  if (imported == last_import_) {
+    records_followed_ = newest_record;
+    return;
+  }
   last_import_ = std::move(imported);
-  const auto read = [&](Farm& farm) { return restore_samples(farm, config_->farm, store_->reader(), now.wall); };
+  const auto read = [&](Farm& farm) {
+    // Several ponds may have been imported since the last look, and the note names only the last.
+    for (const auto& pond : config_->farm.ponds()) {
+      const bool has_news = store_->reader().last_record_number(pond.id).value_or(0) > records_followed_;
+      if (has_news) farm.reload_records(pond, store_->history(pond.id), now);
+    }
+    records_followed_ = newest_record;
+    return restore_samples(farm, config_->farm, store_->reader(), now.wall);
+  };
   if (const auto refilled = core_->add_history(read); !refilled) log::warning("{}", refilled.error().message);
 }
 

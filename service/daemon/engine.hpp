@@ -131,6 +131,7 @@ class Engine {
   Millis prune_at_{};
   Millis imports_at_{};
   std::optional<std::string> last_import_;
+  std::int64_t records_followed_ = 0;  // The core knows of every record up to this number.
   std::optional<Millis> short_of_room_at_;
 };
 

@@ -39,7 +39,8 @@ web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
           .probes = sensors_of(pond.water(), now.wall),
           .hold = pond.meals().hold(now.wall),
           .override_g = pond.meals().override_g(now.wall),
-          .last_by_hand = last_by_hand(pond)};
+          .last_by_hand = last_by_hand(pond),
+          .cut = pond.meals().cut(now.wall)};
 }
 
 }  // namespace

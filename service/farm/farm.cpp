@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/base/strings.hpp"
+#include "service/farm/records/record_words.hpp"
 
 namespace pondwatch {
 namespace {
@@ -61,6 +62,11 @@ void Farm::resume(const std::vector<std::string>& missing, Now now) {
   report_downtime(now);
 }
 
+void Farm::reload_records(const PondSettings& settings, const StoredHistory& history, Now now) {
+  pond(settings).reload_records(history, now);
+  touch(settings, now);
+}
+
 void Farm::take(const PondSettings& settings, LoggedReading& logged, Now now) {
   follow_clock(now);
   logged.clock_behind = clock_.recorded() - now.wall > sample_period;
@@ -89,7 +95,7 @@ Receipt Farm::take(const PondSettings* settings, Record record, Now now, const P
     clock_.accept(now.wall);
     follow_clock(now);
     record.time = now.wall;
-    Receipt receipt{record.id};
+    Receipt receipt{record.id, Verdict::accepted, feeding::describe_saved(context_.texts, zone(), record.body)};
     context_.effects.records.push_back(
         {settings ? settings->id : std::string(whole_farm), std::move(record), now.wall});
     return receipt;

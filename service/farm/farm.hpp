@@ -38,6 +38,8 @@ class Farm {
   void restore(Alert alert, Now now);
   void resume(const PondSettings& pond, const StoredHistory& history, Now now);
   void resume(const std::vector<std::string>& missing, Now now);
+  // Records were stored behind its back, as by an import.
+  void reload_records(const PondSettings& pond, const StoredHistory& history, Now now);
 
   // Calibrates and flags the reading, and raises what it calls for at once.
   void take(const PondSettings& pond, LoggedReading& logged, Now now);
@@ -78,6 +80,7 @@ class Farm {
   [[nodiscard]] const Pond& pond(const PondSettings& settings) const { return ponds_[index_of(settings)]; }
   [[nodiscard]] std::vector<Alert> open_alerts() const;
   [[nodiscard]] const Texts& texts() const { return context_.texts; }
+  [[nodiscard]] const Zone& zone() const { return context_.farm.zone; }
   [[nodiscard]] Time recorded_time() const { return clock_.recorded(); }
 
  private:

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "proto/base/strings.hpp"
+#include "service/farm/alerts/meal_water.hpp"
+#include "service/farm/feeding/wording.hpp"
 #include "service/farm/records/typed_values.hpp"
 
 namespace pondwatch {
@@ -69,6 +71,12 @@ void Pond::resume(const StoredHistory& history, Now now) {
   last_.outlook = prediction.outlook;
   // The run before may have died between storing a reading and raising its alarm, or the bands have been edited.
   backlog_settles_ = now.wall + backlog_settle_time;
+}
+
+void Pond::reload_records(const StoredHistory& history, Now now) {
+  records_.reload(history);
+  meals_.records_changed(now.wall);
+  follow_records(now);
 }
 
 void Pond::take(LoggedReading& logged, Now now) {
@@ -183,23 +191,25 @@ void Pond::take_unreadable(std::string reason, Now now) {
 Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load) {
   close_sample(now);
   const auto typed_before = record.corrects ? typed_values() : std::vector<TimedValues>();
-  auto [stored, message] = records_.take(std::move(record), now.wall, load);
-  Receipt receipt{stored.record.id, stored.verdict, std::move(message)};
+  auto [stored, message, field] = records_.take(std::move(record), now.wall, load);
+  Receipt receipt{stored.record.id, stored.verdict, std::move(message), std::move(field)};
   if (stored.verdict == Verdict::refused) return receipt;
   meals_.records_changed(now.wall);
   follow_records(now);
   if (!typed_before.empty()) follow_correction(typed_before, now);
   if (auto typed = typed_reading(stored)) take(*typed, now);
+  if (stored.verdict == Verdict::accepted) {
+    feeding::add_sentence(receipt.message, meals_.effect_of(stored, now.wall, context_.models.feed.get()));
+  }
   if (const auto* lab = std::get_if<record::Lab>(&stored.record.body)) {
     if (context_.models.bloom) {
       auto [condition, note] = context_.models.bloom->assess(settings_.name, *lab, context_.texts);
       if (condition) book_.set(*condition, now.wall, true);
-      receipt.message = std::move(note);
+      feeding::add_sentence(receipt.message, note);
     }
     if (const auto unusable = read_lab_values(*lab).unusable; !unusable.empty()) {
-      receipt.message +=
-          (receipt.message.empty() ? "" : " ") +
-          context_.texts("alerts.lab_unusable", {{"names", printable(fmt::to_string(fmt::join(unusable, ", ")), 400)}});
+      const auto names = printable(fmt::to_string(fmt::join(unusable, ", ")), 400);
+      feeding::add_sentence(receipt.message, context_.texts("alerts.lab_unusable", {{"names", names}}));
     }
   }
   context_.effects.records.push_back(std::move(stored));
@@ -281,11 +291,11 @@ void Pond::follow_records(Now now) {
   }
   report_feeding(now);
   feeding_due_ = now.wall;
-  last_.next_meal = meals_.next_meal(now.wall, context_.models.feed.get());
 }
 
 void Pond::report_feeding(Now now) {
   for (const auto& condition : meals_.conditions(now.wall)) book_.set(condition, now.wall, true);
+  next_meal_ = meals_.next_meal(now.wall, context_.models.feed.get());
   // A meal that could not be stored stays due; trying once a second is enough.
   const auto next = meals_.next_deadline();
   feeding_due_ = next > now.wall ? next : now.wall + 1s;
@@ -297,7 +307,8 @@ void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
   if (blind_watch_.deadline() <= now.steady) review_probes(now);
   if (feeding_due_ > now.wall) return;
   if (!feeding_waits) records_.trim_if_due(now);
-  if (auto meal = meals_.due(now, water_.for_meal(now), context_.models.feed.get(), feeding_waits)) {
+  const auto water = water_for_meals(settings_, water_, book_, now);
+  if (auto meal = meals_.due(now, water, context_.models.feed.get(), feeding_waits)) {
     context_.effects.orders.push_back(std::move(*meal));
   }
   report_feeding(now);

@@ -19,6 +19,7 @@ class Pond {
 
   // After its probes and alerts have been restored through water() and book().
   void resume(const StoredHistory& history, Now now);
+  void reload_records(const StoredHistory& history, Now now);
 
   // Calibrates and flags the reading.
   void take(LoggedReading& logged, Now now);
@@ -92,6 +93,7 @@ class Pond {
   std::optional<Millis> backlog_began_;
   PerQuantity<bool> heard_late_;
   Time feeding_due_;
+  std::optional<NextMeal> next_meal_;  // As of now, which the last sample may not be.
 };
 
 }  // namespace pondwatch

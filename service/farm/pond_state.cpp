@@ -54,7 +54,8 @@ void Pond::close_sample(Now now) {
     state.outlook = prediction.outlook;
   }
   guard_.check(evidence(now), now);
-  state.next_meal = meals_.next_meal(state.time, context_.models.feed.get());
+  state.next_meal = next_meal_ = meals_.next_meal(state.time, context_.models.feed.get());
+  if (meals_.meal_open()) feeding_due_ = now.wall;  // An alarm may have eased.
   fill_measured(state, values, now);
 
   // A pond that nothing is known about is announced once, not every two minutes.
@@ -69,6 +70,7 @@ void Pond::close_sample(Now now) {
 
 State Pond::state(Now now) const {
   auto state = last_;
+  state.next_meal = next_meal_;
   fill_measured(state, water_.current(now), now);
   if (state.time == Time{}) state.time = now.wall;
   fit_forecasts_to_now(state, now);

@@ -10,6 +10,7 @@
 #include "proto/types/alert.hpp"
 #include "service/farm/feeding/wording.hpp"
 #include "service/farm/records/pond_records.hpp"
+#include "service/farm/records/record_words.hpp"
 #include "service/reports/report.hpp"
 
 namespace pondwatch {
@@ -159,63 +160,6 @@ std::string outcome_of(const CropStory& story, const FeedingEvent& event) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-struct RecordInWords {
-  const CropStory& story;
-
-  std::string operator()(const record::Stocking& body) const {
-    return story.text("record.stocking", {{"count", figure(body.count)}, {"weight", figure(body.mean_weight_g)}});
-  }
-  std::string operator()(const record::Weighing& body) const {
-    return story.text("record.weighing", {{"weight", figure(body.mean_weight_g)}});
-  }
-  std::string operator()(const record::Mortality& body) const {
-    return story.text("record.mortality", {{"count", figure(body.count)}});
-  }
-  std::string operator()(const record::Harvest& body) const {
-    return story.text(body.final ? "record.final_harvest" : "record.harvest",
-                      {{"amount", mass(body.weight_kg * 1000)}}) +
-           (body.mean_weight_g ? story.text("record.each", {{"weight", figure(*body.mean_weight_g)}}) : "");
-  }
-  std::string operator()(const record::FeedEaten& body) const {
-    return story.text("record.meal", {{"amount", mass(body.feed_g)}});
-  }
-  std::string operator()(const record::Tray& body) const {
-    return story.text("record.tray", {{"pct", figure(body.leftover_pct)}});
-  }
-  std::string operator()(const record::Lab& body) const {
-    auto words = story.text("record.lab");
-    for (const auto& [quantity, value] : body.values) words += fmt::format("; {} {}", quantity, figure(value));
-    return words;
-  }
-  std::string operator()(const record::HandReading& body) const {
-    auto words = story.text("record.reading");
-    for (const auto quantity : measured_quantities) {
-      const auto value = body.values[quantity];
-      if (value) words += fmt::format("; {} {}", story.texts.label(quantity), Texts::amount(quantity, *value));
-    }
-    return words;
-  }
-  std::string operator()(const record::Hold& body) const {
-    if (body.release) return story.text("record.release");
-    return body.until ? story.text("record.hold_until", {{"time", story.when(*body.until)}})
-                      : story.text("record.hold");
-  }
-  std::string operator()(const record::Override& body) const {
-    return story.text("record.override", {{"amount", mass(body.amount_g)}});
-  }
-  std::string operator()(const record::Maintenance& body) const {
-    return story.text("record.maintenance", {{"minutes", figure(body.minutes)}});
-  }
-  std::string operator()(const record::Calibration& body) const {
-    return story.text("record.calibration", {{"sensor", body.sensor}, {"quantity", story.texts.label(body.quantity)}});
-  }
-  std::string operator()(const record::Dry& body) const {
-    return story.text(body.dry ? "record.dry" : "record.filled");
-  }
-  std::string operator()(const record::Retract& /*body*/) const { return story.text("record.retract"); }
-  std::string operator()(const record::ClockIsRight& /*body*/) const { return story.text("record.clock"); }
-};
-
 // By id: what became of each record that is not simply in force.
 std::map<std::string, std::string> record_remarks(const CropStory& story, std::span<const StoredRecord> records) {
   std::map<std::string, std::string> remarks;
@@ -267,8 +211,9 @@ TextTable record_table(const CropStory& story, std::span<const StoredRecord> rec
     std::vector<std::string> notes{record.corrects ? story.text("remark.corrects", {{"id", *record.corrects}}) : "",
                                    remarks[record.id], record.note};
     std::erase(notes, "");
-    table.rows.push_back({story.when(time_of(stored)), record.id, std::visit(RecordInWords{story}, record.body),
-                          record.by, story.when(stored.received), fmt::format("{}", fmt::join(notes, "; "))});
+    table.rows.push_back({story.when(time_of(stored)), record.id,
+                          feeding::record_in_words(story.texts, story.context.farm.zone, record.body), record.by,
+                          story.when(stored.received), fmt::format("{}", fmt::join(notes, "; "))});
   }
   return table;
 }

@@ -80,7 +80,7 @@ Result<LearningStatus> read_learning_status(const FarmSettings& farm, const Feed
   const Time from = now - LiveScorer::kept_days * 24h;
   std::vector<FeedOutcome> outcomes;
   for (const auto& pond : farm.ponds()) {
-    if (pond.meals.empty()) continue;
+    if (pond.programme.empty()) continue;
     const StoredHistory history{PONDWATCH_TRY(reader.records(pond.id)),
                                 PONDWATCH_TRY(reader.meals(pond.id, {from - 7 * 24h, now}))};
     std::ranges::copy(published_meal_outcomes({pond, farm, feeding}, history, from), std::back_inserter(outcomes));

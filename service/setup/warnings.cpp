@@ -35,7 +35,7 @@ std::vector<std::string> config_warnings(const Config& config) {
   for (auto& line : feeder_warnings(config.feeders)) warnings.push_back(std::move(line));
   if (config.farm.ponds().empty()) warnings.emplace_back("there are no [[ponds]], so nothing is watched");
   for (const auto& pond : config.farm.ponds()) {
-    if (!pond.meals.empty() && pond.species.feed_table.rows.empty()) {
+    if (!pond.programme.empty() && pond.species.feed_table.rows.empty()) {
       warnings.push_back(
           fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
     }

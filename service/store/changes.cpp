@@ -24,10 +24,10 @@ void write_probe(sqlite::Database& database, const ProbeMemory& probe) {
     return;
   }
   const auto ticks = [](std::optional<double> value) { return value ? std::optional(to_ticks(*value)) : std::nullopt; };
-  database.run("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", probe.pond, probe.sensor,
+  database.run("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", probe.pond, probe.sensor,
                name(probe.quantity), ticks(probe.value), probe.time, probe.usual_gap.count(),
                probe.unchanged_for.count(), probe.fine, probe.nearly_unchanged_for.count(), probe.flat_for.count(),
-               ticks(probe.percentage), ticks(probe.raw));
+               ticks(probe.percentage), ticks(probe.raw), probe.waited);
 }
 
 }  // namespace

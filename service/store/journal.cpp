@@ -12,6 +12,8 @@
 namespace pondwatch::store {
 namespace {
 
+constexpr std::uint16_t retained_flag = 1;
+constexpr std::uint16_t waited_flag = 2;
 // A file is this line, then entries: an EntryHeader, the topic and the payload.
 constexpr std::string_view journal_format = "pondwatch journal 1\n";
 constexpr std::size_t segment_bytes = 1 << 20;
@@ -24,7 +26,7 @@ struct EntryHeader {
   std::int64_t received;
   std::uint32_t payload_bytes;
   std::uint16_t topic_bytes;
-  std::uint16_t retained;
+  std::uint16_t flags;
 };
 
 std::uint64_t entry_checksum(std::string_view entry) {
@@ -37,12 +39,13 @@ std::uint64_t entry_checksum(std::string_view entry) {
 }
 
 std::string entry_bytes(const Arrival& arrival) {
-  EntryHeader header{0,
-                     arrival.ticket,
-                     to_epoch_ms(arrival.received),
-                     static_cast<std::uint32_t>(arrival.payload.size()),
-                     static_cast<std::uint16_t>(arrival.topic.size()),
-                     arrival.retained};
+  EntryHeader header{
+      0,
+      arrival.ticket,
+      to_epoch_ms(arrival.received),
+      static_cast<std::uint32_t>(arrival.payload.size()),
+      static_cast<std::uint16_t>(arrival.topic.size()),
+      static_cast<std::uint16_t>((arrival.retained ? retained_flag : 0) | (arrival.waited ? waited_flag : 0))};
   std::string entry;
   entry.reserve(sizeof header + arrival.topic.size() + arrival.payload.size());
   entry.append(reinterpret_cast<const char*>(&header), sizeof header).append(arrival.topic).append(arrival.payload);
@@ -60,9 +63,12 @@ std::optional<Arrival> take_entry(std::string_view& bytes) {
     return std::nullopt;
   }
   bytes.remove_prefix(entry.size());
-  return Arrival{header.ticket, from_epoch_ms(header.received), header.retained != 0,
+  return Arrival{header.ticket,
+                 from_epoch_ms(header.received),
+                 (header.flags & retained_flag) != 0,
                  std::string(entry.substr(sizeof header, header.topic_bytes)),
-                 std::string(entry.substr(sizeof header + header.topic_bytes))};
+                 std::string(entry.substr(sizeof header + header.topic_bytes)),
+                 (header.flags & waited_flag) != 0};
 }
 
 Result<> visit_segment(const Path& path, const std::function<void(const Arrival&)>& visit) {

@@ -16,6 +16,7 @@ struct Arrival {
   bool retained = false;
   std::string topic;
   std::string payload;
+  bool waited = false;  // In the broker, while the daemon was away.
   bool operator==(const Arrival&) const = default;
 };
 

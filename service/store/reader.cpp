@@ -99,6 +99,22 @@ Result<std::vector<StoredRecord>> Reader::records(PondFilter pond) const {
       pond);
 }
 
+Result<std::int64_t> Reader::last_record_number(PondFilter pond) const {
+  return sqlite::guard([&] {
+    const auto found = pond ? database_->integer("SELECT coalesce(max(number), 0) FROM records WHERE pond = ?", *pond)
+                            : database_->integer("SELECT coalesce(max(number), 0) FROM records");
+    return found.value_or(0);
+  });
+}
+
+Result<std::optional<StoredRecord>> Reader::record(std::string_view pond, std::string_view id) const {
+  return sqlite::guard([&] {
+    auto row = database_->query("SELECT pond, json, received, verdict, question FROM records WHERE pond = ? AND id = ?",
+                                pond, id);
+    return row.next() ? std::optional(record_in(row)) : std::nullopt;
+  });
+}
+
 Result<std::vector<StoredRecord>> Reader::water_records(PondFilter pond) const {
   return collect_rows(*database_, record_in,
                       fmt::format("SELECT pond, json, received, verdict, question FROM records "

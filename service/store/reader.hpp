@@ -62,6 +62,9 @@ class Reader {
 
   [[nodiscard]] Result<std::vector<Meal>> meals(PondFilter pond, Period period = {}) const;  // Oldest first.
   [[nodiscard]] Result<std::vector<StoredRecord>> records(PondFilter pond) const;            // As received.
+  [[nodiscard]] Result<std::optional<StoredRecord>> record(std::string_view pond, std::string_view id) const;
+  // It rises with every record stored; 0 without any.
+  [[nodiscard]] Result<std::int64_t> last_record_number(PondFilter pond) const;
   // Lab results, hand readings and all retractions, as received: enough to tell which of them are in force.
   [[nodiscard]] Result<std::vector<StoredRecord>> water_records(PondFilter pond) const;
 

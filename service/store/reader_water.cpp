@@ -58,7 +58,8 @@ ProbeMemory probe_in(const sqlite::Query& row) {
           .flat_for = Millis{row.integer(9)},
           .fine = row.integer(7) != 0,
           .percentage = value(10),
-          .raw = value(11)};
+          .raw = value(11),
+          .waited = row.integer(12) != 0};
 }
 
 }  // namespace
@@ -99,7 +100,7 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
     const sqlite::Transaction snapshot(*database_, sqlite::Database::Mode::read);
     Changes found;
     for (auto row = database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine, "
-                                     "nearly_unchanged_for, flat_for, percentage, raw FROM probes");
+                                     "nearly_unchanged_for, flat_for, percentage, raw, waited FROM probes");
          row.next();)
       found.remember(probe_in(row));
     visit_tail(*database_, [&](const LoggedReading& logged, std::int64_t /*ticket*/) {
@@ -113,6 +114,7 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
         if (probe.value != value) probe.unchanged_for = 0ms;
         probe.value = value;
         probe.time = logged.time;
+        probe.waited = false;
       }
     });
     std::vector<ProbeMemory> probes;

@@ -64,6 +64,7 @@ void stand_in_for_missing_columns(sqlite::Database& database, std::size_t format
     }
   }
   if (format < 3) missing["probes"] = ", 0 AS nearly_unchanged_for, 0 AS flat_for, NULL AS percentage, NULL AS raw";
+  if (format < 4) missing["probes"] += ", 0 AS waited";
   for (const auto& [table, columns] : missing) {
     database.execute(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, columns));
   }

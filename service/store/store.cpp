@@ -141,12 +141,11 @@ bool Store::add(const LoggedReading& logged, Now now) {
   return attempt(now, [&] { return readings_.add(*database_, logged, ticket_, now); }).value_or(false);
 }
 
-bool Store::has_record(std::string_view pond, std::string_view id) const {
-  const auto same = [&](const StoredRecord& stored) { return stored.pond == pond && stored.record.id == id; };
-  const auto stored = [&] {
-    return database_->integer("SELECT 1 FROM records WHERE pond = ? AND id = ?", pond, id).has_value();
-  };
-  return std::ranges::any_of(changes_.records, same) || sqlite::guard(stored).value_or(false);
+std::optional<StoredRecord> Store::record(std::string_view pond, std::string_view id) const {
+  for (const auto& stored : changes_.records) {
+    if (stored.pond == pond && stored.record.id == id) return stored;
+  }
+  return reader().record(pond, id).value_or(std::nullopt);
 }
 
 StoredHistory Store::history(std::string_view pond) const {

@@ -53,7 +53,7 @@ class Store final : public Archive {
   bool add(const LoggedReading& logged, Now now);
 
   // Unlike the reader, these include what waits for the next commit.
-  [[nodiscard]] bool has_record(std::string_view pond, std::string_view id) const override;
+  [[nodiscard]] std::optional<StoredRecord> record(std::string_view pond, std::string_view id) const override;
   [[nodiscard]] StoredHistory history(std::string_view pond) const override;
   [[nodiscard]] std::optional<Alert> incident(std::string_view id) const override;
   Changes& changes() { return changes_; }

@@ -37,6 +37,7 @@ struct PondSnapshot {
   std::optional<record::Hold> hold;  // The one in force.
   std::optional<double> override_g;  // Waiting for the next meal.
   Values last_by_hand;               // In a pond read by hand: the newest, however old.
+  std::optional<PlannedCut> cut;     // The one in force.
 };
 
 // Which of the contacts an alarm could be sent to.

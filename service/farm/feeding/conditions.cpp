@@ -9,6 +9,8 @@
 namespace pondwatch::feeding {
 namespace {
 
+constexpr Millis long_hold = 44h;
+
 struct Finding {
   Level level = Level::none;
   std::string message;
@@ -69,7 +71,7 @@ struct FeedingChecks {
       const auto detail = printable(result->reason.empty() ? name(result->status) : result->reason, 160);
       if (share > 1.2) return {Level::medium, about(*event, "alert.overfed")};
       const bool whole = result->status == FeedStatus::dispensed || result->status == FeedStatus::duplicate;
-      if ((whole && share >= 0.9) || event->record != nullptr) return {};
+      if ((whole && share >= 0.9) || event->record != nullptr || event->added_g > 0) return {};
       return {share < 0.8 || result->status == FeedStatus::failed ? Level::medium : Level::light,
               about(*event, share > 0 ? "alert.partial" : "alert.failed", detail)};
     }
@@ -79,20 +81,41 @@ struct FeedingChecks {
   [[nodiscard]] static const Adjustment* withheld_for(const FeedingEvent& event) {
     const auto& steps = event.order->command.adjustments;
     const auto zero = std::ranges::find(steps, 0.0, &Adjustment::factor);
-    const bool known = zero == steps.end() || zero->reason == reason::hold || zero->reason == reason::no_feed_table;
+    const bool known = zero == steps.end() || zero->reason == reason::hold || zero->reason == reason::cut ||
+                       zero->reason == reason::no_feed_table;
     return known || event.record != nullptr ? nullptr : &*zero;
   }
 
   [[nodiscard]] Finding withheld() const {
     const auto recent = orders();
     const auto* step = recent.empty() ? nullptr : withheld_for(*recent[0]);
-    if (step == nullptr) return {};
+    if (step == nullptr) return held(recent);
+    // The doses of a window are one meal, and worth one message.
+    auto first = recent.begin();
+    while (first + 1 != recent.end() && recent[0]->is_dose() && first[1]->is_dose() &&
+           withheld_for(*first[1]) != nullptr && withheld_for(*first[1])->reason == step->reason) {
+      ++first;
+    }
     // Bad water has an alarm of its own. Unknown water may not: the pond may never have had a probe.
     const bool blind_to_water = step->reason == reason::oxygen_unknown;
     const bool again = recent.size() > 1 && withheld_for(*recent[1]) != nullptr;
+    const auto* key = recent[0]->is_dose() ? "alert.withheld_doses"
+                      : blind_to_water     ? "alert.withheld_unknown"
+                                           : "alert.withheld";
     return {blind_to_water && again ? Level::medium : Level::light,
-            about(*recent[0], blind_to_water ? "alert.withheld_unknown" : "alert.withheld",
-                  explain_reason(Texts::in(context.farm.language), step->reason))};
+            about(**first, key, explain_reason(Texts::in(context.farm.language), step->reason))};
+  }
+
+  // A hold or a cut to nothing that has been forgotten starves a pond in silence.
+  [[nodiscard]] Finding held(const std::vector<const FeedingEvent*>& recent) const {
+    for (const auto* event : recent) {
+      const bool by_choice = event->has_adjustment(reason::hold) || event->has_adjustment(reason::cut);
+      if (event->was_fed() || !by_choice) break;
+      if (recent[0]->time - event->time >= long_hold) {
+        return {Level::light, say(context, "alert.held", {{"pond", context.pond.name}})};
+      }
+    }
+    return {};
   }
 
   // Its cause has a system alert of its own.
@@ -111,13 +134,13 @@ struct FeedingChecks {
   }
 
   [[nodiscard]] Finding no_table() const {
-    if (crop == nullptr || context.pond.meals.empty() || table_meal_g(context, *crop, now)) return {};
+    if (crop == nullptr || context.pond.programme.empty() || table_day_g(context, *crop, now)) return {};
     return {Level::light,
             say(context, "alert.no_table", {{"pond", context.pond.name}, {"species", context.pond.species.name}})};
   }
 
   [[nodiscard]] Finding unweighed() const {
-    if (crop == nullptr || context.pond.meals.empty() || !table_meal_g(context, *crop, now)) return {};
+    if (crop == nullptr || context.pond.programme.empty() || !table_day_g(context, *crop, now)) return {};
     if (days_unweighed(context, *crop, now) <= projection_limit_days) return {};
     return {Level::light,
             say(context, "alert.unweighed",
@@ -130,7 +153,7 @@ struct FeedingChecks {
     // Until these are answered, feed goes into an emptied pond, or a stocked one gets none.
     const bool urgent = std::ranges::any_of(open, [](const StoredRecord& stored) {
       return body_as<record::Harvest>(stored) != nullptr || body_as<record::Stocking>(stored) != nullptr ||
-             body_as<record::Mortality>(stored) != nullptr;
+             body_as<record::Mortality>(stored) != nullptr || body_as<record::Population>(stored) != nullptr;
     });
     return {urgent ? Level::medium : Level::light, say(context, "alert.questioned",
                                                        {{"pond", context.pond.name},

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
+#include "service/farm/feeding/crop_health.hpp"
+#include "service/farm/feeding/instructions.hpp"
 #include "service/farm/feeding/reasons.hpp"
+#include "service/farm/feeding/receipts.hpp"
 
 namespace pondwatch {
 namespace {
@@ -11,10 +15,6 @@ namespace {
 constexpr Millis meal_retry_period = 2s;
 constexpr Millis housekeeping_period = 6h;
 constexpr Millis prediction_reach = 12h;
-
-std::optional<double> fresh_value(const std::optional<MealWater::Value>& reading, Millis limit) {
-  return reading && reading->age <= limit ? std::optional(reading->value) : std::nullopt;
-}
 
 // Results can be repeated and arrive in any order. One that says more about what went into the water stands.
 int result_weight(const FeedResult& result) {
@@ -36,10 +36,7 @@ Millis on_steady_clock(Time time, Now now) { return now.steady - (now.wall - tim
 }  // namespace
 
 MealPlanner::MealPlanner(const PondContext& context, PondRecords& records)
-    : context_(context), records_(records), fed_by_(context.feeding.fed_by) {
-  const auto& by_pond = context.feeding.fed_by_pond;
-  if (const auto own = by_pond.find(context.pond.id); own != by_pond.end()) fed_by_ = own->second;
-}
+    : context_(context), records_(records), fed_by_(context.feeding.fed_by_in(context.pond.id)) {}
 
 void MealPlanner::resume(const StoredHistory& history, Time now) {
   const auto answered = [](const Meal& meal) { return meal.result.has_value(); };
@@ -50,6 +47,7 @@ void MealPlanner::resume(const StoredHistory& history, Time now) {
 }
 
 void MealPlanner::records_changed(Time now) {
+  slot_.reset();  // Another stocking date may mean another stage of the programme.
   preview_.reset();
   deadline_ = std::min(deadline_, now);
 }
@@ -71,7 +69,7 @@ std::optional<Meal> MealPlanner::due(Now now, const MealWater& water, const Feed
                                      std::optional<std::string_view> must_wait) {
   // The slot follows the clock in either direction.
   const bool still_in_slot = slot_ && now.wall >= slot_->time && now.wall < slot_->next;
-  if (!still_in_slot && !context_.pond.meals.empty()) slot_ = feeding::slot_at(context_, now.wall);
+  if (!still_in_slot) slot_ = feeds() ? std::optional(slot_at(now.wall)) : std::nullopt;
   open_ = slot_ && can_order(*slot_, now.wall);
   set_deadline(now.wall, open_ && must_wait);
   if (blocked_ && now.wall >= blocked_->closes) missed_ = blocked_;
@@ -82,9 +80,7 @@ std::optional<Meal> MealPlanner::due(Now now, const MealWater& water, const Feed
     return std::nullopt;
   }
 
-  const feeding::FreshWater fresh{water.temperature ? std::optional(water.temperature->value) : std::nullopt,
-                                  fresh_value(water.oxygen, context_.feeding.oxygen_max_age)};
-  auto command = feeding::plan_ration(sources(predictor), *slot_, fresh);
+  auto command = feeding::plan_ration({context_, records_, predictor}, *slot_, water);
   if (clock_skipped_to(*slot_, now)) feeding::adjust(command, feeding::reason::already_fed, 0);
   const auto* withheld = records_.find_meal(command.id);
   const bool nothing_new = withheld != nullptr && command.amount_g <= 0 &&
@@ -108,7 +104,9 @@ void MealPlanner::committed(const Meal& meal, Now now) {
 }
 
 std::vector<Condition> MealPlanner::conditions(Time now) const {
-  return feeding::feeding_conditions(context_, records_, fed_by_, missed_, now);
+  auto all = feeding::feeding_conditions(context_, records_, fed_by_, missed_, now);
+  std::ranges::move(feeding::crop_health_conditions(context_, records_, now), std::back_inserter(all));
+  return all;
 }
 
 std::optional<NextMeal> MealPlanner::next_meal(Time now, const FeedPredictor* predictor) {
@@ -127,15 +125,30 @@ bool MealPlanner::has_record() const {
 
 std::optional<record::Hold> MealPlanner::hold(Time now) const {
   if (!feeds() || !has_record<record::Hold>()) return std::nullopt;
-  return feeding::hold_on(sources(), next_slot(now));
+  return feeding::hold_on(records_, next_slot(now));
 }
 
 std::optional<double> MealPlanner::override_g(Time now) const {
   if (!feeds() || !has_record<record::Override>()) return std::nullopt;
-  return feeding::override_g(sources(), next_slot(now));
+  const auto* set = feeding::amount_set_for(records_, next_slot(now));
+  return set == nullptr ? std::nullopt : feeding::body_as<record::Override>(*set)->amount_g;
 }
 
-bool MealPlanner::feeds() const { return !context_.pond.meals.empty() && records_.crop_to_feed() != nullptr; }
+std::optional<PlannedCut> MealPlanner::cut(Time now) const {
+  return feeds() ? feeding::cut_at(records_, now) : std::nullopt;
+}
+
+std::string MealPlanner::effect_of(const StoredRecord& stored, Time now, const FeedPredictor* predictor) const {
+  std::optional<feeding::ComingMeal> next;
+  if (feeds()) {
+    const auto slot = next_slot(now);
+    const auto* near = slot.time - now <= prediction_reach ? predictor : nullptr;
+    next = {slot, feeding::plan_ration({context_, records_, near}, slot, std::nullopt)};
+  }
+  return feeding::describe_effect(context_, records_, stored, next);
+}
+
+bool MealPlanner::feeds() const { return !context_.pond.programme.empty() && records_.crop_to_feed() != nullptr; }
 
 bool MealPlanner::can_order(const feeding::Slot& slot, Time now) const {
   if (now >= slot.closes() || records_.crop_to_feed() == nullptr) return false;
@@ -155,29 +168,30 @@ std::optional<feeding::BlockedMeal> MealPlanner::skipped_before(Time now) const 
   if (!feeds()) return std::nullopt;
   auto since = records_.timeline().crops().back().stocking->received;
   if (!records_.feedings().empty()) since = std::max(since, records_.feedings().back().time);
-  const auto current = feeding::slot_at(context_, now);
+  const auto current = slot_at(now);
   const auto last = now >= current.closes() ? current.time : current.previous;
   if (last <= since) return std::nullopt;
-  return feeding::BlockedMeal{.time = feeding::slot_at(context_, since).next, .last = last};
+  return feeding::BlockedMeal{.time = slot_at(since).next, .last = last};
 }
 
-feeding::RationSources MealPlanner::sources(const FeedPredictor* predictor) const {
-  return {context_, records_.timeline(), *records_.crop_to_feed(), records_.feedings(), predictor};
+feeding::Slot MealPlanner::slot_at(Time time) const {
+  return feeding::slot_at(context_, records_.crop_to_feed()->stocked_at, time);
 }
 
 // A withheld meal stays the next one while it can be released.
 feeding::Slot MealPlanner::next_slot(Time now) const {
-  auto current = feeding::slot_at(context_, now);
+  auto current = slot_at(now);
   const bool withheld = can_order(current, now) && records_.find_meal(current.id) != nullptr;
-  return withheld ? current : feeding::slot_at(context_, current.next);
+  return withheld ? current : slot_at(current.next);
 }
 
 MealPlanner::Preview MealPlanner::make_preview(Time now, const FeedPredictor* predictor) const {
   const auto slot = next_slot(now);
   const bool withheld = slot.time <= now;
   const bool near = slot.time - now <= prediction_reach;
-  const auto command = withheld ? records_.find_meal(slot.id)->command
-                                : feeding::plan_ration(sources(near ? predictor : nullptr), slot, std::nullopt);
+  const auto command = withheld
+                           ? records_.find_meal(slot.id)->command
+                           : feeding::plan_ration({context_, records_, near ? predictor : nullptr}, slot, std::nullopt);
   const auto until = near ? slot.time : slot.time - prediction_reach;
   return {NextMeal{command.time, command.amount_g, command.basis, command.table_g, command.predicted_g,
                    command.adjustments},

@@ -8,7 +8,6 @@
 #include "service/farm/feeding/conditions.hpp"
 #include "service/farm/feeding/ration.hpp"
 #include "service/farm/records/pond_records.hpp"
-#include "service/farm/water/water.hpp"
 
 namespace pondwatch {
 
@@ -45,6 +44,10 @@ class MealPlanner {
   // Those that bear on the next meal.
   [[nodiscard]] std::optional<record::Hold> hold(Time now) const;
   [[nodiscard]] std::optional<double> override_g(Time now) const;
+  [[nodiscard]] std::optional<PlannedCut> cut(Time now) const;
+
+  // For the receipt of an accepted record, after records_changed().
+  [[nodiscard]] std::string effect_of(const StoredRecord& stored, Time now, const FeedPredictor* predictor) const;
 
  private:
   struct Preview {
@@ -61,7 +64,7 @@ class MealPlanner {
   [[nodiscard]] bool clock_skipped_to(const feeding::Slot& slot, Now now) const;
   [[nodiscard]] std::optional<feeding::BlockedMeal> skipped_before(Time now) const;
   // These three are for a pond that feeds().
-  [[nodiscard]] feeding::RationSources sources(const FeedPredictor* predictor = nullptr) const;
+  [[nodiscard]] feeding::Slot slot_at(Time time) const;
   [[nodiscard]] feeding::Slot next_slot(Time now) const;
   [[nodiscard]] Preview make_preview(Time now, const FeedPredictor* predictor) const;
 

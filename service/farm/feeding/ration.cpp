@@ -2,168 +2,132 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "service/farm/feeding/instructions.hpp"
 #include "service/farm/feeding/reasons.hpp"
+#include "service/farm/feeding/room.hpp"
 #include "service/farm/feeding/wording.hpp"
 
 namespace pondwatch::feeding {
 namespace {
 
-constexpr std::size_t light_limit = 0;
-constexpr std::size_t medium_limit = 1;
-constexpr std::size_t severe_limit = 2;
-
-std::optional<Adjustment> oxygen_adjustment(const PondContext& context, std::optional<double> do_mg_l) {
-  const auto& under = context.pond.species.bands[Quantity::oxygen].under;
-  if (!under) return std::nullopt;
-  if (!do_mg_l) return Adjustment{std::string(reason::oxygen_unknown), 0};
-  if (*do_mg_l >= (*under)[medium_limit]) return std::nullopt;
-  return Adjustment{std::string(reason::low_oxygen),
-                    *do_mg_l < (*under)[severe_limit] ? 0 : context.feeding.low_oxygen_factor};
-}
-
-// For whiteleg shrimp: less under 20 °C and none under 18; less over 32 and none over 34.
-std::optional<Adjustment> temperature_adjustment(const PondContext& context, std::optional<double> temperature_c) {
-  const auto& [under, over] = context.pond.species.bands[Quantity::temperature];
-  if (temperature_c && under && *temperature_c < (*under)[medium_limit]) {
-    const bool too_cold = *temperature_c < std::midpoint((*under)[medium_limit], (*under)[severe_limit]);
-    return Adjustment{std::string(reason::cold), too_cold ? 0 : context.feeding.cold_factor};
-  }
-  if (temperature_c && over && *temperature_c > (*over)[light_limit]) {
-    const bool too_warm = *temperature_c > (*over)[medium_limit];
-    return Adjustment{std::string(reason::warm), too_warm ? 0 : context.feeding.warm_factor};
-  }
-  return std::nullopt;
-}
-
-const FeedingEvent* last_order_before(std::span<const FeedingEvent> feedings, Time time, bool above_zero) {
-  const auto found = std::find_if(feedings.rbegin(), feedings.rend(), [&](const FeedingEvent& event) {
-    return event.order != nullptr && event.time < time && (!above_zero || event.ordered_g() > 0);
-  });
-  return found == feedings.rend() ? nullptr : &*found;
-}
-
-// From when "the next meal" has meant this one. A meal that was withheld stayed the next one until it closed.
-Time next_meal_since(std::span<const FeedingEvent> feedings, const Slot& slot) {
-  const auto* last = last_order_before(feedings, slot.time, false);
-  if (last == nullptr || last->time < slot.previous) return slot.previous;
-  const auto closed = std::min(last->order->command.expires, slot.time);
-  return last->ordered_g() > 0 ? last->time : closed;
-}
-
-std::optional<double> model_g(const RationSources& sources, const FeedCommand& command) {
-  if (sources.predictor == nullptr || !sources.context.feeding.use_model) return std::nullopt;
-  auto past = to_intakes(sources.context, sources.timeline, sources.feedings);
-  std::erase_if(past,
-                [&](const Intake& one) { return one.time < sources.crop.stocked_at || one.time >= command.time; });
-  const auto& inputs = *command.inputs;
-  Intake next{command.time, inputs.count, inputs.mean_weight_g, inputs.temperature_c, inputs.do_mg_l, command.table_g};
-  // Water that a rule cuts for is kept from the model, or the meal would be cut twice.
-  if (temperature_adjustment(sources.context, next.temperature_c)) next.temperature_c.reset();
-  if (oxygen_adjustment(sources.context, next.do_mg_l)) next.do_mg_l.reset();
-  const auto grams = sources.predictor->predict(past, next);
-  if (!grams || !std::isfinite(*grams)) return std::nullopt;
-  return std::max(*grams, command.table_g / 100);
-}
-
-void adjust_for_trays(FeedCommand& command, const RationSources& sources) {
-  const auto* last = last_order_before(sources.feedings, command.time, true);
-  const auto since =
-      std::max({command.time - tray_lifetime, sources.crop.stocked_at, last == nullptr ? Time::min() : last->time});
-  double total_pct = 0;
-  double trays = 0;
-  for (const auto* stored : sources.timeline.effective()) {
-    const auto* tray = body_as<record::Tray>(*stored);
-    if (tray == nullptr || time_of(*stored) < since) continue;
-    total_pct += tray->leftover_pct;
-    ++trays;
-  }
-  if (trays == 0) return;
-  const auto rule = tray_rule(total_pct / trays);
-  const bool emptied_a_small_meal =
-      rule.factor > 1 && last != nullptr && (last->was_limited() || dispensed_g(*last->order) == 0.0);
-  if (!rule.reason.empty() && !emptied_a_small_meal) adjust(command, rule.reason, rule.factor);
-}
-
-void bound_around_table(FeedCommand& command, const FeedingSettings& settings) {
-  const double bounded_g =
-      std::clamp(command.amount_g, settings.least_of_table * command.table_g, settings.most_of_table * command.table_g);
-  if (bounded_g != command.amount_g) adjust(command, reason::table_limit, bounded_g / command.amount_g);
-}
+// How far the model may move what the trays call for.
+constexpr double least_water_effect = 0.85;
+constexpr double most_water_effect = 1.1;
+// How long the doses of a window stop after trays that were hardly touched.
+constexpr Millis doses_skipped_for = 3h;
 
 void start_from(FeedCommand& command, std::string_view basis, double grams) {
   command.basis = basis;
   command.predicted_g = command.amount_g = round_figure(grams);
 }
 
-std::chrono::local_days local_day(const PondContext& context, Time time) {
-  return std::chrono::floor<std::chrono::days>(context.farm.zone.to_local(time));
-}
-
-// The share of this meal that the day still has room for. Under 1 only after the meal times or the table were edited.
-double room_in_day(const RationSources& sources, const Slot& slot) {
-  const auto& context = sources.context;
-  const auto meals = static_cast<double>(context.pond.meals.size());
-  double used = 0;
-  for (const auto& event : sources.feedings) {
-    if (event.ordered_g() <= 0 || local_day(context, event.time) != local_day(context, slot.time)) continue;
-    const auto& order = event.order->command;
-    const bool from_table = order.inputs && (order.basis == basis::model || order.basis == basis::table);
-    const double day_g =
-        from_table ? table_day_g(context, order.inputs->count, order.inputs->mean_weight_g).value_or(0) : 0;
-    used += day_g > 0 ? order.table_g / day_g : 1 / meals;
+// What the model is asked about the next meal.
+class ModelQuestion {
+ public:
+  ModelQuestion(const RationSources& sources, const FeedCommand& command, bool in_bad_water)
+      : predictor_(sources.context.feeding.use_model ? sources.predictor : nullptr) {
+    if (predictor_ == nullptr) return;
+    const auto& timeline = sources.records.timeline();
+    const auto feedings = feedings_of(timeline.crops().back(), sources.records.feedings());
+    past_ = to_intakes(sources.context, timeline, feedings);
+    std::erase_if(past_, [&](const Intake& one) { return one.time >= command.time; });
+    const auto& inputs = *command.inputs;
+    next_ = {command.time, inputs.count, inputs.mean_weight_g, inputs.temperature_c, inputs.do_mg_l, command.table_g};
+    // Water that a rule cuts for is kept from the model, or the meal would be cut twice.
+    if (in_bad_water) next_.temperature_c = next_.do_mg_l = std::nullopt;
   }
-  const double room = (1 - used) * meals;
-  // The slack covers the rounding of every earlier meal.
-  if (room > 0.98 - 0.001 * meals) return 1;
-  return room < 0.1 ? 0 : std::round(room * 100) / 100;
+
+  [[nodiscard]] std::optional<double> grams() const { return ask(next_); }
+
+  // How much more or less will be eaten in the present water than in that of an earlier meal.
+  [[nodiscard]] std::optional<double> water_effect_since(const Eaten& meal) const {
+    auto now = next_;
+    if (!meal.temperature_c) now.temperature_c.reset();
+    if (!meal.do_mg_l) now.do_mg_l.reset();
+    auto then = now;
+    if (now.temperature_c) then.temperature_c = meal.temperature_c;
+    if (now.do_mg_l) then.do_mg_l = meal.do_mg_l;
+    const auto now_g = ask(now);
+    const auto then_g = ask(then);
+    if (!now_g || !then_g) return std::nullopt;
+    return std::clamp(*now_g / *then_g, least_water_effect, most_water_effect);
+  }
+
+ private:
+  [[nodiscard]] std::optional<double> ask(const Intake& next) const {
+    const auto grams = predictor_ == nullptr ? std::nullopt : predictor_->predict(past_, next);
+    if (!grams || !std::isfinite(*grams)) return std::nullopt;
+    return std::max(*grams, *next.table_g / 100);
+  }
+
+  const FeedPredictor* predictor_;
+  std::vector<Intake> past_;
+  Intake next_;
+};
+
+void bound(FeedCommand& command, std::string_view reason, double least_g, double most_g) {
+  const double bounded_g = std::clamp(command.amount_g, std::min(least_g, most_g), most_g);
+  if (round_figure(bounded_g) != command.amount_g) adjust(command, reason, bounded_g / command.amount_g);
 }
 
-// Whether this meal went out under another time before the schedule was edited, or a person has just fed it.
-bool fed_otherwise(const RationSources& sources, const Slot& slot) {
-  const auto from = slot.time - (slot.time - slot.previous) / 2;
-  const auto until = slot.time + (slot.next - slot.time) / 2;
-  return std::ranges::any_of(sources.feedings, [&](const FeedingEvent& event) {
-    if (event.ordered_g() > 0) return event.time > from && event.time < until;
-    return event.eaten_g() > 0.0 && event.time >= slot.time && time_of(*event.record) >= slot.time &&
-           time_of(*event.record) < slot.closes();
+// The step is shown on the first order after the trays, and is part of the starting amount from then on.
+double new_tray_step(const RationSources& sources) {
+  const auto& level = *sources.records.appetite().level();
+  const bool fed_since = std::ranges::any_of(sources.records.feedings(), [&](const FeedingEvent& event) {
+    return event.time > level.meal.time && event.ordered_g() > 0;
   });
+  return fed_since ? 1 : level.tray_step;
+}
+
+void start_from_appetite(FeedCommand& command, const RationSources& sources, const ModelQuestion& model, double share) {
+  const auto effect = model.water_effect_since(sources.records.appetite().level()->meal);
+  const double step = new_tray_step(sources);
+  start_from(command, effect ? basis::model : basis::table, command.table_g * share / step * effect.value_or(1));
+  if (step != 1) adjust(command, step > 1 ? reason::tray_empty : reason::tray_leftovers, step);
+  bound(command, reason::table_limit, 0, sources.context.feeding.most_of_table * command.table_g);
+}
+
+// Only the animals can ask for more than the table.
+void start_from_table(FeedCommand& command, const RationSources& sources, const ModelQuestion& model,
+                      const Slot& slot) {
+  const auto predicted_g = model.grams();
+  start_from(command, predicted_g ? basis::model : basis::table,
+             std::min(predicted_g.value_or(command.table_g), command.table_g));
+  bound(command, reason::table_limit, sources.context.feeding.least_of_table * command.table_g, command.table_g);
+  const double most_each_g = ramp_limit_each_g(sources.context, sources.crop(), slot.time);
+  bound(command, reason::after_blind, 0, most_each_g * command.inputs->count * slot.day_share);
+}
+
+// Whether most of the last feed still lies in the pond, by what was seen since the meal before this one.
+bool trays_call_for_a_skip(const RationSources& sources, const Slot& slot) {
+  const auto since = next_meal_since(sources.records, slot);
+  const auto& feedings = sources.records.feedings();
+  for (auto event = feedings.rbegin(); event != feedings.rend() && event->time >= sources.crop().stocked_at; ++event) {
+    const auto left_pct = event->time < slot.time ? left_in_pond_pct(*event) : std::nullopt;
+    if (!left_pct) continue;
+    const auto seen_at = event->leftover_pct ? event->checked_at : time_of(*event->record);
+    const bool is_recent = seen_at >= since && slot.time - std::max(seen_at, slot.meal_start) < doses_skipped_for;
+    return is_recent && tray_is_untouched(*left_pct) && !event->in_bad_water();
+  }
+  return false;
+}
+
+void start_ration(FeedCommand& command, const RationSources& sources, const Slot& slot, bool in_bad_water) {
+  const auto& [context, records, predictor] = sources;
+  if (is_blind(context, sources.crop(), slot.time)) return start_from(command, basis::blind, command.table_g);
+  const ModelQuestion model(sources, command, in_bad_water);
+  if (const auto share = records.appetite().share_at(slot.time)) {
+    start_from_appetite(command, sources, model, *share);
+  } else {
+    start_from_table(command, sources, model, slot);
+  }
+  const double bad_water_factor = records.appetite().bad_water_factor();
+  if (in_bad_water && bad_water_factor < 1) adjust(command, reason::tray_leftovers, bad_water_factor);
+  if (trays_call_for_a_skip(sources, slot)) adjust(command, reason::tray_untouched, 0);
 }
 
 }  // namespace
-
-std::optional<record::Hold> hold_on(const RationSources& sources, const Slot& slot) {
-  const auto since = next_meal_since(sources.feedings, slot);
-  std::optional<record::Hold> longest;
-  for (const auto* stored : sources.timeline.effective()) {
-    const auto* hold = body_as<record::Hold>(*stored);
-    if (hold == nullptr) continue;
-    const bool covers = hold->until ? slot.time <= *hold->until : time_of(*stored) >= since;
-    if (hold->release) {
-      longest.reset();
-    } else if (covers && (!longest || hold->until > longest->until)) {
-      longest = *hold;
-    }
-  }
-  return longest;
-}
-
-std::optional<double> override_g(const RationSources& sources, const Slot& slot) {
-  const auto since = std::max(next_meal_since(sources.feedings, slot), sources.crop.stocked_at);
-  const auto& records = sources.timeline.effective();
-  const auto newest = std::find_if(records.rbegin(), records.rend(), [](const StoredRecord* stored) {
-    return body_as<record::Override>(*stored) != nullptr;
-  });
-  if (newest == records.rend() || time_of(**newest) < since) return std::nullopt;
-  const double amount_g = body_as<record::Override>(**newest)->amount_g;
-  // One entered while the last meal was withheld went out with that meal when it was released.
-  const auto* last = last_order_before(sources.feedings, slot.time, true);
-  const bool spent = last != nullptr && last->order->command.basis == basis::overridden &&
-                     time_of(**newest) < last->order->command.expires &&
-                     last->order->command.predicted_g == round_figure(amount_g);
-  return spent ? std::nullopt : std::optional(amount_g);
-}
 
 void adjust(FeedCommand& command, std::string_view reason, double factor) {
   command.adjustments.push_back({std::string(reason), factor});
@@ -172,35 +136,40 @@ void adjust(FeedCommand& command, std::string_view reason, double factor) {
   command.amount_g = round_figure(grams);
 }
 
-FeedCommand plan_ration(const RationSources& sources, const Slot& slot, const std::optional<FreshWater>& water) {
-  const auto& context = sources.context;
-  const auto table_g = table_meal_g(context, sources.crop, slot.time);
+FeedCommand plan_ration(const RationSources& sources, const Slot& slot, const std::optional<MealWater>& water) {
+  const auto& [context, records, predictor] = sources;
+  const auto& crop = sources.crop();
+  const auto day_g = table_day_g(context, crop, slot.time);
   FeedCommand command{.id = slot.id, .time = slot.time, .expires = slot.expires};
-  command.table_g = round_figure(table_g.value_or(0));
-  command.inputs = {sources.crop.count, round_figure(projected_weight_g(context, sources.crop, slot.time)),
-                    water ? water->temperature_c : std::nullopt, water ? water->do_mg_l : std::nullopt};
+  command.table_g = round_figure(day_g.value_or(0) * slot.day_share);
+  command.inputs = {
+      .count = expected_count(context, crop, slot.time),
+      .mean_weight_g = round_figure(projected_weight_g(context, crop, slot.time)),
+      .temperature_c = water && water->temperature ? std::optional(water->temperature->value) : std::nullopt,
+      .do_mg_l = water ? known_oxygen(context, *water) : std::nullopt,
+      .day_share = slot.day_share,
+      .dose = slot.doses > 1,
+      .meal_start = slot.doses > 1 ? slot.meal_start : Time{}};
+  const auto cuts = water ? water_cuts(context, *water) : std::vector<Adjustment>{};
 
-  if (const auto grams = override_g(sources, slot)) {
-    start_from(command, basis::overridden, *grams);
-  } else if (!table_g) {
+  if (const auto* set = amount_set_for(records, slot)) {
+    start_from(command, basis::overridden, *body_as<record::Override>(*set)->amount_g / slot.doses);
+  } else if (!day_g) {
     command.basis = basis::table;
     adjust(command, reason::no_feed_table, 0);
-  } else if (is_blind(context, sources.crop, slot.time)) {
-    start_from(command, basis::blind, *table_g);
   } else {
-    const auto predicted_g = model_g(sources, command);
-    start_from(command, predicted_g ? basis::model : basis::table, predicted_g.value_or(*table_g));
-    adjust_for_trays(command, sources);
-    bound_around_table(command, context.feeding);
+    start_ration(command, sources, slot, std::ranges::any_of(cuts, reason::is_bad_water, &Adjustment::reason));
+    if (const auto cut = cut_at(records, slot.time)) adjust(command, reason::cut, 1 - cut->percent / 100);
   }
 
-  if (hold_on(sources, slot)) adjust(command, reason::hold, 0);
-  const double room = fed_otherwise(sources, slot) ? 0 : room_in_day(sources, slot);
+  const double room = room_for(context, records, slot, command.amount_g * slot.doses);
+  if (hold_on(records, slot)) adjust(command, reason::hold, 0);
   if (room < 1) adjust(command, reason::already_fed, room);
-  if (!water) return command;
-  if (const auto step = oxygen_adjustment(context, water->do_mg_l)) adjust(command, step->reason, step->factor);
-  if (const auto step = temperature_adjustment(context, water->temperature_c))
-    adjust(command, step->reason, step->factor);
+  if (!cuts.empty() && water_is_overruled(records, slot)) {
+    adjust(command, reason::overruled, 1);
+    return command;
+  }
+  for (const auto& cut : cuts) adjust(command, cut.reason, cut.factor);
   return command;
 }
 

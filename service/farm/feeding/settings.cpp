@@ -44,6 +44,16 @@ BlindPlan read_blind_plan(const Section& section, const FarmSettings& farm) {
 
 }  // namespace
 
+FedBy FeedingSettings::fed_by_in(std::string_view pond) const {
+  const auto own = fed_by_pond.find(pond);
+  return own != fed_by_pond.end() ? own->second : fed_by;
+}
+
+void FeedingSettings::expect_feeder_in(const std::string& pond) {
+  const bool own_choice = fed_by_pond.contains(pond) && fed_by_in(pond) != FedBy::either;
+  if (!own_choice) fed_by_pond[pond] = FedBy::feeder;
+}
+
 FeedingSettings read_feeding_settings(const Section& root, const FarmSettings& farm) {
   const auto section = root.table("feeding");
   FeedingSettings settings;
@@ -56,6 +66,7 @@ FeedingSettings read_feeding_settings(const Section& root, const FarmSettings& f
   settings.low_oxygen_factor = section.number("low_oxygen_factor", 0, 1).value_or(settings.low_oxygen_factor);
   settings.cold_factor = section.number("cold_factor", 0, 1).value_or(settings.cold_factor);
   settings.warm_factor = section.number("warm_factor", 0, 1).value_or(settings.warm_factor);
+  settings.heavy_mortality_pct = section.number("heavy_mortality_pct", 0.1, 100).value_or(settings.heavy_mortality_pct);
   settings.blind = read_blind_plan(section.table("blind"), farm);
   settings.fed_by = read_fed_by(section).value_or(settings.fed_by);
   for (const auto& pond : root.tables("ponds")) {

@@ -24,7 +24,7 @@ struct BlindPlan {
 // [feeding], and `fed_by` in [[ponds]].
 struct FeedingSettings {
   bool use_model = true;
-  double least_of_table = 0.5;
+  double least_of_table = 0.5;  // Until trays or meal records say otherwise.
   double most_of_table = 1.25;
   Millis expires_after = 15min;
   Millis confirm_within = 15min;  // After expiry, since a dose that starts late still has to run.
@@ -32,9 +32,14 @@ struct FeedingSettings {
   double low_oxygen_factor = 0.5;
   double cold_factor = 0.6;
   double warm_factor = 0.875;
+  double heavy_mortality_pct = 2;  // Of the pond, in a day.
   BlindPlan blind;
   FedBy fed_by = FedBy::either;
   std::map<std::string, FedBy, std::less<>> fed_by_pond;
+
+  [[nodiscard]] FedBy fed_by_in(std::string_view pond) const;
+  // The config has a feeder for it, so silence is a fault from the first meal on, unless the pond is fed by hand.
+  void expect_feeder_in(const std::string& pond);
 };
 
 FeedingSettings read_feeding_settings(const Section& root, const FarmSettings& farm);

@@ -11,6 +11,11 @@ std::string say(const PondContext& context, std::string_view key, Texts::Fields 
   return Texts::in(context.farm.language)(fmt::format("feeding.{}", key), fields);
 }
 
+void add_sentence(std::string& text, std::string_view sentence) {
+  if (!text.empty() && !sentence.empty()) text += ' ';
+  text += sentence;
+}
+
 double round_figure(double value) {
   if (value == 0) return 0;
   const double scale = std::pow(10, std::clamp(3 - std::floor(std::log10(std::abs(value))), 0.0, 9.0));

@@ -1,6 +1,7 @@
 #include "service/farm/intake/intake.hpp"
 
 #include "proto/base/strings.hpp"
+#include "service/farm/records/record_words.hpp"
 
 namespace pondwatch {
 namespace {
@@ -46,6 +47,7 @@ Verdict MessageIntake::take_reading(const Message& message, Reading reading, Now
   LoggedReading logged{.pond = pond.id, .reading = std::move(reading), .received = message.received};
   const bool within_limit = gate_.pass(logged, now.steady);
   const bool dated_by_sensor = logged.reading.time == logged.time;
+  logged.waited = message.waited && !dated_by_sensor;
   if (message.retained && !dated_by_sensor) {
     note_refusal("retained reading of unknown age");
     return Verdict::refused;
@@ -76,8 +78,8 @@ Verdict MessageIntake::take_reading(const Message& message, Reading reading, Now
 }
 
 Receipt MessageIntake::take_record(const PondSettings* pond, Record record, Now now) {
-  if (archive_.has_record(pond != nullptr ? pond->id : whole_farm, record.id)) {
-    return {record.id, Verdict::duplicate, farm_.texts()("alerts.duplicate_record")};
+  if (const auto stored = archive_.record(pond != nullptr ? pond->id : whole_farm, record.id)) {
+    return {record.id, Verdict::duplicate, feeding::describe_repeat(farm_.texts(), farm_.zone(), *stored, record)};
   }
   auto receipt = farm_.take(pond, std::move(record), now, [&] { return archive_.history(pond->id); });
   if (receipt.verdict == Verdict::refused) note_refusal("invalid record", receipt.message);

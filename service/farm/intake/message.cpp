@@ -20,7 +20,7 @@ MessageBody decode_body(const PondTopic& topic, bool pond_is_known, std::string_
     return or_unreadable(decode_alert_ack(payload), "invalid acknowledgement", payload);
   }
   if (topic.channel == Channel::record && (pond_is_known || topic.pond == whole_farm)) {
-    return or_unreadable(decode_record(payload), "invalid record", payload);
+    return or_unreadable(decode_entered_record(payload), "invalid record", payload);
   }
   if (!pond_is_known) {
     Unreadable unreadable{{"unknown pond", "the config has no such pond"}, message_id(payload)};

@@ -40,6 +40,7 @@ struct Message {
   Time received;
   bool retained = false;
   std::variant<Telemetry, Record, AlertAck, FeedResult, Unreadable> body;
+  bool waited = false;  // In the broker, for who knows how long.
 };
 
 struct Decoded {

@@ -2,10 +2,28 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "proto/base/time.hpp"
 
 namespace pondwatch {
+
+namespace count_source {
+inline constexpr std::string_view book = "book";              // Those stocked, less recorded deaths and harvests.
+inline constexpr std::string_view population = "population";  // The same from the last cast net or count.
+inline constexpr std::string_view curve = "curve";            // Either, less the survival curve's unseen deaths.
+inline constexpr std::string_view appetite = "appetite";      // What the feed eaten implies.
+}  // namespace count_source
+
+// Of the animals in the pond or, once it has been harvested, of those in it just before the final harvest.
+struct CountEstimate {
+  std::string_view source;
+  Time time;  // Of what it rests on.
+  double count = 0;
+  std::optional<double> error_pct;  // Against the final harvest; above zero if it was too high.
+  bool operator==(const CountEstimate&) const = default;
+};
 
 // A crop at one moment, or at its final harvest.
 struct CropSummary {
@@ -16,7 +34,7 @@ struct CropSummary {
   bool blind = false;
   double stocked_count = 0;
   double stocked_weight_g = 0;
-  double count = 0;          // In the pond.
+  double count = 0;          // In the pond, by the best estimate.
   double mean_weight_g = 0;  // Projected from `weighed_at`.
   Time weighed_at;
   double biomass_kg = 0;
@@ -30,6 +48,11 @@ struct CropSummary {
   std::optional<double> feed_conversion_as_ordered;  // Had every unconfirmed order been fed.
   double dead_count = 0;                             // Recorded mortality.
   bool harvested = false;                            // Ended by a final harvest, not just by the next stocking.
+  double book_count = 0;
+  std::string_view count_source = count_source::book;  // Of `count`,
+  Time counted_at;                                     // and the time of what it rests on.
+  std::optional<double> appetite_pct;                  // Of the table, while trays or meal records show it.
+  std::vector<CountEstimate> estimates;
   bool operator==(const CropSummary&) const = default;
 };
 

@@ -11,14 +11,8 @@ namespace {
 // Over a shorter time, the error of two samples is larger than the growth between them.
 constexpr Millis shortest_gain_span = 72h;
 
-void add_feed_conversion(CropSummary& summary, const CropState& state) {
-  const double gained_kg =
-      summary.biomass_kg + summary.harvested_kg - state.stocked_count * state.stocked_weight_g / 1000;
-  if (gained_kg <= 0 || (!state.ended && !state.daily_gain_g)) return;
-  const double ordered_kg = summary.feed_kg + summary.unconfirmed_kg;
-  if (ordered_kg <= 0) return;
-  summary.feed_conversion_as_ordered = ordered_kg / gained_kg;
-  if (const auto feed_kg = known_feed_kg(summary)) summary.feed_conversion = *feed_kg / gained_kg;
+void take_out(CropState& state, double animals) {
+  for (auto* count : {&state.book_count, &state.count, &state.expected_count}) *count = std::max(0.0, *count - animals);
 }
 
 }  // namespace
@@ -45,14 +39,17 @@ const CropState* CropTimeline::running_at(Time time) const {
   return after == states_.begin() || std::prev(after)->ended ? nullptr : &*std::prev(after);
 }
 
-CropState& CropTimeline::next_state(Time time) {
+CropState& CropTimeline::next_state(const PondContext& context, Time time, CropState::Cause cause) {
   auto state = states_.back();
+  state.expected_count = expected_count(context, state, time);
+  state.cause = cause;
   state.since = time;
   crops_.back().last_state = states_.size();
   return states_.emplace_back(state);
 }
 
 void CropTimeline::apply(const PondContext& context, const StoredRecord& stored) {
+  using Cause = CropState::Cause;
   const auto time = time_of(stored);
   if (const auto* stocking = body_as<record::Stocking>(stored)) {
     stock(context, stored, *stocking);
@@ -60,35 +57,42 @@ void CropTimeline::apply(const PondContext& context, const StoredRecord& stored)
     dry_ = dry->dry;
   } else if (const auto* harvested = body_as<record::Harvest>(stored)) {
     dry_ = dry_ || harvested->final;
-    if (running() != nullptr) harvest(context, next_state(time), *harvested);
+    if (running() != nullptr) harvest(context, next_state(context, time, Cause::harvest), *harvested);
   } else if (running() == nullptr) {
     return;
   } else if (const auto* weighing = body_as<record::Weighing>(stored)) {
-    weigh(context, next_state(time), weighing->mean_weight_g);
+    weigh(context, next_state(context, time, Cause::weighing), weighing->mean_weight_g);
   } else if (const auto* mortality = body_as<record::Mortality>(stored)) {
-    auto& state = next_state(time);
+    auto& state = next_state(context, time, Cause::mortality);
     state.dead_count += mortality->count;
-    state.count = std::max(0.0, state.count - mortality->count);
+    take_out(state, mortality->count);
+  } else if (const auto* population = body_as<record::Population>(stored)) {
+    auto& state = next_state(context, time, Cause::population);
+    state.count = state.expected_count = population->count;
+    state.counted_at = time;
   }
 }
 
 void CropTimeline::stock(const PondContext& context, const StoredRecord& stored, const record::Stocking& body) {
   const auto time = time_of(stored);
   if (running() != nullptr) crops_.back().until = time;
-  crops_.push_back({&stored, states_.size()});
+  crops_.push_back({&stored, states_.size(), states_.size()});
   states_.push_back({.since = time,
                      .crop = crops_.size(),
                      .stocked_at = time,
                      .stocked_count = body.count,
                      .stocked_weight_g = body.mean_weight_g,
                      .blind_plan = starts_blind(context, body.mean_weight_g),
+                     .book_count = body.count,
                      .count = body.count,
+                     .expected_count = body.count,
                      .weighed_g = body.mean_weight_g,
                      .weighed_at = time});
   dry_ = false;
 }
 
 void CropTimeline::weigh(const PondContext& context, CropState& state, double mean_weight_g) const {
+  state.ramp = ramp_from(context, state, state.since);
   const auto earlier = std::find_if(states_.rbegin(), states_.rend(), [&](const CropState& other) {
     return other.crop != state.crop || state.since - other.weighed_at >= shortest_gain_span;
   });
@@ -110,7 +114,7 @@ void CropTimeline::harvest(const PondContext& context, CropState& state, const r
   state.harvested_kg += body.weight_kg;
   state.harvested_count += taken;
   // A partial harvest picks the large animals, so its mean weight says little about those left.
-  state.count = body.final ? 0 : std::max(0.0, state.count - taken);
+  take_out(state, body.final ? std::max(state.count, state.book_count) : taken);
   if (!body.final) return;
   state.ended = true;
   state.weighed_g = each_g;
@@ -119,34 +123,6 @@ void CropTimeline::harvest(const PondContext& context, CropState& state, const r
     state.daily_gain_g = (each_g - state.stocked_weight_g) / to_days(span);
   }
   crops_.back().until = state.since;
-}
-
-CropSummary CropTimeline::summarise(const PondContext& context, const Crop& crop, const FeedTotals& feed,
-                                    Time now) const {
-  const auto& state = states_[crop.last_state];
-  const auto ended_at = crop.until == Time::max() ? std::nullopt : std::optional(crop.until);
-  const auto time = ended_at.value_or(now);
-  const double weight_g = state.ended ? state.weighed_g : projected_weight_g(context, state, time);
-  CropSummary summary{.id = crop.stocking->record.id,
-                      .stocked_at = state.stocked_at,
-                      .ended_at = ended_at,
-                      .day = crop_day(state, time),
-                      .blind = !ended_at && is_blind(context, state, time),
-                      .stocked_count = state.stocked_count,
-                      .stocked_weight_g = state.stocked_weight_g,
-                      .count = state.count,
-                      .mean_weight_g = weight_g,
-                      .weighed_at = state.weighed_at,
-                      .biomass_kg = state.count * weight_g / 1000,
-                      .daily_gain_g = state.daily_gain_g,
-                      .survival_pct = 100 * (state.count + state.harvested_count) / state.stocked_count,
-                      .harvested_kg = state.harvested_kg,
-                      .feed_kg = feed.fed_g / 1000,
-                      .unconfirmed_kg = feed.unconfirmed_g / 1000,
-                      .dead_count = state.dead_count,
-                      .harvested = state.ended};
-  add_feed_conversion(summary, state);
-  return summary;
 }
 
 }  // namespace pondwatch::feeding

@@ -1,18 +1,13 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "service/farm/records/crop.hpp"
 #include "service/farm/records/growth.hpp"
 #include "service/farm/records/record_versions.hpp"
 
 namespace pondwatch::feeding {
-
-struct FeedTotals {
-  double fed_g = 0;
-  double unconfirmed_g = 0;
-};
 
 // A pond's crops, worked out from the records in force in the order of their own times, so that the order of arrival
 // does not matter. It points into the records' versions.
@@ -20,6 +15,7 @@ class CropTimeline {
  public:
   struct Crop {
     const StoredRecord* stocking = nullptr;
+    std::size_t first_state = 0;
     std::size_t last_state = 0;
     Time until = Time::max();  // Its final harvest, or else the next stocking.
   };
@@ -39,16 +35,17 @@ class CropTimeline {
   [[nodiscard]] bool dry() const { return dry_; }
   [[nodiscard]] const CropState* running() const;
   [[nodiscard]] const CropState* running_at(Time time) const;
-
-  [[nodiscard]] CropSummary summarise(const PondContext& context, const Crop& crop, const FeedTotals& feed,
-                                      Time now) const;
+  // One for its stocking, and one for each record that has changed it since.
+  [[nodiscard]] std::span<const CropState> states_of(const Crop& crop) const {
+    return std::span(states_).subspan(crop.first_state, crop.last_state - crop.first_state + 1);
+  }
 
  private:
   void apply(const PondContext& context, const StoredRecord& stored);
   void stock(const PondContext& context, const StoredRecord& stored, const record::Stocking& body);
   void weigh(const PondContext& context, CropState& state, double mean_weight_g) const;
   void harvest(const PondContext& context, CropState& state, const record::Harvest& body);
-  CropState& next_state(Time time);
+  CropState& next_state(const PondContext& context, Time time, CropState::Cause cause);
 
   Records effective_;
   std::vector<Doubted> doubted_;

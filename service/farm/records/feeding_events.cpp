@@ -3,48 +3,112 @@
 #include <algorithm>
 
 #include "service/farm/feeding/reasons.hpp"
+#include "service/farm/feeding/schedule.hpp"
 
 namespace pondwatch::feeding {
 namespace {
 
-// The order that a meal record of this time reports on: the last one, or the next if it was fed a little early.
-FeedingEvent* order_served_at(std::span<FeedingEvent> orders, Time time) {
-  const auto next = std::ranges::upper_bound(orders, time, {}, &FeedingEvent::time);
-  auto* last = next == orders.begin() ? nullptr : &*std::prev(next);
-  if (next != orders.end()) {
-    const auto early = last == nullptr ? 1h : std::min<Millis>(1h, (next->time - last->time) / 4);
-    if (next->time - time <= early) return &*next;
+// A round of trays takes longer than the gap between doses, and is one look at the appetite all the same.
+constexpr Millis tray_round = 90min;
+
+// The last order at or before `time`, if it is of the last day.
+template <class Event>
+Event* last_order_at(std::span<Event> feedings, Time time) {
+  auto event = std::make_reverse_iterator(std::ranges::upper_bound(feedings, time, {}, &FeedingEvent::time));
+  for (; event != feedings.rend() && time - event->time < 24h; ++event) {
+    if (event->order != nullptr) return &*event;
   }
-  return last != nullptr && time - last->time < 24h ? last : nullptr;
+  return nullptr;
 }
 
-void add_trays(std::vector<FeedingEvent>& feedings, const Records& records) {
-  const FeedingEvent* previous = nullptr;
+bool is_just_before_a_meal(const PondContext& context, const CropTimeline& timeline, Time time) {
+  const auto* crop = timeline.running_at(time);
+  if (crop == nullptr || context.pond.programme.empty()) return false;
+  const auto next = slot_at(context, crop->stocked_at, slot_at(context, crop->stocked_at, time).next);
+  return next.time == next.meal_start && time >= next.early_from();
+}
+
+// The order of the meal that feed given at this time was a little early for.
+template <class Event>
+Event* order_just_after(std::span<Event> feedings, Time time) {
+  const auto next = std::find_if(std::ranges::upper_bound(feedings, time, {}, &FeedingEvent::time), feedings.end(),
+                                 [](const FeedingEvent& event) { return event.order != nullptr; });
+  if (next == feedings.end() || (next->is_dose() && next->order->command.inputs->meal_start != next->time)) {
+    return nullptr;
+  }
+  const auto* last = last_order_at(feedings, time);
+  const auto early = last == nullptr ? 1h : std::min<Millis>(1h, (next->time - last->time) / 4);
+  return next->time - time <= early ? &*next : nullptr;
+}
+
+double earlier_doses_g(std::span<const FeedingEvent> feedings, const FeedingEvent& dose) {
+  if (!dose.is_dose()) return 0;
+  double grams = 0;
+  auto event = std::ranges::lower_bound(feedings, dose.order->command.inputs->meal_start, {}, &FeedingEvent::time);
+  for (; event != feedings.end() && event->time < dose.time; ++event) {
+    if (event->order != nullptr) grams += dispensed_g(*event->order).value_or(0);
+  }
+  return grams;
+}
+
+// Returns the event of a record that belongs to no order.
+std::optional<FeedingEvent> join_meal_record(const PondContext& context, const CropTimeline& timeline,
+                                             std::span<FeedingEvent> orders, const StoredRecord& stored) {
+  FeedingEvent alone{time_of(stored), nullptr, &stored};
+  auto* last = last_order_at(orders, alone.time);
+  if (alone.is_extra() && last != nullptr) last->added_g += *alone.eaten_g();
+  if (alone.is_extra() || alone.logged_share()) return alone;
+  auto* served = order_just_after(orders, alone.time);
+  const bool after_every_order = orders.empty() || alone.time > orders.back().time;
+  alone.early = after_every_order && is_just_before_a_meal(context, timeline, alone.time);
+  if (served == nullptr && !alone.early) served = last;
+  if (served == nullptr || served->record != nullptr) return alone;
+  served->record = &stored;
+  served->earlier_doses_g = earlier_doses_g(orders, *served);
+  return std::nullopt;
+}
+
+// The last feeding, unless that has been checked and a meal was left out since: those trays say nothing new about it.
+FeedingEvent* feeding_on_trays(std::span<FeedingEvent> feedings, Time time) {
+  FeedingEvent* left_out = nullptr;
+  auto event = std::make_reverse_iterator(std::ranges::upper_bound(feedings, time, {}, &FeedingEvent::time));
+  for (; event != feedings.rend() && time - event->time <= tray_lifetime; ++event) {
+    if (event->is_extra()) continue;
+    if (event->was_fed()) return event->leftover_pct && left_out != nullptr ? left_out : &*event;
+    if (left_out == nullptr) left_out = &*event;
+  }
+  return left_out;
+}
+
+void add_trays(std::span<FeedingEvent> feedings, const Records& records) {
+  FeedingEvent* previous = nullptr;
+  Time round_began;
   double trays = 0;
   for (const auto* stored : records) {
     const auto* tray = body_as<record::Tray>(*stored);
     if (tray == nullptr) continue;
-    const auto after = std::ranges::upper_bound(feedings, time_of(*stored), {}, &FeedingEvent::time);
-    const auto fed = std::find_if(std::make_reverse_iterator(after), feedings.rend(), [](const FeedingEvent& event) {
-      return event.ordered_g() > 0 || event.record != nullptr;
-    });
-    if (fed == feedings.rend() || time_of(*stored) - fed->time > tray_lifetime) continue;
-    trays = &*fed == previous ? trays + 1 : 1;
+    const auto time = time_of(*stored);
+    const bool same_round = previous != nullptr && previous->is_dose() && time - round_began < tray_round;
+    auto* fed = same_round ? previous : feeding_on_trays(feedings, time);
+    if (fed == nullptr) continue;
+    if (fed != previous) round_began = time;
+    trays = fed == previous ? trays + 1 : 1;
     fed->leftover_pct = (fed->leftover_pct.value_or(0) * (trays - 1) + tray->leftover_pct) / trays;
-    previous = &*fed;
+    fed->checked_at = time;
+    previous = fed;
   }
 }
 
-// `trays_count` is false until a later meal has been ordered: that meal has the tray as an adjustment of its own.
-std::optional<double> appetite_g(const FeedingEvent& event, bool trays_count) {
-  if (event.was_limited()) return std::nullopt;
-  if (event.record != nullptr) return event.eaten_g();
-  const double given_g = dispensed_g(*event.order).value_or(event.ordered_g());
-  if (given_g <= 0) return std::nullopt;
-  if (event.leftover_pct && trays_count) {
-    return given_g * std::max(tray_rule(*event.leftover_pct).factor, 1.0) * (1 - *event.leftover_pct / 100);
+// Someone who has recorded feed at each of the last two meals is reporting what is eaten.
+bool records_every_meal(std::span<const FeedingEvent> feedings, Time before) {
+  int meals = 0;
+  auto event = std::make_reverse_iterator(std::ranges::lower_bound(feedings, before, {}, &FeedingEvent::time));
+  for (; event != feedings.rend() && meals < 2; ++event) {
+    if (event->ordered_g() <= 0) continue;
+    if (event->record == nullptr && event->added_g == 0) return false;
+    ++meals;
   }
-  return event.order->command.basis == basis::overridden ? std::optional(given_g) : std::nullopt;
+  return meals == 2;
 }
 
 }  // namespace
@@ -62,73 +126,93 @@ std::optional<double> FeedingEvent::eaten_g() const {
   return record == nullptr ? std::nullopt : std::optional(body_as<record::FeedEaten>(*record)->feed_g);
 }
 
-bool FeedingEvent::was_limited() const {
-  if (order == nullptr) return false;
-  const double given_g = dispensed_g(*order).value_or(0);
-  if (given_g > 0 && given_g < 0.9 * ordered_g()) return true;
-  return std::ranges::any_of(order->command.adjustments, [](const Adjustment& step) {
-    return step.reason == reason::low_oxygen || step.reason == reason::cold || step.reason == reason::warm ||
-           (step.reason == reason::already_fed && step.factor > 0);
-  });
+double FeedingEvent::given_g() const {
+  const double by_feeder_g = order == nullptr ? 0 : dispensed_g(*order).value_or(0);
+  // The order was for the rest of a meal that had been begun by hand.
+  if (has_adjustment(reason::already_fed) && record != nullptr && time_of(*record) < time) {
+    return by_feeder_g + *eaten_g();
+  }
+  return std::max(by_feeder_g, eaten_g().value_or(0) - earlier_doses_g);
 }
 
-std::vector<FeedingEvent> join_feeding_events(std::span<const Meal> orders, const Records& records) {
+bool FeedingEvent::is_extra() const {
+  return record != nullptr && body_as<record::FeedEaten>(*record)->extra.value_or(false);
+}
+
+std::optional<double> FeedingEvent::logged_share() const {
+  return record == nullptr ? std::nullopt : body_as<record::FeedEaten>(*record)->day_share;
+}
+
+bool FeedingEvent::has_adjustment(std::string_view reason) const {
+  return order != nullptr && std::ranges::count(order->command.adjustments, reason, &Adjustment::reason) > 0;
+}
+
+bool FeedingEvent::in_bad_water() const {
+  return order != nullptr && std::ranges::any_of(order->command.adjustments, reason::is_bad_water, &Adjustment::reason);
+}
+
+std::vector<FeedingEvent> join_feeding_events(const PondContext& context, const CropTimeline& timeline,
+                                              std::span<const Meal> orders) {
   std::vector<FeedingEvent> feedings;
   feedings.reserve(orders.size());
   for (const auto& order : orders) feedings.push_back({order.command.time, &order});
-  for (const auto* stored : records) {
+  for (const auto* stored : timeline.effective()) {
     if (body_as<record::FeedEaten>(*stored) == nullptr) continue;
-    auto* ordered = order_served_at(std::span(feedings).first(orders.size()), time_of(*stored));
-    if (ordered != nullptr && ordered->record == nullptr) {
-      ordered->record = stored;
-    } else {
-      feedings.push_back({time_of(*stored), nullptr, stored});
-    }
+    const auto alone = join_meal_record(context, timeline, std::span(feedings).first(orders.size()), *stored);
+    if (alone) feedings.push_back(*alone);
   }
   std::ranges::stable_sort(feedings, {}, &FeedingEvent::time);
-  add_trays(feedings, records);
+  add_trays(feedings, timeline.effective());
   return feedings;
 }
 
+std::span<const FeedingEvent> feedings_of(const CropTimeline::Crop& crop, std::span<const FeedingEvent> feedings) {
+  return {std::ranges::lower_bound(feedings, time_of(*crop.stocking), {}, &FeedingEvent::time),
+          std::ranges::lower_bound(feedings, crop.until, {}, &FeedingEvent::time)};
+}
+
+bool looks_like_extra_feed(const PondContext& context, const CropTimeline& timeline,
+                           std::span<const FeedingEvent> feedings, double feed_g, Time time) {
+  if (feed_g == 0) return false;
+  // Fed early by hand, and entered only after the feeder had run as well.
+  if (const auto* next = order_just_after(feedings, time)) {
+    return next->record != nullptr || (next->time - time > 1min && dispensed_g(*next->order) > 0.0);
+  }
+  const auto* last = last_order_at(feedings, time);
+  if (last == nullptr || is_just_before_a_meal(context, timeline, time)) return false;
+  if (last->record != nullptr) return true;
+  const double by_feeder_g = dispensed_g(*last->order).value_or(0);
+  const double meal_g = by_feeder_g + earlier_doses_g(feedings, *last);
+  if (last->is_dose()) return feed_g < meal_g / 2;
+  if (by_feeder_g == 0) return false;
+  const bool tops_up = by_feeder_g < 0.9 * last->ordered_g() && feed_g <= 1.2 * (last->ordered_g() - by_feeder_g);
+  return tops_up || (feed_g < meal_g / 2 && !records_every_meal(feedings, last->time));
+}
+
+double day_share_of(const PondContext& context, const CropState& crop, const FeedingEvent& event) {
+  if (const auto share = event.logged_share()) return *share;
+  if (event.order == nullptr) {
+    if (context.pond.programme.empty()) return 1;
+    const auto last = slot_at(context, crop.stocked_at, event.time);
+    const auto meal = event.early ? slot_at(context, crop.stocked_at, last.next) : last;
+    return meal.day_share * meal.doses;
+  }
+  const auto& [inputs, table_g] = std::tie(event.order->command.inputs, event.order->command.table_g);
+  if (inputs && inputs->day_share) return *inputs->day_share;
+  // An early release's order. The meal times may have been edited since.
+  const double day_g = !inputs ? 0
+                       : is_blind(context, crop, event.time)
+                           ? inputs->count * table_each_g(context, crop, event.time).value_or(0)
+                           : table_day_g(context, inputs->count, inputs->mean_weight_g).value_or(0);
+  return day_g > 0 && table_g > 0 ? table_g / day_g : usual_meal_share(context, crop.stocked_at, event.time);
+}
+
 FeedTotals add_feed(FeedTotals totals, std::span<const FeedingEvent> feedings, const CropTimeline::Crop& crop) {
-  for (const auto& event : feedings) {
-    if (event.time < time_of(*crop.stocking) || event.time >= crop.until) continue;
-    const double given_g = event.order == nullptr ? 0 : dispensed_g(*event.order).value_or(0);
-    totals.fed_g += std::max(given_g, event.eaten_g().value_or(0));
+  for (const auto& event : feedings_of(crop, feedings)) {
+    totals.fed_g += event.given_g();
     if (event.unconfirmed()) totals.unconfirmed_g += event.ordered_g();
   }
   return totals;
-}
-
-TrayRule tray_rule(double leftover_pct) {
-  if (leftover_pct < 1) return {reason::tray_empty, 1.05};
-  return leftover_pct < 5 ? TrayRule{} : TrayRule{reason::tray_leftovers, 0.9};
-}
-
-std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& timeline,
-                               std::span<const FeedingEvent> feedings) {
-  const auto last_ordered =
-      std::find_if(feedings.rbegin(), feedings.rend(), [](const FeedingEvent& event) { return event.ordered_g() > 0; });
-  std::vector<Intake> intakes;
-  for (const auto& event : feedings) {
-    const auto* crop = timeline.running_at(event.time);
-    if (crop == nullptr || crop->count < 1 || is_blind(context, *crop, event.time)) continue;
-    Intake intake{event.time, crop->count, projected_weight_g(context, *crop, event.time)};
-    intake.table_g = table_meal_g(context, *crop, event.time);
-    if (event.order != nullptr && event.order->command.inputs) {
-      const auto& inputs = *event.order->command.inputs;
-      intake.temperature_c = inputs.temperature_c;
-      intake.do_mg_l = inputs.do_mg_l;
-      // The order knows how many meals shared the day back then; the timeline knows of later corrections.
-      const auto day_then_g = table_day_g(context, inputs.count, inputs.mean_weight_g).value_or(0);
-      const auto day_g = table_day_g(context, intake.count, intake.mean_weight_g).value_or(0);
-      const double meal_then_g = event.order->command.table_g;
-      if (day_then_g > 0 && meal_then_g > 0) intake.table_g = meal_then_g * day_g / day_then_g;
-    }
-    intake.feed_g = appetite_g(event, last_ordered != feedings.rend() && event.time < last_ordered->time);
-    intakes.push_back(intake);
-  }
-  return intakes;
 }
 
 }  // namespace pondwatch::feeding

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace pondwatch::feeding {
 namespace {
@@ -41,6 +42,18 @@ double fastest_gain_g(const PondContext& context, double weight_g) {
   return feed_g ? *feed_g / best_conversion : weight_g * fastest_share_without_table;
 }
 
+double ramp_limit_on(const std::optional<CropState::Ramp>& ramp, int day) {
+  constexpr double daily_rise = 1.09;
+  return ramp ? ramp->each_g * std::pow(daily_rise, day - ramp->day) : std::numeric_limits<double>::infinity();
+}
+
+// Animals that have been weighed ahead of the plan get what the table gives for that weight.
+double blind_each_g(const PondContext& context, const CropState& state, int day) {
+  const double by_weight_g = table_day_g(context, 1, state.weighed_g).value_or(0);
+  return std::max(blind_day_g_per_animal(context.feeding.blind, day),
+                  std::min(by_weight_g, ramp_limit_on(state.ramp, day)));
+}
+
 }  // namespace
 
 int crop_day(const CropState& state, Time time) { return whole_days(time - state.stocked_at) + 1; }
@@ -57,6 +70,11 @@ bool is_blind(const PondContext& context, const CropState& state, Time time) {
 
 int days_unweighed(const PondContext& context, const CropState& state, Time time) {
   return whole_days(time - std::max<Time>(state.weighed_at, state.stocked_at + last_blind_day(context, state) * 24h));
+}
+
+double expected_count(const PondContext& context, const CropState& state, Time time) {
+  const auto alive_at = [&](Time then) { return context.pond.species.survival.share_after(crop_day(state, then) - 1); };
+  return std::round(state.expected_count * alive_at(std::max(time, state.since)) / alive_at(state.since));
 }
 
 double projected_weight_g(const PondContext& context, const CropState& state, Time time) {
@@ -81,14 +99,33 @@ std::optional<double> table_day_g(const PondContext& context, double count, doub
   return percent ? std::optional(count * mean_weight_g * *percent / 100) : std::nullopt;
 }
 
-std::optional<double> table_meal_g(const PondContext& context, const CropState& state, Time time) {
-  const auto meals = static_cast<double>(std::max<std::size_t>(context.pond.meals.size(), 1));
-  if (is_blind(context, state, time)) {
-    const double planned_g = state.count * blind_day_g_per_animal(context.feeding.blind, crop_day(state, time));
-    return std::max(planned_g, table_day_g(context, state.count, state.weighed_g).value_or(0)) / meals;
-  }
-  const auto day_g = table_day_g(context, state.count, projected_weight_g(context, state, time));
-  return day_g ? std::optional(*day_g / meals) : std::nullopt;
+std::optional<double> table_each_g(const PondContext& context, const CropState& state, Time time) {
+  if (is_blind(context, state, time)) return blind_each_g(context, state, crop_day(state, time));
+  return table_day_g(context, 1, projected_weight_g(context, state, time));
+}
+
+std::optional<double> table_day_g(const PondContext& context, const CropState& state, Time time) {
+  const auto each_g = table_each_g(context, state, time);
+  return each_g ? std::optional(*each_g * expected_count(context, state, time)) : std::nullopt;
+}
+
+double ramp_limit_each_g(const PondContext& context, const CropState& state, Time time) {
+  const int day = crop_day(state, time);
+  const int last = last_blind_day(context, state);
+  if (day <= last) return std::numeric_limits<double>::infinity();
+  const bool plan_ran_out = state.blind_plan && (!state.ramp || state.ramp->day <= last);
+  return ramp_limit_on(plan_ran_out ? CropState::Ramp{last, blind_each_g(context, state, last)} : state.ramp, day);
+}
+
+std::optional<CropState::Ramp> ramp_from(const PondContext& context, const CropState& state, Time time) {
+  constexpr int days_after_plan = 14;  // The first weighing may come a little late.
+  const auto each_g = table_each_g(context, state, time);
+  if (!each_g) return std::nullopt;
+  const int day = crop_day(state, time);
+  const double limit_g = ramp_limit_each_g(context, state, time);
+  const bool on_the_way =
+      limit_g < *each_g || (state.blind_plan && day <= last_blind_day(context, state) + days_after_plan);
+  return on_the_way ? std::optional(CropState::Ramp{day, std::min(*each_g, limit_g)}) : std::nullopt;
 }
 
 }  // namespace pondwatch::feeding

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/farm/records/evidence.hpp"
 #include "service/farm/records/pond_records.hpp"
 
 namespace pondwatch {

@@ -4,7 +4,9 @@
 
 #include "proto/base/strings.hpp"
 #include "service/farm/feeding/wording.hpp"
+#include "service/farm/records/impossibility.hpp"
 #include "service/farm/records/plausibility.hpp"
+#include "service/farm/records/record_words.hpp"
 
 namespace pondwatch::feeding {
 namespace {
@@ -13,28 +15,47 @@ namespace {
 constexpr Millis clock_tolerance = 10min;
 constexpr Time earliest_believable = std::chrono::sys_days{std::chrono::year{2000} / 1 / 1};
 
-template <class... Bodies>
-bool is_one_of(const record::Body& body) {
-  return (std::holds_alternative<Bodies>(body) || ...);
+std::string words_for(const PondContext& context, const StoredRecord& stored) {
+  return printable(record_in_words(Texts::in(context.farm.language), context.farm.zone, stored.record.body), 300);
 }
 
-bool needs_crop(const record::Body& body) {
-  return is_one_of<record::Weighing, record::Mortality, record::Harvest, record::FeedEaten, record::Tray>(body);
+// The first record's id names the whole entry, but a replaced correction is no longer what anyone means to withdraw.
+std::optional<Impossibility> refuse_retraction(const PondContext& context, const RecordVersions& versions,
+                                               const std::string& id, const RecordVersions::Entry& entry) {
+  const auto live = versions.live_versions(entry);
+  const bool is_live = std::ranges::any_of(live, [&](const StoredRecord* stored) { return stored->record.id == id; });
+  if (live.empty() || is_live || !entry.is_correction) return std::nullopt;
+  return Impossibility{say(context, "refused.replaced",
+                           {{"record", words_for(context, *live.back())}, {"id", printable(live.back()->record.id)}})};
 }
 
-bool changes_the_crop(const record::Body& body) {
-  return needs_crop(body) || is_one_of<record::Stocking, record::Dry>(body);
-}
-
-std::optional<std::string> refusal(const PondContext& context, const Record& record,
-                                   const std::optional<RecordVersions::Entry>& corrected) {
+std::optional<Impossibility> refusal(const PondContext& context, const RecordVersions& versions, const Record& record) {
   const bool retracts = is_one_of<record::Retract>(record.body);
-  if (retracts && !record.corrects) return say(context, "refused.retract");
-  if (record.corrects && !corrected) return say(context, "refused.unknown", {{"id", printable(*record.corrects)}});
-  if (corrected && !retracts && corrected->type != record.type()) {
-    return say(context, "refused.type", {{"id", printable(*record.corrects)}, {"type", corrected->type}});
+  if (!record.corrects) {
+    return retracts ? Impossibility{say(context, "refused.retract")} : impossibility(context, record.body);
+  }
+  const auto id = printable(*record.corrects);
+  const auto corrected = versions.find(*record.corrects);
+  if (!corrected) return Impossibility{say(context, "refused.unknown", {{"id", id}})};
+  if (retracts) return refuse_retraction(context, versions, *record.corrects, *corrected);
+  if (corrected->type != record.type()) {
+    return Impossibility{say(context, "refused.type", {{"id", id}, {"type", corrected->type}})};
   }
   return impossibility(context, record.body);
+}
+
+std::string describe_retraction(const PondContext& context, const RecordVersions& versions, const std::string& id) {
+  const auto live = versions.live_versions(versions.find(id).value());
+  if (live.empty()) return say(context, "receipt.withdrawn_already");
+  const auto named = std::ranges::find_if(live, [&](const StoredRecord* stored) { return stored->record.id == id; });
+  const auto& stored = named != live.end() ? **named : *live.front();
+  auto message = say(context, "receipt.withdrawn",
+                     {{"record", words_for(context, stored)}, {"time", context.farm.zone.format(time_of(stored))}});
+  if (stored.verdict != Verdict::accepted) return message;
+  const auto* harvest = body_as<record::Harvest>(stored);
+  if (body_as<record::Stocking>(stored) != nullptr) add_sentence(message, say(context, "receipt.crop_gone"));
+  if (harvest != nullptr && harvest->final) add_sentence(message, say(context, "receipt.crop_back"));
+  return message;
 }
 
 // Nothing is dated in the future by mistake, so that the newest record always describes the pond as it is.
@@ -43,9 +64,10 @@ std::optional<std::string> settle_time(const PondContext& context, Record& recor
   const bool box_knows_the_time = now >= earliest_believable;
   const bool odd = given < earliest_believable || (box_knows_the_time && given > now + clock_tolerance);
   record.time = odd || (box_knows_the_time && given > now) ? now : given;
-  if (!odd || !(changes_the_crop(record.body) || is_one_of<record::Maintenance, record::Calibration>(record.body)))
-    return std::nullopt;
-  return say(context, "doubt.time",
+  // Bad water is worth an alarm whatever its date.
+  if (!odd || is_one_of<record::Lab, record::HandReading, record::Retract>(record.body)) return std::nullopt;
+  const bool instructs = is_one_of<record::Hold, record::Override, record::Cut>(record.body);
+  return say(context, instructs && given > now ? "doubt.ahead" : "doubt.time",
              {{"time", context.farm.zone.format(given)}, {"now", context.farm.zone.format(now)}});
 }
 
@@ -62,49 +84,75 @@ Time after_what_it_replaces(const RecordVersions& versions, const record::Body& 
   return time;
 }
 
+// Forms give times to the minute. Within one, a crop's final harvest comes before the next crop's stocking.
+Time between_crops(const CropTimeline& timeline, const record::Body& body, Time time) {
+  const auto* harvest = std::get_if<record::Harvest>(&body);
+  const auto& crops = timeline.crops();
+  for (const auto& crop : crops) {
+    const auto stocked_at = time_of(*crop.stocking);
+    if (crop.until == Time::max() || crop.until - stocked_at < 1min) continue;
+    const bool harvested = timeline.states_of(crop).back().ended;
+    if (is_one_of<record::Stocking>(body) && harvested && time < crop.until && crop.until - time < 1min) {
+      return crop.until;
+    }
+    const bool restocked = &crop != &crops.back() && time_of(*(&crop + 1)->stocking) == crop.until;
+    if (harvest != nullptr && harvest->final && restocked && time >= crop.until && time - crop.until < 1min) {
+      return crop.until - 1ms;
+    }
+  }
+  return time;
+}
+
+// Settled once and stored, so that a later meal or result does not change what the sender was told.
+void settle_extra_feed(const PondContext& context, const PondRecords& records, Record& record) {
+  auto* meal = std::get_if<record::FeedEaten>(&record.body);
+  if (meal == nullptr || meal->extra || meal->day_share) return;
+  if (!record.corrects) {
+    if (looks_like_extra_feed(context, records.timeline(), records.feedings(), meal->feed_g, *record.time)) {
+      meal->extra = true;
+    }
+    return;
+  }
+  const auto& versions = records.versions();
+  for (const auto* earlier : versions.live_versions(versions.find(*record.corrects).value())) {
+    meal->extra = body_as<record::FeedEaten>(*earlier)->extra;
+    meal->day_share = body_as<record::FeedEaten>(*earlier)->day_share;
+  }
+}
+
 }  // namespace
 
-TakenRecord judge(const PondContext& context, const RecordVersions& versions, Record record, Time now) {
+TakenRecord judge(const PondContext& context, const PondRecords& records, Record record, Time now) {
+  const auto& versions = records.versions();
+  const bool retracts = is_one_of<record::Retract>(record.body);
   const auto corrected = record.corrects ? versions.find(*record.corrects) : std::nullopt;
-  if (corrected && !record.time && !is_one_of<record::Retract>(record.body)) record.time = corrected->time;
+  if (corrected && !record.time && !retracts) record.time = corrected->time;
   const bool meant_for_now = !record.time || std::chrono::abs(*record.time - now) < 1min;
   auto question = settle_time(context, record, now);
   if (meant_for_now && !corrected) record.time = after_what_it_replaces(versions, record.body, *record.time);
+  record.time = between_crops(records.timeline(), record.body, *record.time);
   StoredRecord stored{context.pond.id, std::move(record), now};
 
-  if (auto why = refusal(context, stored.record, corrected)) {
+  if (auto refused = refusal(context, versions, stored.record)) {
     stored.verdict = Verdict::refused;
-    return {std::move(stored), std::move(*why)};
+    return {std::move(stored), std::move(refused->why), std::move(refused->field)};
   }
-  if (stored.record.confirmed) return {std::move(stored)};
-  if (!question) {
+  settle_extra_feed(context, records, stored.record);
+  if (stored.record.confirmed) {
+    question.reset();
+  } else if (!question) {
     const CropTimeline before(context, versions.in_force_before(stored));
     question = doubt(context, stored.record.body, before.running(), time_of(stored));
-    if (!question) question = doubt_emptied(context, stored.record.body, before.running(), time_of(stored));
+    if (!question) question = doubt_on_arrival(context, stored.record.body, before.running(), time_of(stored));
   }
-  if (!question) return {std::move(stored)};
-  stored.verdict = Verdict::questioned;
-  stored.question = *question;
-  return {std::move(stored), say(context, "receipt.questioned", {{"question", *question}})};
-}
-
-std::string describe_effect(const PondContext& context, const PondRecords& records, const StoredRecord& stored) {
-  const auto& body = stored.record.body;
-  const auto& timeline = records.timeline();
-  if (!changes_the_crop(body) && !is_one_of<record::Retract>(body)) return {};
-  const bool in_a_crop = std::ranges::any_of(timeline.crops(), [&](const CropTimeline::Crop& crop) {
-    return time_of(stored) >= time_of(*crop.stocking) && time_of(stored) <= crop.until;
-  });
-  const auto* harvest = body_as<record::Harvest>(stored);
-  const bool drains = harvest != nullptr && harvest->final && timeline.dry();
-  if (needs_crop(body) && !in_a_crop && !drains) return say(context, "receipt.no_crop");
-  if (records.dry()) return say(context, "receipt.dry");
-  if (timeline.running() == nullptr || is_one_of<record::FeedEaten, record::Tray>(body)) return {};
-  const auto crop = records.summary(timeline.crops().back(), stored.received);
-  return say(context, context.pond.meals.empty() ? "receipt.stock_unfed" : "receipt.stock",
-             {{"count", figure(crop.count)},
-              {"weight", figure(crop.mean_weight_g)},
-              {"biomass", mass(crop.biomass_kg * 1000)}});
+  if (question) {
+    stored.verdict = Verdict::questioned;
+    stored.question = *question;
+    return {std::move(stored), say(context, "receipt.questioned", {{"question", *question}})};
+  }
+  auto message = retracts ? describe_retraction(context, versions, *stored.record.corrects)
+                          : describe_saved(Texts::in(context.farm.language), context.farm.zone, stored.record.body);
+  return {std::move(stored), std::move(message)};
 }
 
 }  // namespace pondwatch::feeding

@@ -4,10 +4,7 @@
 
 namespace pondwatch::feeding {
 
-// Settles a new record's time and verdict. The message is empty for one that is accepted.
-TakenRecord judge(const PondContext& context, const RecordVersions& versions, Record record, Time now);
-
-// What to tell whoever sent an accepted record, once it is in the records.
-std::string describe_effect(const PondContext& context, const PondRecords& records, const StoredRecord& stored);
+// Settles a new record's time and verdict, and says what was saved or withdrawn, or why not.
+TakenRecord judge(const PondContext& context, const PondRecords& records, Record record, Time now);
 
 }  // namespace pondwatch::feeding

@@ -2,63 +2,19 @@
 
 #include <algorithm>
 
+#include "service/farm/feeding/schedule.hpp"
 #include "service/farm/feeding/wording.hpp"
+#include "service/farm/records/impossibility.hpp"
 
 namespace pondwatch::feeding {
 namespace {
 
 using Objection = std::optional<std::string>;
 
-struct Impossibility {
-  const PondContext& context;
-
-  [[nodiscard]] Objection outside(std::string_view field, double value, double least, double most) const {
-    if (value >= least && value <= most) return std::nullopt;
-    return say(context, "refused.range", {{"field", field}, {"least", figure(least)}, {"most", figure(most)}});
-  }
-  [[nodiscard]] Objection weight(double grams) const { return outside("mean_weight_g", grams, 1e-4, 1e6); }
-  [[nodiscard]] Objection water(Quantity quantity, double value) const {
-    if (possible(quantity, value)) return std::nullopt;
-    return say(
-        context, "refused.water",
-        {{"quantity", Texts::in(context.farm.language).label(quantity)}, {"value", Texts::amount(quantity, value)}});
-  }
-
-  Objection operator()(const record::Stocking& body) const {
-    const auto count = outside("count", body.count, 1, 1e10);
-    return count ? count : weight(body.mean_weight_g);
-  }
-  Objection operator()(const record::Weighing& body) const { return weight(body.mean_weight_g); }
-  Objection operator()(const record::Mortality& body) const { return outside("count", body.count, 0, 1e10); }
-  Objection operator()(const record::Harvest& body) const {
-    const auto total = outside("weight_kg", body.weight_kg, 0, 1e9);
-    return total || !body.mean_weight_g ? total : weight(*body.mean_weight_g);
-  }
-  Objection operator()(const record::FeedEaten& body) const { return outside("feed_g", body.feed_g, 0, 1e9); }
-  Objection operator()(const record::Tray& body) const { return outside("leftover_pct", body.leftover_pct, 0, 100); }
-  Objection operator()(const record::Override& body) const { return outside("amount_g", body.amount_g, 0, 1e9); }
-  Objection operator()(const record::HandReading& body) const {
-    for (const auto quantity : measured_quantities) {
-      if (auto objection = body.values[quantity] ? water(quantity, *body.values[quantity]) : std::nullopt)
-        return objection;
-    }
-    return all_zero(body.values) ? Objection(say(context, "refused.zeros")) : std::nullopt;
-  }
-  Objection operator()(const record::Calibration& body) const {
-    for (const auto& point : body.points) {
-      for (const double value : {point.measured, point.actual}) {
-        if (auto objection = water(body.quantity, value)) return objection;
-      }
-    }
-    return body.slope() > 0 ? std::nullopt : Objection(say(context, "refused.slope"));
-  }
-  Objection operator()(const auto& /*body*/) const { return std::nullopt; }
-};
-
 // Points that look harmless where they were taken can move a limit a long way, so the limits are where it is judged.
 Objection doubt_calibration(const PondContext& context, const record::Calibration& body) {
   constexpr double most_oxygen_added = 1;
-  if (auto objection = Impossibility{context}(body)) return objection;  // An earlier release took these.
+  if (auto refusal = impossibility(context, body)) return refusal->why;  // An earlier release took these.
   const auto& band = context.pond.species.bands[body.quantity];
   const double largest = facts(body.quantity).largest_calibration;
   const auto question = [&](double measured) {
@@ -104,45 +60,83 @@ struct CropDoubt {
   Time time;
 
   [[nodiscard]] double weight_g() const { return projected_weight_g(context, crop, time); }
-  [[nodiscard]] double biomass_g() const { return crop.count * weight_g(); }
+  [[nodiscard]] double most_alive() const { return std::max(crop.count, crop.book_count); }
+  [[nodiscard]] double biomass_g() const { return most_alive() * weight_g(); }
 
   [[nodiscard]] Objection weight(double grams) const {
     const double most = std::max(1.6 * weight_g(), 1.25 * heaviest_weight_g(context, crop, time));
     if (grams >= 0.6 * crop.weighed_g && grams <= most) return std::nullopt;
     return say(context, "doubt.weight", {{"weight", figure(grams)}, {"expected", figure(weight_g())}});
   }
-  [[nodiscard]] Objection feed(double grams, double most_meals) const {
-    const double usual_g = table_meal_g(context, crop, time).value_or(0.03 * biomass_g());
+  [[nodiscard]] Objection feed(double grams, double most_meals, std::optional<double> day_share = std::nullopt) const {
+    const double day_g = most_alive() * table_each_g(context, crop, time).value_or(0.06 * weight_g());
+    const double usual_g = day_g * day_share.value_or(usual_meal_share(context, crop.stocked_at, time));
     if (grams == 0 || (grams >= usual_g / 200 && grams <= most_meals * usual_g)) return std::nullopt;
     return say(context, "doubt.feed", {{"amount", mass(grams)}, {"expected", mass(usual_g)}});
   }
 
   Objection operator()(const record::Weighing& body) const { return weight(body.mean_weight_g); }
   Objection operator()(const record::Mortality& body) const {
-    if (body.count <= 0.9 * crop.count) return std::nullopt;
-    return say(context, "doubt.mortality", {{"count", figure(body.count)}, {"alive", figure(crop.count)}});
+    if (body.count <= 0.9 * most_alive()) return std::nullopt;
+    return say(context, "doubt.mortality", {{"count", figure(body.count)}, {"alive", figure(most_alive())}});
   }
   Objection operator()(const record::Harvest& body) const {
     if (auto objection = body.mean_weight_g ? weight(*body.mean_weight_g) : std::nullopt) return objection;
     // Without a weight of its own, a last harvest may come long after the last weighing.
     const double each_g = body.mean_weight_g.value_or(body.final ? heaviest_weight_g(context, crop, time) : weight_g());
-    if (body.weight_kg * 1000 / each_g <= (body.final ? 2 : 0.95) * crop.count) return std::nullopt;
+    if (body.weight_kg * 1000 / each_g <= (body.final ? 2 : 0.95) * most_alive()) return std::nullopt;
     return say(context, body.final ? "doubt.final_harvest" : "doubt.harvest",
                {{"amount", mass(body.weight_kg * 1000)}, {"biomass", mass(biomass_g())}});
   }
-  Objection operator()(const record::FeedEaten& body) const { return feed(body.feed_g, 5); }
-  Objection operator()(const record::Override& body) const { return feed(body.amount_g, 2); }
+  Objection operator()(const record::FeedEaten& body) const { return feed(body.feed_g, 5, body.day_share); }
+  Objection operator()(const record::Override& body) const { return feed(body.amount_g.value_or(0), 2); }
   Objection operator()(const record::Dry& body) const {
     return body.dry ? Objection(say(context, "doubt.dry", {{"alive", figure(crop.count)}})) : std::nullopt;
   }
   Objection operator()(const auto& /*body*/) const { return std::nullopt; }
 };
 
-}  // namespace
+struct ArrivalDoubt {
+  const PondContext& context;
+  const CropState& crop;
+  Time time;
 
-std::optional<std::string> impossibility(const PondContext& context, const record::Body& body) {
-  return std::visit(Impossibility{context}, body);
-}
+  [[nodiscard]] double alive() const { return expected_count(context, crop, time); }
+  [[nodiscard]] double weight_g() const { return projected_weight_g(context, crop, time); }
+
+  // A stocking's weight is often the hatchery's word, which the first day's sample may well correct.
+  Objection operator()(const record::Weighing& body) const {
+    const double grams = body.mean_weight_g;
+    const bool fits = grams >= 0.72 * crop.weighed_g && grams <= 1.3 * heaviest_weight_g(context, crop, time);
+    if (fits || time - crop.stocked_at < 24h) return std::nullopt;
+    return say(context, "doubt.weight", {{"weight", figure(grams)}, {"expected", figure(weight_g())}});
+  }
+  Objection operator()(const record::Mortality& body) const {
+    if (body.count <= 0.9 * alive()) return std::nullopt;
+    return say(context, "doubt.mortality", {{"count", figure(body.count)}, {"alive", figure(alive())}});
+  }
+  // Hatcheries add a tenth or so for good measure, and a cast net is off by as much again.
+  Objection operator()(const record::Population& body) const {
+    const double most = std::min(1.25 * std::max(crop.book_count, crop.count), 2 * alive());
+    if ((body.count >= alive() / 5 && body.count <= most) || alive() < 1) return std::nullopt;
+    return say(context, "doubt.population", {{"count", figure(body.count)}, {"alive", figure(alive())}});
+  }
+  Objection operator()(const record::Harvest& body) const {
+    const double harvest_g = body.weight_kg * 1000;
+    const double each_g = body.mean_weight_g.value_or(weight_g());
+    const auto ask = [&](std::string_view key) {
+      return say(context, key, {{"amount", mass(harvest_g)}, {"biomass", mass(alive() * each_g)}});
+    };
+    if (!body.final) return harvest_g > 0.95 * alive() * each_g ? Objection(ask("doubt.harvest")) : std::nullopt;
+    if (harvest_g < alive() * each_g / 3) return ask("doubt.small_final_harvest");
+    const bool weight_is_known = body.mean_weight_g || days_unweighed(context, crop, time) <= projection_limit_days;
+    const double most_g = std::max(crop.count, crop.book_count) * each_g * (body.mean_weight_g ? 1.25 : 1.5);
+    return weight_is_known && harvest_g > most_g ? Objection(ask("doubt.final_harvest")) : std::nullopt;
+  }
+  Objection operator()(const auto& /*body*/) const { return std::nullopt; }
+};
+
+}  // namespace
 
 std::optional<std::string> doubt(const PondContext& context, const record::Body& body, const CropState* crop,
                                  Time time) {
@@ -152,14 +146,9 @@ std::optional<std::string> doubt(const PondContext& context, const record::Body&
   return crop == nullptr ? std::nullopt : std::visit(CropDoubt{context, *crop, time}, body);
 }
 
-std::optional<std::string> doubt_emptied(const PondContext& context, const record::Body& body, const CropState* crop,
-                                         Time time) {
-  const auto* harvest = std::get_if<record::Harvest>(&body);
-  if (harvest == nullptr || !harvest->final || crop == nullptr) return std::nullopt;
-  const double biomass_g = crop->count * harvest->mean_weight_g.value_or(projected_weight_g(context, *crop, time));
-  if (harvest->weight_kg * 1000 >= biomass_g / 3) return std::nullopt;
-  return say(context, "doubt.small_final_harvest",
-             {{"amount", mass(harvest->weight_kg * 1000)}, {"biomass", mass(biomass_g)}});
+std::optional<std::string> doubt_on_arrival(const PondContext& context, const record::Body& body, const CropState* crop,
+                                            Time time) {
+  return crop == nullptr ? std::nullopt : std::visit(ArrivalDoubt{context, *crop, time}, body);
 }
 
 }  // namespace pondwatch::feeding

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "service/farm/records/crop_summary.hpp"
 #include "service/farm/records/judgement.hpp"
 
 namespace pondwatch {
@@ -23,14 +24,16 @@ Time meal_time(const Meal& meal) { return meal.command.time; }
 bool is_crop_record(const StoredRecord& stored) {
   return body_as<record::Stocking>(stored) != nullptr || body_as<record::Weighing>(stored) != nullptr ||
          body_as<record::Mortality>(stored) != nullptr || body_as<record::Harvest>(stored) != nullptr ||
-         body_as<record::Dry>(stored) != nullptr;
+         body_as<record::Population>(stored) != nullptr || body_as<record::Dry>(stored) != nullptr;
 }
 
-// Records that act for longer than `always_kept`: calibrations, and long holds and maintenance with what ends them.
+// Records that act for longer than `always_kept`: calibrations, and long holds, cuts and maintenance with what ends
+// them.
 std::set<const StoredRecord*> lasting_records(const feeding::Records& records, Time recent) {
   std::map<std::pair<std::string, Quantity>, const StoredRecord*> calibrations;
   std::set<const StoredRecord*> lasting;
   bool holding = false;
+  bool cutting = false;
   bool maintaining = false;
   for (const auto* stored : records) {
     if (const auto* calibration = body_as<record::Calibration>(*stored)) {
@@ -38,6 +41,9 @@ std::set<const StoredRecord*> lasting_records(const feeding::Records& records, T
     } else if (const auto* hold = body_as<record::Hold>(*stored)) {
       holding = holding || hold->until >= recent;
       if (holding) lasting.insert(stored);
+    } else if (const auto* cut = body_as<record::Cut>(*stored)) {
+      cutting = cutting || cut->days >= to_days(recent - time_of(*stored));
+      if (cutting) lasting.insert(stored);
     } else if (const auto* maintenance = body_as<record::Maintenance>(*stored)) {
       maintaining = maintaining || maintenance->minutes >= to_minutes(recent - time_of(*stored));
       if (maintaining) lasting.insert(stored);
@@ -66,6 +72,7 @@ void PondRecords::replace_all(const StoredHistory& history) {
   dropped_until_ = Time::min();
   dropped_crop_.clear();
   dropped_feed_ = {};
+  dropped_appetite_ = {};
   work_out();
 }
 
@@ -82,8 +89,13 @@ void PondRecords::reload(const StoredHistory& history) {
 
 void PondRecords::work_out() {
   timeline_ = feeding::CropTimeline(context_, versions_.in_force());
-  feedings_ = feeding::join_feeding_events(meals_, timeline_.effective());
+  work_out_feedings();
   work_out_use();
+}
+
+void PondRecords::work_out_feedings() {
+  feedings_ = feeding::join_feeding_events(context_, timeline_, meals_);
+  appetite_ = timeline_.crops().empty() ? feeding::Appetite{} : appetite_of(timeline_.crops().back());
 }
 
 void PondRecords::work_out_use() {
@@ -120,11 +132,9 @@ void PondRecords::work_out_use() {
 TakenRecord PondRecords::take(Record record, Time now, const LoadHistory& load) {
   const bool reaches_back = record.corrects || (record.time && *record.time <= dropped_until_);
   if (reaches_back && load) reload(load());
-  auto taken = feeding::judge(context_, versions_, std::move(record), now);
+  auto taken = feeding::judge(context_, *this, std::move(record), now);
   versions_.add(taken.stored);
   work_out();
-  if (taken.stored.verdict == Verdict::accepted)
-    taken.message = feeding::describe_effect(context_, *this, taken.stored);
   return taken;
 }
 
@@ -132,7 +142,7 @@ void PondRecords::put(const Meal& meal) {
   std::erase_if(meals_, [&](const Meal& other) { return other.command.id == meal.command.id; });
   meals_.reserve(meals_.size() + 1);  // Doubling would leave half of every pond's memory unused.
   meals_.insert(std::ranges::upper_bound(meals_, meal_time(meal), {}, meal_time), meal);
-  feedings_ = feeding::join_feeding_events(meals_, timeline_.effective());
+  work_out_feedings();
 }
 
 void PondRecords::trim_if_due(Now now) {
@@ -153,6 +163,8 @@ void PondRecords::trim(Time now) {
     const auto& crop = timeline_.crops().back();
     crop_from = time_of(*crop.stocking);
     dropped_feed_ = add_feed(dropped_feed(crop), old, crop);
+    dropped_appetite_ = dropped_appetite(crop);
+    dropped_appetite_.follow(context_, timeline_.states_of(crop), feeding::feedings_of(crop, old));
     dropped_crop_ = crop.stocking->record.id;
   }
 
@@ -190,15 +202,29 @@ const Meal* PondRecords::find_meal(std::string_view id) const {
 
 const feeding::CropState* PondRecords::crop_to_feed() const {
   const auto* crop = timeline_.running();
-  return crop == nullptr || timeline_.dry() || crop->count < 1 ? nullptr : crop;
+  return crop == nullptr || timeline_.dry() || crop->expected_count < 1 ? nullptr : crop;
 }
 
 feeding::FeedTotals PondRecords::dropped_feed(const feeding::CropTimeline::Crop& crop) const {
   return crop.stocking->record.id == dropped_crop_ ? dropped_feed_ : feeding::FeedTotals{};
 }
 
+feeding::Appetite PondRecords::dropped_appetite(const feeding::CropTimeline::Crop& crop) const {
+  return crop.stocking->record.id == dropped_crop_ ? dropped_appetite_ : feeding::Appetite{};
+}
+
+feeding::Appetite PondRecords::appetite_of(const feeding::CropTimeline::Crop& crop) const {
+  auto appetite = dropped_appetite(crop);
+  const auto states = timeline_.states_of(crop);
+  appetite.follow(context_, states, feeding::feedings_of(crop, feedings_));
+  appetite.follow_records(context_, states, Time::max());
+  return appetite;
+}
+
 CropSummary PondRecords::summary(const feeding::CropTimeline::Crop& crop, Time now) const {
-  return timeline_.summarise(context_, crop, add_feed(dropped_feed(crop), feedings_, crop), now);
+  const auto feed = add_feed(dropped_feed(crop), feedings_, crop);
+  if (&crop == &timeline_.crops().back()) return summarise_crop(context_, timeline_, crop, feed, appetite_, now);
+  return summarise_crop(context_, timeline_, crop, feed, appetite_of(crop), now);
 }
 
 std::optional<CropSummary> PondRecords::latest_summary(Time now) const {

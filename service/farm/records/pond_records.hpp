@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "service/farm/records/feeding_events.hpp"
+#include "service/farm/records/appetite.hpp"
 #include "service/farm/records/history.hpp"
 
 namespace pondwatch {
 
 struct TakenRecord {
   StoredRecord stored;  // To be stored as it is, unless its verdict is `refused`.
-  std::string message;  // For the receipt.
+  std::string message;  // For the receipt,
+  std::string field;    // as is the key that a refusal is about.
 };
 
 // A pond's records and ordered meals, and the crops that follow from them. The daemon trims it to the current crop and
@@ -31,6 +32,8 @@ class PondRecords {
   void restore(const StoredHistory& history, Time now);
   // Every record of the pond, of any type, that is not a repeat and is not stored yet.
   TakenRecord take(Record record, Time now, const LoadHistory& load = {});
+  // Everything stored for the pond, some of which may be new to it. It keeps the meals that are not stored yet.
+  void reload(const StoredHistory& history);
   // Replaces a meal of the same id.
   void put(const Meal& meal);
   // Every few hours, drops what no coming meal depends on. The crop's feed stays as a total.
@@ -40,6 +43,8 @@ class PondRecords {
   [[nodiscard]] const feeding::CropTimeline& timeline() const { return timeline_; }
   [[nodiscard]] const std::vector<feeding::FeedingEvent>& feedings() const { return feedings_; }
   [[nodiscard]] const std::vector<Meal>& meals() const { return meals_; }
+  // Of the last crop.
+  [[nodiscard]] const feeding::Appetite& appetite() const { return appetite_; }
   [[nodiscard]] const Meal* find_meal(std::string_view id) const;
 
   // Beyond doubt: while a record since then says that there are animals, it is not.
@@ -59,10 +64,12 @@ class PondRecords {
 
  private:
   void replace_all(const StoredHistory& history);
-  void reload(const StoredHistory& history);
   void trim(Time now);
   void work_out();
+  void work_out_feedings();
   void work_out_use();
+  [[nodiscard]] feeding::Appetite dropped_appetite(const feeding::CropTimeline::Crop& crop) const;
+  [[nodiscard]] feeding::Appetite appetite_of(const feeding::CropTimeline::Crop& crop) const;
   [[nodiscard]] bool question_has_lapsed(const StoredRecord& stored, Time now) const;
   [[nodiscard]] feeding::FeedTotals dropped_feed(const feeding::CropTimeline::Crop& crop) const;
 
@@ -71,6 +78,7 @@ class PondRecords {
   std::vector<Meal> meals_;  // By time.
   feeding::CropTimeline timeline_;
   std::vector<feeding::FeedingEvent> feedings_;
+  feeding::Appetite appetite_;
   bool dry_ = false;
   bool stocked_ = false;
   std::optional<Time> in_use_since_;
@@ -78,6 +86,7 @@ class PondRecords {
   Time dropped_until_ = Time::min();  // A record of this time or earlier cannot be placed without the whole history.
   std::string dropped_crop_;
   feeding::FeedTotals dropped_feed_;
+  feeding::Appetite dropped_appetite_;  // As the dropped feedings left it.
 };
 
 }  // namespace pondwatch

@@ -38,7 +38,7 @@ void RecordVersions::replace_versions(std::size_t entry, const StoredRecord& new
       (body_as<record::Retract>(newer) != nullptr && std::ranges::any_of(lines_, is_retracted_question));
   std::erase_if(lines_, [&](const Line& line) {
     if (line.entry != entry || (only_question && !line.questioned())) return false;
-    replaced_[line.stored.record.id] = {entry, time_of(line.stored), line.stored.record.type()};
+    replaced_[line.stored.record.id] = line.as_entry();
     return true;
   });
 }
@@ -59,9 +59,17 @@ void RecordVersions::forget(const std::function<bool(const StoredRecord&)>& unne
 std::optional<RecordVersions::Entry> RecordVersions::find(std::string_view id) const {
   const auto line =
       std::find_if(lines_.rbegin(), lines_.rend(), [&](const Line& l) { return l.stored.record.id == id; });
-  if (line != lines_.rend()) return Entry{line->entry, time_of(line->stored), line->stored.record.type()};
+  if (line != lines_.rend()) return line->as_entry();
   const auto replaced = replaced_.find(id);
   return replaced == replaced_.end() ? std::nullopt : std::optional(replaced->second);
+}
+
+Records RecordVersions::live_versions(const Entry& entry) const {
+  Records records;
+  for (const auto& line : lines_) {
+    if (line.entry == entry.number) records.push_back(&line.stored);
+  }
+  return records;
 }
 
 Records RecordVersions::in_force() const {

@@ -20,6 +20,11 @@ const Body* body_as(const StoredRecord& stored) {
   return std::get_if<Body>(&stored.record.body);
 }
 
+template <class... Bodies>
+bool is_one_of(const record::Body& body) {
+  return (std::holds_alternative<Bodies>(body) || ...);
+}
+
 // Resolves corrections and retractions. A record and all that correct it, directly or not, are one entry, of which
 // at most one version is in force and one more awaits an answer.
 class RecordVersions {
@@ -28,6 +33,7 @@ class RecordVersions {
     std::size_t number = 0;  // In order of arrival, which also orders entries of the same time.
     Time time;
     std::string_view type;
+    bool is_correction = false;  // Of the version that was asked for.
   };
 
   RecordVersions() = default;
@@ -39,6 +45,8 @@ class RecordVersions {
 
   // The entry that any of its versions' ids names.
   [[nodiscard]] std::optional<Entry> find(std::string_view id) const;
+  // The entry's versions that are in force or await an answer.
+  [[nodiscard]] Records live_versions(const Entry& entry) const;
   [[nodiscard]] Records in_force() const;
   // Those that would come before this one, without the version that it would replace.
   [[nodiscard]] Records in_force_before(const StoredRecord& candidate) const;
@@ -51,6 +59,9 @@ class RecordVersions {
 
     [[nodiscard]] std::pair<Time, std::size_t> place() const { return {time_of(stored), entry}; }
     [[nodiscard]] bool questioned() const { return stored.verdict == Verdict::questioned; }
+    [[nodiscard]] Entry as_entry() const {
+      return {entry, time_of(stored), stored.record.type(), stored.record.corrects.has_value()};
+    }
   };
 
   [[nodiscard]] std::size_t entry_of(const Record& record) const;

@@ -32,6 +32,7 @@ ProbeTrack::ProbeTrack(const ProbeMemory& memory, Now now, Time trusted_from)
       rhythm_(memory.usual_gap),
       stillness_(memory),
       percent_doubt_(memory.percentage, now.steady),
+      waited_(memory.waited),
       remembered_(true) {
   const bool from_the_future = time_ > now.wall + late_after;
   // A probe's clock may be a little ahead of the box's.
@@ -71,7 +72,7 @@ Quality ProbeTrack::take(double value, double raw, Time time, Now now) {
   dated_by_box_ = by_hand();
   measured_at_ = measured_at;
   heard_at_ = now.steady;
-  missed_ = age_unknown_ = remembered_ = false;
+  missed_ = age_unknown_ = waited_ = remembered_ = false;
   if (!stale(now.steady)) doubted_.reset();
   // One that fails every other time stays one incident.
   if (now.steady - fault_at_ >= sample_period) fault_.reset();
@@ -151,6 +152,7 @@ ProbeMemory ProbeTrack::memory(std::string_view pond) const {
   ProbeMemory memory{std::string(pond), sensor_, quantity_, value_, time_, usual_gap};
   stillness_.save(memory);
   memory.percentage = percent_doubt_.percentage();
+  memory.waited = waited_;
   return memory;
 }
 

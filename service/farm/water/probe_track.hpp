@@ -38,6 +38,9 @@ class ProbeTrack {
   // Its values do not count during maintenance, but that is no gap in its rhythm.
   void note_resting_report(Now now) { rhythm_.note_report(now.steady, 0ms); }
   void note_dated_by_box() { dated_by_box_ = true; }
+  // Its value may be much older than its time.
+  void note_waited() { waited_ = true; }
+  [[nodiscard]] bool waited() const { return waited_; }
   void note_low() { low_at_ = measured_at_; }
   void note_not_low(Now now) { not_low_at_ = now.steady; }
   // A late or repeated value counts towards being stuck if it is the same as ever, and not against it if it is not.
@@ -126,6 +129,7 @@ class ProbeTrack {
   bool missed_ = false;
   bool age_unknown_ = false;
   bool dated_by_box_ = false;
+  bool waited_ = false;
   bool remembered_ = false;  // The value is from before the start.
 };
 

@@ -109,25 +109,6 @@ Values Water::for_alarms(Now now) const {
   return values;
 }
 
-MealWater Water::for_meal(Now now) const {
-  const auto pick = [&](Quantity quantity) {
-    std::optional<MealWater::Value> probed;
-    std::optional<MealWater::Value> by_hand;
-    for (const auto& probe : probes_) {
-      if (probe.quantity() != quantity || !trusted(probe, now)) continue;
-      const MealWater::Value found{*probe.value(), probe.age(now.steady)};
-      if (probe.by_hand()) {
-        if (!by_hand || found.age < by_hand->age) by_hand = found;
-      } else if (!probed || badness(band(quantity), found.value) > badness(band(quantity), probed->value)) {
-        probed = found;
-      }
-    }
-    // A person who measures after the probe did is checking it.
-    return by_hand && (!probed || by_hand->age <= probed->age) ? by_hand : probed;
-  };
-  return {pick(Quantity::oxygen), pick(Quantity::temperature)};
-}
-
 bool Water::has_last_word(const ProbeTrack& probe, Now now) const {
   if (trusted(probe, now)) return true;
   if (!probe.value() || in_maintenance(probe, now)) return false;

@@ -13,16 +13,6 @@
 
 namespace pondwatch {
 
-// The newest trusted readings, hand readings included; of several oxygen probes, the lowest.
-struct MealWater {
-  struct Value {
-    double value = 0;
-    Millis age{};
-  };
-  std::optional<Value> oxygen;
-  std::optional<Value> temperature;
-};
-
 // What one pond's probes say about its water. Where several measure a quantity, the worst counts.
 // water_readings.cpp takes readings in, and water.cpp answers questions.
 class Water {
@@ -74,7 +64,6 @@ class Water {
   [[nodiscard]] SourceDecoder::LatestWater for_conversions(Now now) const;
   // The same, but ammonia is worked out from a cautious guess where pH or temperature is unknown.
   [[nodiscard]] Values for_alarms(Now now) const;
-  [[nodiscard]] MealWater for_meal(Now now) const;
 
   // What an alarm rests on: the trusted values, and what others said before they failed or fell silent lately.
   [[nodiscard]] ValuesBySensor last_words(Quantity quantity, Now now) const;

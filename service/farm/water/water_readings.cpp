@@ -129,6 +129,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
   if (is_newest) {
     logged.flags[quantity] = probe.take(value, raw, logged.time, now);
     if (logged.reading.time != logged.time) probe.note_dated_by_box();
+    if (logged.waited) probe.note_waited();
     if (is_oxygen && is_low_oxygen(value)) probe.note_low();
     tallies_[index].changed = true;
     hold_newest_until_next_round(quantity, now);

@@ -37,7 +37,7 @@ Result<PondSettings> replayed_pond(const Path& file, const ReplayOptions& option
   }
   const auto* known = configured.find(id);
   auto pond = known != nullptr ? *known : PondSettings{id, id};
-  pond.meals.clear();
+  pond.programme.clear();
   if (options.species || !options.config) {
     pond.species = PONDWATCH_TRY(find_species(options.species.value_or("whiteleg_shrimp")));
   } else if (known == nullptr) {

@@ -59,7 +59,7 @@ TEST(Settings, BandsAreEditedPerSpeciesThenPerPond) {
   EXPECT_EQ(pond.species.bands[Quantity::ph].level(11), Level::none);
   EXPECT_EQ(pond.species.bands[Quantity::ph].level(4), Level::severe);
   EXPECT_EQ(pond.species.feed_table.percent_per_day(55), 4);
-  EXPECT_EQ(pond.meals, (std::vector<Millis>{6h + 30s, 18h}));
+  EXPECT_EQ(pond.programme.at(0).meals, (std::vector<MealTime>{{6h + 30s, 0ms, 0.5}, {18h, 0ms, 0.5}}));
   EXPECT_EQ(farm->data_dir, "/srv/data");
 }
 

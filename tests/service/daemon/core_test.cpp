@@ -11,7 +11,9 @@ namespace {
 class EmptyArchive : public Archive {
  public:
   Novelty screen_repeats(LoggedReading& /*logged*/, Now /*now*/) override { return Novelty::fresh; }
-  [[nodiscard]] bool has_record(std::string_view /*pond*/, std::string_view /*id*/) const override { return false; }
+  [[nodiscard]] std::optional<StoredRecord> record(std::string_view /*pond*/, std::string_view /*id*/) const override {
+    return std::nullopt;
+  }
   [[nodiscard]] StoredHistory history(std::string_view /*pond*/) const override { return {}; }
   [[nodiscard]] std::optional<Alert> incident(std::string_view /*id*/) const override { return std::nullopt; }
 };
@@ -20,7 +22,7 @@ class EmptyArchive : public Archive {
 class CoreAtMealTime : public testing::Test {
  protected:
   CoreAtMealTime() {
-    farm_.add({"p1", "p1", *find_species("whiteleg_shrimp"), {18h + 1min}});
+    farm_.add({"p1", "p1", *find_species("whiteleg_shrimp"), {{.meals = {{18h + 1min}}}}});
     const auto resume = [&](Farm& farm) {
       farm.resume(farm_.ponds().front(), {}, now_);
       return Result<>();

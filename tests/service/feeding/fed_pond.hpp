@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "service/farm/feeding/meal_planner.hpp"
+#include "service/farm/feeding/wording.hpp"
 
 namespace pondwatch::test {
 
@@ -59,11 +60,17 @@ class FedPond {
     if (record.id.empty()) record.id = fmt::format("r{}", ++records_sent_);
     auto taken = records->take(std::move(record), now.wall, [&] { return stored; });
     feeding->records_changed(now.wall);
+    if (taken.stored.verdict == Verdict::accepted) {
+      feeding::add_sentence(taken.message, feeding->effect_of(taken.stored, now.wall, predictor));
+    }
     if (taken.stored.verdict != Verdict::refused) stored.records.push_back(taken.stored);
     return taken;
   }
   Verdict enter(record::Body body, std::optional<Time> time = std::nullopt) {
     return send({.time = time, .body = std::move(body)}).stored.verdict;
+  }
+  std::string receipt(record::Body body, std::optional<Time> time = std::nullopt) {
+    return send({.time = time, .body = std::move(body)}).message;
   }
   Verdict correct(std::string id, record::Body body, bool confirmed = false) {
     return send({.body = std::move(body), .corrects = std::move(id), .confirmed = confirmed}).stored.verdict;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "service/farm/feeding/schedule.hpp"
+#include "service/farm/records/pond_records.hpp"
+
+namespace pondwatch::feeding {
+
+struct ComingMeal {
+  Slot slot;
+  FeedCommand order;  // Without a check of the water.
+};
+
+// What an accepted record has done to the crop and its meals, once it is in the records, or why it did nothing.
+// `next` is absent in a pond that is not being fed.
+std::string describe_effect(const PondContext& context, const PondRecords& records, const StoredRecord& stored,
+                            const std::optional<ComingMeal>& next);
+
+}  // namespace pondwatch::feeding

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "service/farm/records/feeding_events.hpp"
+
+// What one feeding says about appetite.
+namespace pondwatch::feeding {
+
+// The factor on the next meals for a tray with this much left.
+double tray_step(double leftover_pct);
+inline bool tray_is_empty(double leftover_pct) { return leftover_pct < 1; }
+// So much is left that the next meal is skipped.
+inline bool tray_is_untouched(double leftover_pct) { return leftover_pct > 50; }
+
+struct Evidence {
+  enum class Kind : std::uint8_t {
+    tray,     // After a meal of the usual size.
+    eaten,    // A record of more or less than such a meal.
+    logged,   // A record of a meal that was never ordered.
+    one_off,  // Trays after a meal that was set, cut or added to by a person, or came short. They only ever cut.
+  };
+  Kind kind = Kind::tray;
+  double offered_g = 0;
+  double eaten_g = 0;  // At least this, where the trays were empty.
+
+  [[nodiscard]] double leftover_pct() const { return 100 * (1 - eaten_g / offered_g) - 1e-9; }
+};
+
+// nullopt for an order alone, a meal given as ordered, and any meal in bad water.
+std::optional<Evidence> evidence_in(const FeedingEvent& event);
+
+// The share of the feed that is known to be lying in the pond.
+std::optional<double> left_in_pond_pct(const FeedingEvent& event);
+
+// The feedings as the feed model sees them. Those under the blind plan or outside any crop are left out.
+std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& timeline,
+                               std::span<const FeedingEvent> feedings);
+
+}  // namespace pondwatch::feeding
