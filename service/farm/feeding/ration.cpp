@@ -11,8 +11,7 @@
 namespace pondwatch::feeding {
 namespace {
 
-// How far the model may move what the trays call for.
-constexpr double least_water_effect = 0.85;
+// How far the model may move what the trays call for. The same both ways, or each day's swing would leave a drift.
 constexpr double most_water_effect = 1.1;
 // How long the doses of a window stop after trays that were hardly touched.
 constexpr Millis doses_skipped_for = 3h;
@@ -51,7 +50,7 @@ class ModelQuestion {
     const auto now_g = ask(now);
     const auto then_g = ask(then);
     if (!now_g || !then_g) return std::nullopt;
-    return std::clamp(*now_g / *then_g, least_water_effect, most_water_effect);
+    return std::clamp(*now_g / *then_g, 1 / most_water_effect, most_water_effect);
   }
 
  private:

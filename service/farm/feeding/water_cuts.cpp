@@ -16,7 +16,7 @@ constexpr double severe_chemistry_factor = 0.5;
 std::optional<Adjustment> oxygen_cut(const PondContext& context, const MealWater& water) {
   const auto& band = context.pond.species.bands[Quantity::oxygen];
   if (!band.under) return std::nullopt;
-  const bool too_much = water.oxygen && !band.on_low_side(water.oxygen->value);
+  const bool too_much = water.oxygen && band.over && water.oxygen->value > band.over->front();
   const auto do_mg_l = known_oxygen(context, water);
   const auto level = std::max(too_much ? Level::none : water.alarms[Quantity::oxygen],
                               do_mg_l ? band.low_level(*do_mg_l) : Level::none);

@@ -1,6 +1,7 @@
 #include "service/farm/records/appetite.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -9,9 +10,16 @@ namespace {
 
 // Something is always offered, or nobody would see the appetite come back.
 constexpr double least_share = 0.03;
-constexpr int empty_trays_to_recover = 3;
-constexpr double recovery_days = 1.5;
-constexpr double largest_recovery_step = 1.3;
+// Nor does the ration go under this share of the usual in the first days of a fall, most of which pass. Skipped meals
+// halve that again.
+constexpr double least_of_usual_at_first = 0.2;
+constexpr Millis first_days_of_a_fall = 48h;
+
+// Steps of 5% would starve a pond for weeks after a deep cut. These are for each further empty tray, and go no higher
+// than what it usually ate.
+constexpr std::array recovery_steps{1.05, 1.05, 1.15, 1.3, 1.5};
+constexpr double deep_cut = 0.6;
+constexpr double few_pellets_pct = 5;
 
 // A record is weighed and not judged by eye, so the ration never goes below it, and it is not held just above it.
 double step_for_record(double eaten_over_offered) {
@@ -52,17 +60,18 @@ void Appetite::take(const PondContext& context, const CropState& crop, const Fee
     const double step = event.leftover_pct ? tray_step(*event.leftover_pct) : 1;
     bad_water_factor_ = event.in_bad_water() ? std::clamp(bad_water_factor_ * step, least_share, 1.0) : 1;
   }
-  const auto evidence = evidence_in(event);
-  if (!evidence || is_blind(context, crop, event.time)) return;
-  const double table_g = table_day_g(context, crop, event.time).value_or(0) * day_share_of(context, crop, event);
-  if (table_g <= 0) return;
-
-  Eaten meal{event.time, evidence->eaten_g / table_g};
+  const auto& bands = context.pond.species.bands;
+  Eaten meal{event.time};
   if (event.order != nullptr && event.order->command.inputs) {
     meal.temperature_c = event.order->command.inputs->temperature_c;
     meal.do_mg_l = event.order->command.inputs->do_mg_l;
   }
-  const auto& bands = context.pond.species.bands;
+  const auto evidence = is_blind(context, crop, event.time) ? std::nullopt : evidence_in(event);
+  if (event.order != nullptr && (evidence || level_)) trend_.add_water(bands, meal);
+  if (!evidence) return;
+  const double table_g = table_day_g(context, crop, event.time).value_or(0) * day_share_of(context, crop, event);
+  if (table_g <= 0) return;
+  meal.share = evidence->eaten_g / table_g;
   const double offered_share = evidence->offered_g / table_g;
   const double present_share = std::min(share_at(event.time).value_or(1), context.feeding.most_of_table);
   switch (evidence->kind) {
@@ -84,15 +93,25 @@ void Appetite::take(const PondContext& context, const CropState& crop, const Fee
 }
 
 void Appetite::take_tray(const PondContext& context, Eaten meal, double offered_share, double leftover_pct) {
-  empty_trays_ = tray_is_empty(leftover_pct) ? empty_trays_ + 1 : 0;
+  // Once the trays have been emptied twice on the way back, a few pellets on them are no reason to stop.
+  const bool empty = tray_is_empty(leftover_pct) || (empty_trays_ >= 2 && leftover_pct <= few_pellets_pct);
+  const double usual = trend_.usual_share().value_or(1);
   double step = tray_step(leftover_pct);
-  // Steps of 5% would starve a pond for weeks after a deep cut, so it goes back faster to what it ate lately.
-  if (empty_trays_ >= empty_trays_to_recover && level_) {
-    const double gap = std::min(trend_.usual_share().value_or(1), 1.0) / offered_share;
-    const double closed = std::min(to_days(meal.time - level_->meal.time) / recovery_days, 1.0);
-    step = std::clamp(std::floor(100 * std::pow(gap, closed)) / 100, step, largest_recovery_step);
+  if (step < 1) empty_trays_ = 0;
+  recovering_ =
+      trend_.fall() || offered_share < deep_cut * usual || (recovering_ && step >= 1 && offered_share < usual);
+  if (empty && recovering_) {
+    const bool seldom_checked = level_ && meal.time - level_->meal.time >= 10h && empty_trays_ >= 2;
+    const double largest =
+        recovery_steps.at(std::min(empty_trays_ + (seldom_checked ? 2 : 0), recovery_steps.size() - 1));
+    step = std::clamp(std::floor(100 * usual / offered_share) / 100, step, largest);
   }
-  trend_.add(context.pond.species.bands, meal, empty_trays_ > 1);
+  empty_trays_ = recovering_ ? empty_trays_ + (empty ? 1 : 0) : 0;
+  trend_.add(context.pond.species.bands, meal, empty || empty_trays_ > 2);
+  const auto& fall = trend_.fall();
+  if (!fall || meal.time - fall->since < first_days_of_a_fall) {
+    step = std::max(step, std::min(least_of_usual_at_first * usual / offered_share, 1.0));
+  }
   set_level(meal, offered_share * step, step);
 }
 

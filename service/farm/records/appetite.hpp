@@ -36,7 +36,8 @@ class Appetite {
   void set_level(Eaten meal, double share, double tray_step = 1);
 
   std::optional<Level> level_;
-  int empty_trays_ = 0;  // In a row.
+  std::size_t empty_trays_ = 0;  // Since the last cut.
+  bool recovering_ = false;      // From a deep or lasting one.
   double bad_water_factor_ = 1;
   std::size_t states_followed_ = 1;
   AppetiteTrend trend_;

@@ -28,7 +28,9 @@ class AppetiteTrend {
   // After this, a lower appetite is the pond's new normal.
   static constexpr Millis fall_lasts = 7 * 24h;
 
-  // `wanted_more` if the trays keep being emptied, so that the share understates the appetite.
+  // At every meal time, whether or not anything was fed or checked. Its share is not read.
+  void add_water(const Bands& bands, Eaten water);
+  // `wanted_more` if the trays were emptied, so that the share understates the appetite.
   void add(const Bands& bands, const Eaten& meal, bool wanted_more);
   // A row of a feed log, which raises no alert.
   void add_logged(const Bands& bands, const Eaten& day);
@@ -39,7 +41,7 @@ class AppetiteTrend {
   // A record has accounted for the fall, and this share is normal now.
   void explain_fall(double share);
 
-  // The mean of the last ten days or so.
+  // The mean of the last ten days or so, a present fall left out.
   [[nodiscard]] std::optional<double> usual_share() const;
   // The share at which the count was last known.
   [[nodiscard]] double counted_share() const;
@@ -52,15 +54,21 @@ class AppetiteTrend {
 
  private:
   [[nodiscard]] std::optional<Eaten> mean_between(Time after, Time until) const;
+  [[nodiscard]] Time last_day_from() const;
   void remember(const Eaten& meal, double least_counted_share);
+  void look_for_fall(const Bands& bands);
+  void compare(const Bands& bands, Time from, const std::optional<Eaten>& before, double limit);
   void review_fall(const Bands& bands, bool wanted_more);
   void review_losses(const Bands& bands, bool wanted_more);
 
-  std::vector<Eaten> meals_;  // Of the last week, by time.
+  std::vector<Eaten> meals_;  // Of the last days, by time,
+  std::vector<Eaten> water_;  // as is this.
   std::optional<Eaten> usual_;
   std::optional<Eaten> counted_;
   std::optional<Time> counting_since_;
+  std::optional<Eaten> before_bad_water_;  // Appetite has to come back to this when the water does.
   std::optional<AppetiteFall> fall_;
+  int passing_falls_ = 0;  // Those that ended by themselves.
   bool implies_losses_ = false;
 };
 

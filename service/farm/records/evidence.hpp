@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 #include <vector>
@@ -26,7 +27,8 @@ struct Evidence {
   double offered_g = 0;
   double eaten_g = 0;  // At least this, where the trays were empty.
 
-  [[nodiscard]] double leftover_pct() const { return 100 * (1 - eaten_g / offered_g) - 1e-9; }
+  // Rounded, so that a tray that was exactly on a step's limit still is.
+  [[nodiscard]] double leftover_pct() const { return std::round(1e6 * (1 - eaten_g / offered_g)) / 1e4; }
 };
 
 // nullopt for an order alone, a meal given as ordered, and any meal in bad water.

@@ -130,7 +130,8 @@ void PondRecords::work_out_use() {
 }
 
 TakenRecord PondRecords::take(Record record, Time now, const LoadHistory& load) {
-  const bool reaches_back = record.corrects || (record.time && *record.time <= dropped_until_);
+  // A final harvest in the minute of a stocking belongs to the crop before.
+  const bool reaches_back = record.corrects || (record.time && *record.time <= dropped_until_ + 1min);
   if (reaches_back && load) reload(load());
   auto taken = feeding::judge(context_, *this, std::move(record), now);
   versions_.add(taken.stored);

@@ -58,16 +58,17 @@ void AlarmRig::hear(const MqttMessage& message) {
   const auto topic = parse_topic(message.topic);
   if (!topic) return;
   if (topic->channel == Channel::alert) alerts.push_back(must(decode_alert(message.payload)));
+  if (topic->channel == Channel::feed) meals.push_back(must(decode_feed_command(message.payload)));
   if (topic->channel == Channel::receipt) receipt_ = must(decode_receipt(message.payload));
   if (topic->channel == Channel::state && topic->pond == config_->farm.ponds().front().id) {
     states.push_back(must(decode_state(message.payload)));
   }
 }
 
-void AlarmRig::publish(const std::string& pond, std::string_view channel, const Json& payload) {
+void AlarmRig::publish(const std::string& pond, std::string_view channel, const Json& payload, bool waited) {
   std::deque<Delivery> deliveries;
   deliveries.push_back(
-      {{++serial_, now.wall, false, fmt::format("pondwatch/farm/{}/{}", pond, channel), payload.dump()}});
+      {{++serial_, now.wall, false, fmt::format("pondwatch/farm/{}/{}", pond, channel), payload.dump(), waited}});
   engine_->turn(std::move(deliveries), loop_time());
 }
 

@@ -42,7 +42,8 @@ class AlarmRig {
   AlarmRig(const AlarmRig&) = delete;
   AlarmRig& operator=(const AlarmRig&) = delete;
 
-  void publish(const std::string& pond, std::string_view channel, const Json& payload);
+  // `waited` if it was in the broker's queue.
+  void publish(const std::string& pond, std::string_view channel, const Json& payload, bool waited = false);
   void send(double oxygen, const std::string& sensor = "sonde", const std::string& pond = "p1");
   // In a straight line, with the last digits moving as a live probe's do. Ends a gap after the last reading.
   void run(double from, double to, Millis span, const Probe& probe);
@@ -82,6 +83,7 @@ class AlarmRig {
   Now now{*parse_rfc3339("2026-03-01T12:00:10Z")};
   std::vector<Alert> alerts;
   std::vector<State> states;  // Of the first pond.
+  std::vector<FeedCommand> meals;
   std::vector<Told> told;
   bool siren = false;
 

@@ -34,9 +34,9 @@ class LoopFarm {
     LoopDay day;
     for (const auto& meal : pond_.context().pond.programme.front().meals) {
       feed(midnight + meal.start, off_feed ? setup_.appetite_left : 1, day);
-      const bool alerted = pond_.condition("appetite").level > Level::none;
-      if (alerted && !alerted_) ++day.appetite_alerts;
-      alerted_ = alerted;
+      const auto alert = pond_.condition("appetite").message;
+      if (!alert.empty() && alert != alert_) ++day.appetite_alerts;
+      alert_ = alert;
     }
     pond_.run_for(midnight + 24h - pond_.now.wall);
     day.true_count = stock.count();
@@ -71,7 +71,7 @@ class LoopFarm {
   sim::PondModel truth_;
   SeededRandom random_;
   int meals_ = 0;
-  bool alerted_ = false;
+  std::string alert_;
 };
 
 }  // namespace

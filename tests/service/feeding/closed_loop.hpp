@@ -27,7 +27,7 @@ struct LoopDay {
   double appetite_g = 0;  // Of the meals that were not cut for the water, as is `given_g`.
   double given_g = 0;
   double missed_by_g = 0;   // The sum of each meal's distance from its appetite.
-  int appetite_alerts = 0;  // Raised that day.
+  int appetite_alerts = 0;  // Raised that day, or announced as worse.
   double true_count = 0;
   double shown_count = 0;
 };

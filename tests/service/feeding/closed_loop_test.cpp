@@ -30,12 +30,13 @@ LoopSetup with_lost_appetite(LoopSetup setup) {
 }
 
 struct LoopFigures {
-  std::vector<double> healthy;    // Given over wanted: in the whole crop,
-  std::vector<double> die_off;    // in the two weeks from the fourth day,
-  std::vector<double> day_four;   // on that day,
-  std::vector<double> recovered;  // and on the seventh and eighth days after the appetite has come back.
-  std::vector<double> shown;      // The count that is shown at the end of a die-off's run, over the true one.
-  int most_false_alerts = 0;
+  std::vector<double> healthy;       // Given over wanted: in the whole crop,
+  std::vector<double> die_off;       // in the two weeks from the fourth day,
+  std::vector<double> day_four;      // on that day,
+  std::vector<double> recovered;     // and on the seventh and eighth days after the appetite has come back.
+  std::vector<double> shown;         // The count that is shown at the end of a die-off's run, over the true one.
+  int healthy_days_with_losses = 0;  // On which the count that is shown is under four fifths of the true one.
+  int crops_with_two_alerts = 0;
   int false_alerts = 0;
   int alerts_in_time = 0;
   double appetite_g = 0;
@@ -47,9 +48,10 @@ LoopFigures loop_figures(LoopSetup setup, int crops) {
   for (int crop = 0; crop < crops; ++crop, ++setup.seed) {
     const auto healthy = run_closed_loop(setup);
     figures.healthy.push_back(given_share(healthy, 0, setup.days));
-    figures.most_false_alerts = std::max(figures.most_false_alerts, appetite_alerts(healthy, 0, setup.days));
+    figures.crops_with_two_alerts += appetite_alerts(healthy, 0, setup.days) > 1 ? 1 : 0;
     figures.false_alerts += appetite_alerts(healthy, 0, setup.days);
     for (const auto& day : healthy) {
+      figures.healthy_days_with_losses += day.shown_count < 0.8 * day.true_count ? 1 : 0;
       figures.appetite_g += day.appetite_g;
       figures.missed_by_g += day.missed_by_g;
     }
@@ -60,6 +62,17 @@ LoopFigures loop_figures(LoopSetup setup, int crops) {
     figures.shown.push_back(dying.back().shown_count / dying.back().true_count);
     figures.alerts_in_time += std::min(appetite_alerts(dying, day, day + 3), 1);
     figures.recovered.push_back(given_share(run_closed_loop(with_lost_appetite(setup)), day + 8, day + 10));
+    if (std::getenv("V")) {
+      auto show = [&](const char* n, const std::vector<LoopDay>& r) {
+        fmt::print("{} {} {:.2f}:", n, setup.seed, with_die_off(setup).dying);
+        for (int d = day - 3; d < day + 10; ++d)
+          fmt::print(" {:.2f}/{:.2f}{}", r[d].appetite_g / r[day - 1].appetite_g, r[d].given_g / r[day - 1].appetite_g,
+                     r[d].appetite_alerts ? "!" : "");
+        fmt::print("\n");
+      };
+      if (!appetite_alerts(dying, day, day + 3)) show("miss", dying);
+      if (figures.recovered.back() < 0.9) show("slow", run_closed_loop(with_lost_appetite(setup)));
+    }  // DEBUG
   }
   return figures;
 }
@@ -73,11 +86,12 @@ std::string spread_of(std::vector<double> shares) {
 
 void print_figures(std::string_view name, const LoopFigures& figures) {
   fmt::print(
-      "{}: healthy {}, meal error {:.1f}%, false alerts {} (most {}); die-off {}, day 4 {}, alerted {}, count {}; "
+      "{}: healthy {}, meal error {:.1f}%, false alerts {} ({} crops with two or more), {} days of false losses; "
+      "die-off {}, day 4 {}, alerted {}, count {}; "
       "recovered {}\n",
       name, spread_of(figures.healthy), 100 * figures.missed_by_g / figures.appetite_g, figures.false_alerts,
-      figures.most_false_alerts, spread_of(figures.die_off), spread_of(figures.day_four), figures.alerts_in_time,
-      spread_of(figures.shown), spread_of(figures.recovered));
+      figures.crops_with_two_alerts, figures.healthy_days_with_losses, spread_of(figures.die_off),
+      spread_of(figures.day_four), figures.alerts_in_time, spread_of(figures.shown), spread_of(figures.recovered));
 }
 
 TEST(ClosedLoop, TwentyCropsGetWhatTheyWantThroughDieOffsAndLostAppetite) {
@@ -90,7 +104,7 @@ TEST(ClosedLoop, TwentyCropsGetWhatTheyWantThroughDieOffsAndLostAppetite) {
     EXPECT_GT(figures.recovered[crop], 0.9) << crop;
   }
   EXPECT_EQ(figures.alerts_in_time, loop_crops);
-  EXPECT_LE(figures.most_false_alerts, 1);
+  EXPECT_EQ(figures.crops_with_two_alerts, 0);
 }
 
 // The figures of the docs, on other seeds and other farms. Each is least/median/most, and how many are within 10%.

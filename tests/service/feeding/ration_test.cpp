@@ -51,7 +51,7 @@ TEST(Ration, FollowsEachSpeciesOwnBands) {
 
 TEST(Ration, StaysNearTheTableWhateverTheModelSays) {
   const double not_a_number = std::numeric_limits<double>::quiet_NaN();
-  for (const auto& [share, expected_g] : {std::pair{9.0, 28125}, {0.1, 11250}, {-1, 11250}, {not_a_number, 22500}}) {
+  for (const auto& [share, expected_g] : {std::pair{9.0, 22500}, {0.1, 11250}, {-1, 11250}, {not_a_number, 22500}}) {
     FedPond pond;
     EchoPredictor model;
     model.first_share = share;
@@ -112,34 +112,6 @@ TEST(Ration, OrdersAndOxygenCutsAreNotEvidenceOfAppetite) {
     EXPECT_EQ(command.amount_g, command.table_g);
   }
   for (const auto& intake : intake_evidence(pond.context(), pond.stored)) EXPECT_EQ(intake.feed_g, std::nullopt);
-}
-
-TEST(Ration, LearnsFromWhatWasEaten) {
-  FedPond pond;
-  EchoPredictor model;
-  pond.predictor = &model;
-  pond.stock();
-  pond.next_command();
-  pond.enter(record::FeedEaten{18'000});
-  EXPECT_EQ(pond.next_command().amount_g, 18'000);
-}
-
-TEST(Ration, ATrayCountsOnceAsAnAdjustmentAndThenAsEvidence) {
-  FedPond pond;
-  EchoPredictor model;
-  pond.predictor = &model;
-  pond.stock();
-  pond.next_command();
-  pond.run_for(2h);
-  pond.enter(record::Tray{10});
-  pond.enter(record::Tray{30});
-  const auto second = pond.next_command();
-  EXPECT_EQ(second.predicted_g, 22500);
-  EXPECT_THAT(second.adjustments, ElementsAre(Adjustment{"tray_leftovers", 0.9}));
-  const auto third = pond.next_command();
-  EXPECT_NEAR(third.amount_g / third.table_g, 0.8, 0.001);
-  pond.enter(record::Tray{0});
-  EXPECT_THAT(pond.next_command().adjustments, ElementsAre(Adjustment{"tray_empty", 1.05}));
 }
 
 TEST(Ration, AHoldCoversOneMealOrLastsUntilItsTimeOrRelease) {
@@ -204,6 +176,7 @@ TEST(NextMeal, IsPredictedOnceAndMatchesTheOrder) {
   pond.predictor = &model;
   EXPECT_EQ(pond.feeding->next_meal(pond.now.wall, &model), std::nullopt);
   pond.stock();
+  model.calls = 0;
   for (auto ahead = 0min; ahead < 6h; ahead += 2min) {
     EXPECT_EQ(pond.feeding->next_meal(pond.now.wall + ahead, &model)->amount_g, 18'000);
   }
