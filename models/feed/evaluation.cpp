@@ -76,6 +76,16 @@ FeedEvaluation evaluate_feed_model(const FeedPredictor& model, std::span<const S
   return evaluation;
 }
 
+DaysScore evaluate_days_totals(const FeedPredictor& model, std::span<const SplitPond> ponds, int days) {
+  std::vector<DaysOutcome> outcomes;
+  for (const auto& [pond, from] : ponds) {
+    if (from == Time::max()) continue;
+    const auto more = days_outcomes(model, pond, days, from);
+    outcomes.insert(outcomes.end(), more.begin(), more.end());
+  }
+  return score_days(outcomes);
+}
+
 Result<std::vector<FeedRival>> compare_feed_networks(std::span<const SplitPond> ponds, FeedTrainingOptions options) {
   using nn::Architecture;
   std::vector<PondIntake> training;

@@ -46,6 +46,9 @@ Time last_fifth_of_days(const PondIntake& pond);
 // The table is only a baseline here: the model predicts without it, as `predict feed` does.
 FeedEvaluation evaluate_feed_model(const FeedPredictor& model, std::span<const SplitPond> ponds);
 
+// The forecast of `days` days' total, on the same rows.
+DaysScore evaluate_days_totals(const FeedPredictor& model, std::span<const SplitPond> ponds, int days);
+
 // Trains a plain network, LSTM, CNN-LSTM and CNN-LSTM-ATTN in both forms from random weights, and scores them.
 Result<std::vector<FeedRival>> compare_feed_networks(std::span<const SplitPond> ponds, FeedTrainingOptions options);
 

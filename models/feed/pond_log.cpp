@@ -2,10 +2,12 @@
 
 namespace pondwatch {
 
+std::chrono::local_days feeding_date(Time time, const Zone& zone) {
+  return std::chrono::floor<std::chrono::days>(zone.to_local(time) - feeding_day_start);
+}
+
 std::vector<std::span<const Intake>> feeding_days(const PondIntake& pond) {
-  const auto day_of = [&](std::size_t row) {
-    return std::chrono::floor<std::chrono::days>(pond.zone.to_local(pond.meals[row].time) - feeding_day_start);
-  };
+  const auto day_of = [&](std::size_t row) { return feeding_date(pond.meals[row].time, pond.zone); };
   std::vector<std::span<const Intake>> days;
   for (std::size_t first = 0, end = 0; first < pond.meals.size(); first = end) {
     const auto day = day_of(first);

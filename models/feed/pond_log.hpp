@@ -18,6 +18,8 @@ struct PondIntake {
 // A night's last meal belongs to the day before.
 inline constexpr Millis feeding_day_start = 4h;
 
+std::chrono::local_days feeding_date(Time time, const Zone& zone);
+
 // Whether the log usually has several rows a day.
 bool logs_each_meal(const PondIntake& pond);
 // The pond's meals split into feeding days.

@@ -40,6 +40,15 @@ std::optional<double> last_feeding_g(std::span<const Intake> past, Time next) {
   return std::nullopt;
 }
 
+std::optional<double> known_total_g(std::span<const Intake> days) {
+  double total_g = 0;
+  for (const Intake& day : days) {
+    if (!day.feed_g) return std::nullopt;
+    total_g += *day.feed_g;
+  }
+  return total_g;
+}
+
 }  // namespace
 
 std::vector<std::optional<double>> predict_meals(const FeedPredictor& model, std::span<const Intake> meals) {
@@ -90,6 +99,43 @@ FeedScore score_feed_model(const FeedPredictor& model, std::span<const PondIntak
     outcomes.insert(outcomes.end(), more.begin(), more.end());
   }
   return score_feed(outcomes);
+}
+
+std::vector<DaysOutcome> days_outcomes(const FeedPredictor& model, const PondIntake& pond, int days, Time from) {
+  const auto predicted = predict_days_totals(&model, pond, days);
+  const auto without_network = predict_days_totals(nullptr, pond, days);
+  const auto meals = feeding_days(pond);
+  const auto totals = daily_totals(pond).meals;
+  const auto length = static_cast<std::size_t>(days);
+  std::vector<DaysOutcome> outcomes;
+  for (std::size_t day = length; day + length <= totals.size(); ++day) {
+    const auto both = std::span(totals).subspan(day - length, 2 * length);
+    const auto spanned = feeding_date(both.back().time, pond.zone) - feeding_date(both.front().time, pond.zone);
+    if (totals[day].time < from || spanned.count() >= 2L * days) continue;
+    const auto before_g = known_total_g(both.first(length));
+    const double eaten_g = known_total_g(both.last(length)).value_or(0);
+    const auto row = static_cast<std::size_t>(meals[day].data() - pond.meals.data());
+    if (before_g && eaten_g > 0 && predicted[row] && without_network[row]) {
+      outcomes.push_back({eaten_g, *predicted[row], without_network[row]->total_g, *before_g});
+    }
+  }
+  return outcomes;
+}
+
+DaysScore score_days(std::span<const DaysOutcome> outcomes) {
+  FeedErrorSums model;
+  FeedErrorSums without_network;
+  FeedErrorSums days_before;
+  double in_range = 0;
+  for (const auto& outcome : outcomes) {
+    model.add(outcome.model.total_g, outcome.eaten_g);
+    without_network.add(outcome.without_network_g, outcome.eaten_g);
+    days_before.add(outcome.days_before_g, outcome.eaten_g);
+    const auto& [low_g, high_g] = outcome.model.range;
+    in_range += low_g <= outcome.eaten_g && outcome.eaten_g <= high_g ? 1 : 0;
+  }
+  return {model.errors(), without_network.errors(), days_before.errors(),
+          outcomes.empty() ? 0 : 100 * in_range / static_cast<double>(outcomes.size())};
 }
 
 }  // namespace pondwatch

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "models/feed/days_total.hpp"
 #include "models/feed/pond_log.hpp"
 
 namespace pondwatch {
@@ -32,6 +33,21 @@ struct FeedScore {
   std::optional<FeedErrors> table;
 };
 
+// The total of several days beside its forecasts.
+struct DaysOutcome {
+  double eaten_g = 0;
+  DaysTotal model;
+  double without_network_g = 0;
+  double days_before_g = 0;  // The total of as many days before: for seven, last week's.
+};
+
+struct DaysScore {
+  FeedErrors model;
+  FeedErrors without_network;
+  FeedErrors days_before;
+  double in_range_pct = 0;
+};
+
 // One for each meal.
 std::vector<std::optional<double>> predict_meals(const FeedPredictor& model, std::span<const Intake> meals);
 
@@ -41,5 +57,9 @@ std::vector<FeedOutcome> feed_outcomes(std::span<const std::optional<double>> pr
 
 FeedScore score_feed(std::span<const FeedOutcome> outcomes);
 FeedScore score_feed_model(const FeedPredictor& model, std::span<const PondIntake> ponds, Time from = Time::min());
+
+// One for each feeding day from `from` on with `days` known days before it, and as many that begin with it.
+std::vector<DaysOutcome> days_outcomes(const FeedPredictor& model, const PondIntake& pond, int days, Time from);
+DaysScore score_days(std::span<const DaysOutcome> outcomes);
 
 }  // namespace pondwatch

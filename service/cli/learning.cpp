@@ -74,10 +74,14 @@ void add_learning_commands(Commands& commands) {
   commands.push_back(
       {"predict feed", "Add to each row of a feed log the grams predicted from the rows before it",
        "pondwatch predict feed feed-log.csv\n"
+       "pondwatch predict feed feed-log.csv --days 7 --range\n"
        "pondwatch predict feed feed-log.csv --model feed.json > predicted.csv",
-       with_reader_options({{"FILE", &predict_feed.file, "A feed log; leave feed_g blank for a meal to come", true},
-                            {"--model", &predict_feed.model, "A model from `train feed`; else the built-in one"}},
-                           predict_feed.read),
+       with_reader_options(
+           {{"FILE", &predict_feed.file, "A feed log; leave feed_g blank for a meal to come", true},
+            {"--model", &predict_feed.model, "A model from `train feed`; else the built-in one"},
+            {"--days", &predict_feed.days, "Predict the total of so many days, 1 to 28, that begin with each row"},
+            {"--range", &predict_feed.range, "With --days, add the 80% range as prediction_low and prediction_high"}},
+           predict_feed.read),
        [] { return predict_feed_command(predict_feed, std::cout); }});
 
   static EvaluateFeedOptions evaluate_feed;
@@ -92,6 +96,7 @@ void add_learning_commands(Commands& commands) {
             {"--pond", &evaluate_feed.ponds, "Score only this pond; may be repeated"},
             {"--from", &evaluate_feed.from, "Score only from this date on; earlier rows are history"},
             {"--species", &evaluate_feed.species, "The preset whose feed table is a baseline"},
+            {"--days", &evaluate_feed.days, "How many days' total is scored as well, 1 to 28"},
             {"--json", &evaluate_feed.report.json, "Print JSON"},
             {"--compare", &evaluate_feed.compare,
              "Also train and score a plain network, LSTM, CNN-LSTM and CNN-LSTM-ATTN"},

@@ -1,11 +1,11 @@
 #include "service/workbench/learning/feed_commands.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <ostream>
 #include <utility>
 
+#include "models/feed/days_total.hpp"
 #include "models/feed/feed_model.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
@@ -57,6 +57,39 @@ Result<> check_feed_epochs(std::optional<int> epochs) {
   constexpr int most = 10'000;
   if (epochs && (*epochs < 1 || *epochs > most)) return bad_input("--epochs must be from 1 to {}", most);
   return {};
+}
+
+Result<> check_feed_days(int days) {
+  if (days < 1 || days > most_days_ahead) return bad_input("--days must be from 1 to {}", most_days_ahead);
+  return {};
+}
+
+std::vector<AddedColumn> row_predictions(const FeedPredictor& model, const FeedLog& log) {
+  AddedColumn column{"prediction", std::vector<std::string>(log.rows.size())};
+  for (const auto& pond : split_by_pond(log)) {
+    const auto predictions = predict_meals(model, pond.intake.meals);
+    for (std::size_t meal = 0; meal < predictions.size(); ++meal) {
+      if (predictions[meal]) column.cells[pond.file_rows[meal]] = csv_six_digits(*predictions[meal]);
+    }
+  }
+  return {column};
+}
+
+std::vector<AddedColumn> days_predictions(const FeedPredictor& model, const FeedLog& log, int days, bool range) {
+  const std::vector<std::string> blank(log.rows.size());
+  std::vector<AddedColumn> columns{{"prediction", blank}, {"prediction_low", blank}, {"prediction_high", blank}};
+  for (const auto& pond : split_by_pond(log)) {
+    const auto totals = predict_days_totals(&model, pond.intake, days);
+    for (std::size_t meal = 0; meal < totals.size(); ++meal) {
+      if (!totals[meal]) continue;
+      const std::size_t row = pond.file_rows[meal];
+      columns[0].cells[row] = csv_six_digits(totals[meal]->total_g);
+      columns[1].cells[row] = csv_six_digits(totals[meal]->range.low_g);
+      columns[2].cells[row] = csv_six_digits(totals[meal]->range.high_g);
+    }
+  }
+  if (!range) columns.resize(1);
+  return columns;
 }
 
 Result<std::vector<SplitPond>> split_feed_ponds(std::vector<PondIntake> ponds, const EvaluateFeedOptions& options) {
@@ -125,23 +158,20 @@ Result<> train_feed_command(const TrainFeedOptions& options, std::ostream& out) 
 }
 
 Result<> predict_feed_command(const PredictFeedOptions& options, std::ostream& out) {
+  if (options.days) PONDWATCH_TRY(check_feed_days(*options.days));
+  if (options.range && !options.days) return bad_input("--range needs --days");
   const auto model = PONDWATCH_TRY(chosen_feed_model(options.model));
   const auto feed_log = PONDWATCH_TRY(read_feed_log(Path(options.file), options.read));
   for (const auto& line : feed_log.description) log::info("{}: {}", options.file, line);
-  std::array added{AddedColumn{"prediction", std::vector<std::string>(feed_log.rows.size())}};
-  for (const auto& pond : split_by_pond(feed_log)) {
-    const auto predictions = predict_meals(*model, pond.intake.meals);
-    for (std::size_t meal = 0; meal < predictions.size(); ++meal) {
-      if (!predictions[meal]) continue;
-      added[0].cells[pond.file_rows[meal]] = csv_six_digits(*predictions[meal]);
-    }
-  }
+  const auto added = options.days ? days_predictions(*model, feed_log, *options.days, options.range)
+                                  : row_predictions(*model, feed_log);
   write_table(out, feed_log.table, added);
   return {};
 }
 
 Result<> evaluate_feed_command(const EvaluateFeedOptions& options, std::ostream& out) {
   PONDWATCH_TRY(check_feed_epochs(options.epochs));
+  PONDWATCH_TRY(check_feed_days(options.days));
   const bool with_page = !options.report.html_file.empty();
   if (with_page) PONDWATCH_TRY(check_output_file(options.report.html_file, options.files, options.model));
   const auto species = PONDWATCH_TRY(find_species(options.species));
@@ -150,7 +180,8 @@ Result<> evaluate_feed_command(const EvaluateFeedOptions& options, std::ostream&
   for (auto& pond : ponds) add_table_rations(pond, species.feed_table);
   auto splits = PONDWATCH_TRY(split_feed_ponds(std::move(ponds), options));
 
-  FeedScores scores{model->name(), species.name, evaluate_feed_model(*model, splits)};
+  FeedScores scores{model->name(), species.name, evaluate_feed_model(*model, splits), options.days,
+                    evaluate_days_totals(*model, splits, options.days)};
   if (scores.evaluation.rows.model.rows == 0) {
     return bad_input(
         "there is nothing to score: that takes a row with feed_g above zero{} that follows an earlier one "

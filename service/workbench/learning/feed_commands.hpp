@@ -28,6 +28,8 @@ struct TrainFeedOptions {
 struct PredictFeedOptions {
   std::string file;
   std::optional<std::string> model;
+  std::optional<int> days;  // Predict the total of so many days instead of the row.
+  bool range = false;
   ReadOptions read;
 };
 
@@ -37,6 +39,7 @@ struct EvaluateFeedOptions {
   std::vector<std::string> ponds;
   std::optional<std::string> from;
   std::string species = "whiteleg_shrimp";
+  int days = 7;
   bool compare = false;
   ReportOptions report;
   std::optional<int> epochs;

@@ -95,6 +95,23 @@ void add_feed_section(EvaluationReport& report, const char* key, std::string_vie
   report.paragraph(feed_verdict(score));
 }
 
+void add_days_total(EvaluationReport& report, const DaysScore& score, int days) {
+  if (score.model.rows == 0) return;
+  const std::string before = days == 7 ? "Last week's total" : "The days before";
+  const std::vector<FeedMethod> methods{{"model", "Model", score.model},
+                                        {"without_network", "Model without the network", score.without_network},
+                                        {"days_before", before, score.days_before}};
+  auto& json = report.json()["days_total"] = {{"days", days}, {"in_range_pct", score.in_range_pct}};
+  add_to_json(json, feed_error_rows(methods));
+  add_feed_errors(report.heading(fmt::format("Totals of {} day{}, forecast on the first", days, days == 1 ? "" : "s")),
+                  methods);
+  report.paragraph(fmt::format("{} The {}% range held {:.0f}% of the totals.",
+                               score.model.total_error_pct < score.days_before.total_error_pct
+                                   ? "The model does better than repeating the days before."
+                                   : "Repeating the days before does at least as well as the model.",
+                               likely_range_pct, score.in_range_pct));
+}
+
 void add_rival_networks(EvaluationReport& report, const FeedScores& scores) {
   report.heading("Networks compared").paragraph(scores.rivals_note);
   report.json()["networks_note"] = scores.rivals_note;
@@ -154,6 +171,7 @@ EvaluationReport feed_report(const FeedScores& scores) {
                    evaluation.daily_totals);
   add_feed_section(report, "summed_meals", "Totals per day from 04:00, adding up each meal's prediction",
                    evaluation.summed_meals);
+  add_days_total(report, scores.days_total, scores.days);
   if (!scores.rivals_note.empty()) add_rival_networks(report, scores);
   add_feed_ponds(report, evaluation.ponds);
   return report;

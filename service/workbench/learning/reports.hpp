@@ -28,6 +28,8 @@ struct FeedScores {
   std::string model;
   std::string species;
   FeedEvaluation evaluation;
+  int days = 7;
+  DaysScore days_total;
   std::vector<FeedRival> rivals;
   std::string rivals_note;  // How they were trained, or why they could not be. Empty if they were not asked for.
 };

@@ -53,6 +53,21 @@ TEST_F(FeedCommands, PredictKeepsTheRowsAndTellsPondsApart) {
   EXPECT_EQ(output.back(), input.back() + ",");
 }
 
+TEST_F(FeedCommands, PredictsTheWeekThatBeginsWithEachRow) {
+  const auto finished = run_pondwatch({"predict", "feed", feed_log, "--days", "7", "--range"});
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  const auto output = lines(finished.out);
+  EXPECT_THAT(output[0], testing::EndsWith(",prediction,prediction_low,prediction_high"));
+  for (std::size_t row = 1; row + 2 < output.size(); ++row) {
+    const auto cells = split(output[row], ',');
+    const double week_g = parse_finite(cells[5]).value();
+    EXPECT_NEAR(week_g / parse_finite(cells[4]).value(), 7, 0.5) << output[row];
+    EXPECT_LT(parse_finite(cells[6]).value(), week_g);
+    EXPECT_GT(parse_finite(cells[7]).value(), week_g);
+  }
+  EXPECT_THAT(output.back(), testing::EndsWith(",,,"));
+}
+
 TEST_F(FeedCommands, ATrainedModelOfEitherFormIsUsed) {
   for (const std::string form : {"ratio", "published"}) {
     const auto trained = run_pondwatch({"train", "feed", feed_log, "--out", model, "--form", form, "--epochs", "3"});
@@ -76,6 +91,9 @@ TEST_F(FeedCommands, TooLittleDataLeavesTheOldModel) {
 TEST_F(FeedCommands, WrongCallsExitWithTwoAndPrintNoResult) {
   folder.write("model.json", "{\"format\":\"pondwatch-mo");
   for (const Arguments& call : std::vector<Arguments>{{"predict", "feed", feed_log, "--model", model},
+                                                      {"predict", "feed", feed_log, "--days", "0"},
+                                                      {"predict", "feed", feed_log, "--range"},
+                                                      {"evaluate", "feed", feed_log, "--days", "29"},
                                                       {"evaluate", "feed", feed_log, "--pond", "none"},
                                                       {"evaluate", "feed", feed_log, "--from", "March"},
                                                       {"evaluate", "feed", feed_log, "--from", "2030-01-01"},
@@ -101,6 +119,15 @@ TEST(FeedOnRealLogs, BeatsTheLastFeedingOnUnseenEcuadorPonds) {
   PONDWATCH_NEED_DATA("feed/ecuador_daily.csv");
   const auto score = evaluated_feed({data_path("feed/ecuador_daily.csv"), "--pond", "7", "--pond", "8"}).at("rows");
   EXPECT_LT(feed_error_of(score, "model"), feed_error_of(score, "last_feeding"));
+}
+
+TEST(FeedOnRealLogs, BeatsLastWeeksTotalOnUnseenEcuadorPonds) {
+  PONDWATCH_NEED_DATA("feed/ecuador_daily.csv");
+  const auto score =
+      evaluated_feed({data_path("feed/ecuador_daily.csv"), "--pond", "7", "--pond", "8", "--from", "2019-08-08"})
+          .at("days_total");
+  EXPECT_LT(feed_error_of(score, "model"), feed_error_of(score, "days_before"));
+  EXPECT_NEAR(score.at("in_range_pct").get<double>(), 80, 10);
 }
 
 TEST(FeedOnRealLogs, BeatsTheLastFeedingOnUnseenBroodstockDays) {
