@@ -1,13 +1,16 @@
 // Showing what is stored. These work while the daemon runs.
 #include <iostream>
 #include <map>
+#include <nlohmann/json.hpp>
 
+#include "proto/codec/messages.hpp"
 #include "proto/system/clock.hpp"
 #include "service/cli/options.hpp"
 #include "service/daemon/status.hpp"
 #include "service/reports/crop_report.hpp"
 #include "service/reports/crop_table.hpp"
 #include "service/reports/export.hpp"
+#include "service/reports/feed_plan_output.hpp"
 
 namespace pondwatch {
 namespace {
@@ -32,6 +35,22 @@ Result<> run_crop_report(const Config& config, const CropReportOptions& options)
       crop_report_html({*pond, config.farm, config.feeding}, reader, options.crop, texts, Clock().now().wall));
   if (options.out) return write_file(*options.out, html);
   std::cout << html;
+  return {};
+}
+
+struct PlanOptions {
+  int days = 7;
+  bool json = false;
+};
+
+Result<> run_plan(const Config& config, const PlanOptions& options) {
+  const auto plan = PONDWATCH_TRY(plan_farm_feed(config.farm, config.feeding, Clock().now().wall, options.days));
+  if (options.json) {
+    std::cout << json_text(feed_plan_json(plan)) << '\n';
+    return {};
+  }
+  write_feed_plan_csv(std::cout, plan);
+  std::cerr << describe_feed_plan(plan);
   return {};
 }
 
@@ -87,6 +106,16 @@ void add_report_commands(Commands& commands) {
                        {"--out", &report.out, "A file to write, instead of standard output"},
                        {"--language", &report.language, "By default the farm's", false, {"en", "zh"}}},
                       with_config(run_crop_report, report)});
+
+  static PlanOptions plan;
+  commands.push_back({"plan",
+                      "Print the feed expected by pond and day as CSV; works while the daemon runs",
+                      "pondwatch plan --config farm.toml > week.csv\n"
+                      "pondwatch plan --config farm.toml --days 14 --json",
+                      {config_option(),
+                       {"--days", &plan.days, "How many days, 1 to 28, beginning with today"},
+                       {"--json", &plan.json, "Print JSON, with the totals"}},
+                      with_config(run_plan, plan)});
 
   static ExportOptions options;
   commands.push_back({"export",

@@ -37,6 +37,9 @@ std::string prometheus_text(const Backend& backend);
 std::optional<Response> get_history(const Site& site, const Request& request, const PondSettings* pond,
                                     std::string_view list);
 
+// The feed expected in the coming `days`, from the database.
+Response get_plan(const Site& site, const Request& request);
+
 // What can be posted about a pond, by the last part of the path.
 enum class Change : std::uint8_t { record, acknowledgement, hand_reading };
 inline constexpr std::array<std::string_view, 3> change_paths{"records", "acks", "readings"};

@@ -32,6 +32,7 @@ Response answer_visitor(const Site& site, const Request& request, const Visitor&
   if (request.path.starts_with(ponds_prefix)) return answer_about_pond(site, request, visitor);
   if (request.post) return no_such_path();
   if (request.path == "/api/overview") return get_overview(site);
+  if (request.path == "/api/plan") return get_plan(site, request);
   if (request.path == "/api/alerts") return get_history(site, request, nullptr, "alerts").value_or(no_such_path());
   if (request.path == "/metrics") {
     return {.type = "text/plain; version=0.0.4; charset=utf-8", .body = prometheus_text(site.backend)};
