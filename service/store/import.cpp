@@ -1,5 +1,6 @@
 #include "service/store/import.hpp"
 
+#include "service/store/changes.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/reading_row.hpp"
 #include "service/store/sample.hpp"
@@ -13,6 +14,10 @@ std::int64_t import_stream(sqlite::Database& database, std::string_view pond) {
       "INSERT OR IGNORE INTO streams SELECT min(coalesce(min(id), 0), 0) - 1, ?, 'import', '' FROM streams WHERE true",
       pond);
   return database.integer("SELECT id FROM streams WHERE pond = ? AND sensor = 'import' AND boot = ''", pond).value();
+}
+
+void note_import(sqlite::Database& database, std::string_view pond, Time now) {
+  database.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", imported_note, fmt::format("{} {}", rfc3339(now), pond));
 }
 
 }  // namespace
@@ -39,10 +44,20 @@ Result<Imported> import_history(const Path& data_dir, std::string_view pond, std
       if (ReadingRow(logged, stream, 0, std::nullopt).insert(*database)) ++imported.new_readings;
     }
     imported.new_samples += write_samples(*database, samples, true);
-    database->run("INSERT OR REPLACE INTO notes VALUES (?, ?)", imported_note,
-                  fmt::format("{} {}", rfc3339(now), pond));
+    note_import(*database, pond, now);
     transaction.commit();
     return imported;
+  });
+}
+
+Result<> import_records(const Path& data_dir, std::string_view pond, std::vector<StoredRecord> records, Time now) {
+  PONDWATCH_TRY(make_folder(data_dir));
+  return sqlite::guard([&] {
+    const auto database = open_for_writing(database_path(data_dir));
+    sqlite::Transaction transaction(*database);
+    Changes{.records = std::move(records)}.write(*database);
+    note_import(*database, pond, now);
+    transaction.commit();
   });
 }
 

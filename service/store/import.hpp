@@ -4,6 +4,7 @@
 
 #include "proto/system/files.hpp"
 #include "proto/types/reading.hpp"
+#include "proto/types/record.hpp"
 
 namespace pondwatch::store {
 
@@ -17,5 +18,8 @@ struct Imported {
 // if need be.
 Result<Imported> import_history(const Path& data_dir, std::string_view pond, std::span<const TimedValues> rows,
                                 Time now);
+
+// Appends a pond's judged records in the same way. One whose id is stored already is passed over.
+Result<> import_records(const Path& data_dir, std::string_view pond, std::vector<StoredRecord> records, Time now);
 
 }  // namespace pondwatch::store

@@ -1,8 +1,11 @@
 #include "service/workbench/tables/feed_log.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "proto/base/strings.hpp"
 #include "proto/types/reading.hpp"
+#include "service/workbench/tables/heading.hpp"
 #include "service/workbench/tables/log_columns.hpp"
 
 namespace pondwatch {
@@ -14,7 +17,8 @@ constexpr auto feed_log_fields =
 Result<std::size_t> feed_log_column(const Table& table, const NamedColumns& named, std::string_view field,
                                     std::vector<std::string>& description) {
   const auto given = named.find(field);
-  const auto column = given != named.end() && given->second ? *given->second : table.column(field);
+  const bool in_kg = field == "feed_g" && !table.find(field) && table.find("feed_kg");
+  const auto column = given != named.end() && given->second ? *given->second : table.column(in_kg ? "feed_kg" : field);
   if (!column) return bad_input("{}. Name it with --column {}=NAME", column.error().message, field);
   description.push_back(fmt::format("{}: {}", field, describe_column(table, *column)));
   return *column;
@@ -24,7 +28,10 @@ Result<std::vector<std::optional<double>>> read_amounts(const Table& table, cons
                                                         std::string_view field, std::vector<std::string>& description) {
   const auto column = PONDWATCH_TRY(feed_log_column(table, named, field, description));
   auto amounts = PONDWATCH_TRY(table.numbers(column));
+  const bool in_kg = field != "count" && Heading(table.heading(column)).has({"kg", "kgs", "kilograms", "千克", "公斤"});
+  if (in_kg) description.back() += ": in kilograms";
   for (std::size_t row = 0; row < amounts.size(); ++row) {
+    if (auto& amount = amounts[row]; amount && in_kg) *amount *= 1000;
     if (amounts[row].value_or(0) < 0) return table.bad_cell(row, column, "is negative");
     if (amounts[row].value_or(0) > 1e12) return table.bad_cell(row, column, "is too large");
   }
@@ -32,6 +39,19 @@ Result<std::vector<std::optional<double>>> read_amounts(const Table& table, cons
 }
 
 }  // namespace
+
+bool is_feed_log(const Table& table, const ReadOptions& options) {
+  const auto named = [&](std::string_view field) {
+    return std::ranges::any_of(options.columns, [&](std::string_view option) {
+      return lower(trim(option.substr(0, option.find('=')))) == field;
+    });
+  };
+  if (named("feed_g") || named("count") || named("mean_weight_g")) return true;
+  const bool feed = table.find("feed_g") || table.find("feed_kg");
+  const bool count = table.find("count").has_value();
+  const bool weight = table.find("mean_weight_g").has_value();
+  return feed ? count || weight : count && weight;
+}
 
 Result<FeedLog> read_feed_log(const Path& path, const ReadOptions& options) {
   return read_feed_log(PONDWATCH_TRY(Table::read(path, options)), options);

@@ -50,6 +50,26 @@ TEST_F(ImportCommand, StoresGoodValuesOnceInTheFarmsZoneAndRaisesNoAlert) {
   EXPECT_EQ(holdings.incidents, 0);
 }
 
+TEST_F(ImportCommand, AFeedLogIsToldByItsColumnsAndStartsThePlan) {
+  std::string text = "time,pond,count,mean_weight_g,feed_g,do_mg_l\n";
+  for (int age = 1; age <= 10; ++age) {
+    text += fmt::format("{},7,100000,10,30000,6\n{},8,1,1,1,6\n", rfc3339(Clock().now().wall - age * 24h),
+                        "2026-01-01T00:00:00Z");
+  }
+  EXPECT_THAT(import_text(text, {"--rows-of", "7", "--dry-run"}).out, HasSubstr("10 daily totals"));
+  EXPECT_EQ(must(reader().holdings()).records, 0);
+  EXPECT_THAT(import_text(text, {"--rows-of", "7"}).out, HasSubstr("11 records stored"));
+  EXPECT_THAT(must(reader().note(store::imported_note)).value_or(""), testing::EndsWith(" p1"));
+
+  const auto plan = run_pondwatch({"plan", "--config", config_, "--days", "3"});
+  const auto rows = lines(plan.out);
+  ASSERT_EQ(rows.size(), 16U) << plan.err;
+  EXPECT_THAT(rows[1], testing::ContainsRegex(",p1,(29|30|31)[.,]"));
+  EXPECT_THAT(rows[2], testing::EndsWith(",p2,0,0,0"));
+  EXPECT_THAT(plan.err, HasSubstr("likely between"));
+  EXPECT_EQ(run_pondwatch({"plan", "--config", config_, "--days", "0"}).code, 2);
+}
+
 TEST_F(ImportCommand, AFailureOrADryRunStoresNothing) {
   const auto failed = import_text(std::string(night_log) + "14.03.2021 06:45;25;low;8\n");
   EXPECT_EQ(failed.code, 2);
