@@ -14,10 +14,10 @@ constexpr double usual_memory_days = 10;
 // Each as a share of what it is compared with. Healthy appetite wanders by a tenth in two days, so the limits are a
 // compromise, which was chosen in the simulator.
 constexpr double fall_in_a_day = 0.66;
-constexpr double fall_in_two_days = 0.78;
+constexpr double fall_in_two_days = 0.8;
 constexpr double fall_after_bad_water = 0.72;
 constexpr double slow_fall = 0.62;  // From the usual or, before that is known, from the table.
-constexpr double stricter_after_passing_fall = 0.9;
+constexpr double stricter_after_passing_fall = 0.88;
 constexpr double still_low = 0.88;
 constexpr double recovered = 0.92;
 constexpr double least_healthy_share = 0.75;  // Farms that feed a quarter under the table are common.
@@ -152,7 +152,7 @@ void AppetiteTrend::review_fall(const Bands& bands, bool wanted_more) {
 void AppetiteTrend::review_losses(const Bands& bands, bool wanted_more) {
   const auto implied = implied_share();
   if (!implied || implied->share > still_low) implies_losses_ = false;
-  if (!implied || implies_losses_ || wanted_more || implied->share >= (fall_ ? fall_in_two_days : slow_fall)) return;
+  if (!implied || implies_losses_ || wanted_more || implied->share >= (fall_ ? least_healthy_share : slow_fall)) return;
   const auto ate_well = [&](const Eaten& meal) {
     return implied->time - meal.time <= settling_time && meal.share >= still_low * counted_share();
   };
