@@ -111,6 +111,12 @@ void introduce(const Scenario& scenario, const Daemon& daemon, int mqtt_port, do
                                      : "";
     std::cout << fmt::format("  {}: {}{}\n", pond.id, pond.about, stock);
   }
+  if (scenario.made_up_table) {
+    std::cout << fmt::format(
+        "\n{} has no feed table, so this one is made up for the demo: {:g}% of the biomass a day.\n"
+        "A farm has to enter its feed mill's.\n",
+        scenario.species, made_up_feed_pct);
+  }
   std::cout << fmt::format(
                    "\nDashboard: {}\nMessages:  mosquitto_sub -h 127.0.0.1 -p {} -v -t 'pondwatch/#'\n{}\n\n",
                    daemon.dashboard_url().value_or("not available"), mqtt_port,

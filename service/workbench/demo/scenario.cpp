@@ -112,8 +112,10 @@ std::string toml_string(const std::string& text) {
 
 Result<Scenario> make_scenario(const DemoOptions& options, Time now) {
   const auto species = PONDWATCH_TRY(find_species(options.species));
-  if (options.replay.empty()) return simulated_scenario(species, options.speed.value_or(simulated_speed), now);
-  return replayed_scenario(options, options.speed.value_or(replay_speed));
+  auto scenario = options.replay.empty() ? simulated_scenario(species, options.speed.value_or(simulated_speed), now)
+                                         : replayed_scenario(options, options.speed.value_or(replay_speed));
+  if (scenario) scenario->made_up_table = species.feed_table.rows.empty();
+  return scenario;
 }
 
 std::string config_text(const Scenario& scenario, const std::string& mqtt_url, int http_port) {
@@ -123,6 +125,9 @@ std::string config_text(const Scenario& scenario, const std::string& mqtt_url, i
       "[farm]\nid = \"{}\"\ntimezone = \"{}\"\n\n[mqtt]\nurl = \"{}\"\n\n[http]\nlisten = \"127.0.0.1:{}\"\n\n"
       "[feeding]\nexpires_minutes = {}\n",
       demo_farm, scenario.zone.name(), mqtt_url, http_port, expires_minutes);
+  if (scenario.made_up_table) {
+    text += fmt::format("\n[species.{}]\nfeed_table = [[1, {}]]\n", scenario.species, made_up_feed_pct);
+  }
   for (const auto& pond : scenario.ponds) {
     text += fmt::format("\n[[ponds]]\nid = {}\nspecies = \"{}\"\nmeals = [\"{}\"]\n", toml_string(pond.id),
                         scenario.species, fmt::join(scenario.meals, "\", \""));

@@ -11,6 +11,8 @@
 namespace pondwatch::demo {
 
 inline constexpr std::string_view demo_farm = "demo";
+// Of the biomass a day. Simulated animals without a feed table eat about this much.
+inline constexpr double made_up_feed_pct = 2;
 
 struct ScenarioPond {
   std::string id;
@@ -26,6 +28,7 @@ struct Scenario {
   std::string about;
   Zone zone;
   std::string species;
+  bool made_up_table = false;  // The species has no feed table of its own.
   std::vector<std::string> meals;
   Time start;
   double speed = 1;

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <list>
 
+#include "proto/types/species.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"
 
@@ -45,6 +47,21 @@ TEST(Demo, ShowsAWarningAndAMealThenCleansUpOnCtrlC) {
   EXPECT_THAT(demo.process.out(), HasSubstr("http://127.0.0.1:"));
   demo.process.signal(SIGINT);
   demo.expect_clean_end();
+}
+
+TEST(Demo, FeedsEverySpeciesAndSaysWhenItsTableIsMadeUp) {
+  std::list<RunningDemo> demos;
+  for (const auto& species : species_presets()) {
+    demos.emplace_back(Arguments{"--species", species.name, "--speed", "2400", "--duration", "0"});
+  }
+  for (const auto& species : species_presets()) {
+    const auto& demo = demos.front();
+    EXPECT_TRUE(demo.process.wait_for_output("dispensed", demo_patience)) << species.name;
+    EXPECT_EQ(demo.process.out().find("made up for the demo") != std::string::npos, species.feed_table.rows.empty());
+    demo.process.signal(SIGINT);
+    demo.expect_clean_end();
+    demos.pop_front();
+  }
 }
 
 TEST(Demo, SendsRealLogsThroughTheBroker) {
