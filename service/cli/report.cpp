@@ -8,6 +8,7 @@
 #include "service/reports/crop_report.hpp"
 #include "service/reports/crop_table.hpp"
 #include "service/reports/export.hpp"
+#include "service/reports/export_books.hpp"
 
 namespace pondwatch {
 namespace {
@@ -58,11 +59,10 @@ Result<> run_export(const Config& config, const ExportOptions& options) {
     if (options.from || options.to) return bad_input("--from and --to do not apply to crops");
     return write_crop_table(std::cout, farm, config.feeding, reader, scope.pond, options.running, Clock().now().wall);
   }
-  const std::map<std::string, decltype(&export_readings)> writers{{"readings", export_readings},
-                                                                  {"samples", export_samples},
-                                                                  {"alerts", export_alerts},
-                                                                  {"meals", export_meals},
-                                                                  {"records", export_records}};
+  if (options.table == "meals") return export_meals(std::cout, farm, config.feeding, reader, scope);
+  if (options.table == "records") return export_records(std::cout, farm, config.feeding, reader, scope);
+  const std::map<std::string, decltype(&export_readings)> writers{
+      {"readings", export_readings}, {"samples", export_samples}, {"alerts", export_alerts}};
   return writers.at(options.table)(std::cout, reader, scope);
 }
 
@@ -78,7 +78,7 @@ void add_report_commands(Commands& commands) {
 
   static CropReportOptions report;
   commands.push_back({"report",
-                      "Write a crop's printable report, with every ration explained",
+                      "Write a crop's printable report: its results, feed, records and alarms",
                       "pondwatch report --config farm.toml --pond p1 > p1.html\n"
                       "pondwatch report --config farm.toml --pond p1 --crop 2 --out p1-crop2.html",
                       {config_option(),

@@ -1,12 +1,10 @@
 #include "service/reports/export.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <span>
 #include <vector>
 
 #include "proto/base/strings.hpp"
-#include "proto/codec/messages.hpp"
 #include "service/reports/csv_writer.hpp"
 #include "service/reports/water_history.hpp"
 
@@ -39,13 +37,6 @@ void add_reading_details(CsvWriter& csv, const LoggedReading& logged) {
   csv.text(rfc3339(logged.received)).text(logged.maintenance ? "maintenance" : logged.undated ? "undated" : "");
 }
 
-bool in_scope(const ExportScope& scope, Time time) { return time >= scope.period.from && time <= scope.period.to; }
-
-std::string_view meal_status(const Meal& meal) {
-  if (meal.result) return name(meal.result->status);
-  return meal.command.amount_g > 0 ? "unconfirmed" : "withheld";
-}
-
 }  // namespace
 
 Result<> export_readings(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
@@ -59,7 +50,7 @@ Result<> export_readings(std::ostream& out, const store::Reader& reader, const E
   }
   csv.end_row();
   return each_reading_with_typed(reader, scope.pond, [&](const LoggedReading& logged) {
-    if (!in_scope(scope, logged.time)) return;
+    if (!scope.covers(logged.time)) return;
     csv.text(rfc3339(logged.time)).text(logged.pond);
     for (const auto& group : groups) {
       for (const auto quantity : group) csv.number(logged.reading.values[quantity]);
@@ -96,7 +87,7 @@ Result<> export_alerts(std::ostream& out, const store::Reader& reader, const Exp
   add_names(csv, "time,pond,id,kind,quantity,event,level,message,by");
   add_names(csv, "incident,cause,value,value_at,worst_value,worst_at,shelved_by,shelved_until").end_row();
   return reader.each_alert_event(scope.pond, [&](const Alert& alert) {
-    if (!in_scope(scope, alert.time)) return;
+    if (!scope.covers(alert.time)) return;
     const auto& [kind, quantity, cause] = alert.subject;
     csv.text(rfc3339(alert.time)).text(alert.pond).text(alert.id).text(name(kind));
     csv.text(quantity ? name(*quantity) : "").text(name(alert.event)).text(name(alert.level));
@@ -107,38 +98,6 @@ Result<> export_alerts(std::ostream& out, const store::Reader& reader, const Exp
     }
     csv.text(alert.shelved_by.value_or("")).text(alert.shelved_until ? rfc3339(*alert.shelved_until) : "").end_row();
   });
-}
-
-Result<> export_meals(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
-  CsvWriter csv(out);
-  add_names(csv, "time,pond,id,expires,amount_g,basis,table_g,predicted_g,adjustments,status,dispensed_g,reason")
-      .end_row();
-  for (const auto& meal : PONDWATCH_TRY(reader.meals(scope.pond, scope.period))) {
-    const auto& [pond, command, result] = meal;
-    std::string adjustments;
-    for (const auto& [reason, factor] : command.adjustments) {
-      adjustments += fmt::format("{}{} x{:g}", adjustments.empty() ? "" : " ", reason, factor);
-    }
-    csv.text(rfc3339(command.time)).text(pond).text(command.id).text(rfc3339(command.expires));
-    csv.number(command.amount_g).text(command.basis).number(command.table_g).number(command.predicted_g);
-    csv.text(adjustments).text(meal_status(meal));
-    csv.number(result ? std::optional(result->dispensed_g) : std::nullopt).text(result ? result->reason : "").end_row();
-  }
-  return {};
-}
-
-Result<> export_records(std::ostream& out, const store::Reader& reader, const ExportScope& scope) {
-  CsvWriter csv(out);
-  add_names(csv, "time,pond,id,type,by,received,verdict,corrects,note,fields").end_row();
-  for (const auto& [pond, record, received, verdict, question] : PONDWATCH_TRY(reader.records(scope.pond))) {
-    if (!in_scope(scope, record.time.value_or(received))) continue;
-    auto fields = as_json(record);
-    for (const auto* shown : {"time", "id", "type", "by", "corrects", "note"}) fields.erase(shown);
-    csv.text(rfc3339(record.time.value_or(received))).text(pond).text(record.id).text(record.type()).text(record.by);
-    csv.text(rfc3339(received)).text(name(verdict)).text(record.corrects.value_or("")).text(record.note);
-    csv.text(json_text(fields)).end_row();
-  }
-  return {};
 }
 
 }  // namespace pondwatch

@@ -10,12 +10,12 @@ namespace pondwatch {
 struct ExportScope {
   store::PondFilter pond;
   store::Period period;
+
+  [[nodiscard]] bool covers(Time time) const { return time >= period.from && time <= period.to; }
 };
 
 Result<> export_readings(std::ostream& out, const store::Reader& reader, const ExportScope& scope);
 Result<> export_samples(std::ostream& out, const store::Reader& reader, const ExportScope& scope);
 Result<> export_alerts(std::ostream& out, const store::Reader& reader, const ExportScope& scope);
-Result<> export_meals(std::ostream& out, const store::Reader& reader, const ExportScope& scope);
-Result<> export_records(std::ostream& out, const store::Reader& reader, const ExportScope& scope);
 
 }  // namespace pondwatch

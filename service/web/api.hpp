@@ -5,6 +5,7 @@
 
 #include "proto/system/clock.hpp"
 #include "service/farm/feeding/settings.hpp"
+#include "service/reports/record_standing.hpp"
 #include "service/web/backend.hpp"
 #include "service/web/gate.hpp"
 
@@ -52,7 +53,6 @@ nlohmann::json band_json(const Band& band);
 // As published, plus the pond's name and the band that a value is judged by.
 nlohmann::json alerts_json(std::span<const Alert> alerts, const FarmSettings& farm);
 nlohmann::json crop_json(const CropSummary& crop);
-// `standing` is "effective", "questioned" or "replaced".
-nlohmann::json record_json(const StoredRecord& stored, std::string_view standing);
+nlohmann::json record_json(const ListedRecord& listed);
 
 }  // namespace pondwatch::web

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "proto/codec/messages.hpp"
+#include "service/text/texts.hpp"
 #include "service/web/api.hpp"
 #include "service/web/json.hpp"
 
@@ -21,6 +22,26 @@ Json ringing_json(const Site& site) {
     list.push_back({{"incident", alert.incident}, {"pond", alert.pond}, {"pond_name", pond_name(alert, site.farm)}});
   }
   return list;
+}
+
+Json estimates_json(const CropSummary& crop) {
+  auto list = Json::array();
+  for (const auto& estimate : crop.estimates) {
+    list.push_back({{"source", estimate.source},
+                    {"time", rfc3339(estimate.time)},
+                    {"count", estimate.count},
+                    {"error_pct", or_null(estimate.error_pct)}});
+  }
+  return list;
+}
+
+// Only a question's words are stored, in the language that the farm had then. A harvest can also be questioned for
+// its date or its mean weight, and a yes or no would not answer those.
+bool asks_if_final(const ListedRecord& listed) {
+  const auto asks = [&](std::string_view language) {
+    return listed.question.find(Texts::in(language)("web.record.final_question")) != std::string::npos;
+  };
+  return listed.standing == Standing::questioned && (asks("en") || asks("zh"));
 }
 
 }  // namespace
@@ -66,6 +87,11 @@ Json crop_json(const CropSummary& crop) {
           {"stocked_count", crop.stocked_count},
           {"stocked_weight_g", crop.stocked_weight_g},
           {"count", crop.count},
+          {"book_count", crop.book_count},
+          {"count_source", crop.count_source},
+          {"counted_at", rfc3339(crop.counted_at)},
+          {"estimates", estimates_json(crop)},
+          {"appetite_pct", or_null(crop.appetite_pct)},
           {"mean_weight_g", crop.mean_weight_g},
           {"weighed_at", rfc3339(crop.weighed_at)},
           {"biomass_kg", crop.biomass_kg},
@@ -78,11 +104,13 @@ Json crop_json(const CropSummary& crop) {
           {"feed_conversion_as_ordered", or_null(crop.feed_conversion_as_ordered)}};
 }
 
-Json record_json(const StoredRecord& stored, std::string_view standing) {
-  return {{"record", as_json(stored.record)},
-          {"received", rfc3339(stored.received)},
-          {"standing", standing},
-          {"question", stored.question}};
+Json record_json(const ListedRecord& listed) {
+  return {{"record", as_json(listed.stored->record)},
+          {"received", rfc3339(listed.stored->received)},
+          {"standing", name(listed.standing)},
+          {"question", listed.question},
+          {"asks_if_final", asks_if_final(listed)},
+          {"withdrew", listed.withdrew != nullptr ? as_json(listed.withdrew->record) : Json()}};
 }
 
 }  // namespace pondwatch::web

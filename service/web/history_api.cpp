@@ -5,14 +5,12 @@
 #include <map>
 #include <set>
 
-#include "proto/base/strings.hpp"
-#include "proto/codec/messages.hpp"
 #include "service/farm/alerts/water_text.hpp"
-#include "service/reports/crop_report.hpp"
 #include "service/reports/water_history.hpp"
 #include "service/store/reader.hpp"
 #include "service/web/api.hpp"
 #include "service/web/json.hpp"
+#include "service/web/past_query.hpp"
 
 namespace pondwatch::web {
 namespace {
@@ -21,41 +19,6 @@ constexpr Millis one_day = 24h;
 constexpr Millis longest_chart = 5 * 366 * one_day;
 constexpr Millis longest_chart_with_meals = 45 * one_day;  // Beyond it their marks would merge into a line.
 constexpr std::size_t max_chart_alerts = 1000;
-constexpr std::string_view report_policy =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; frame-ancestors 'none'";
-
-struct PastQuery {
-  const Site& site;
-  const Request& request;
-  const PondSettings* pond;  // Null only for the whole farm's alerts.
-  store::Reader reader;
-};
-
-Result<std::size_t> count_parameter(const Request& request, std::string_view key, int fallback, int most) {
-  const auto text = request.parameter(key);
-  const double count = text ? parse_finite(*text).value_or(0) : fallback;
-  if (count < 1 || count > most || count != std::floor(count)) {
-    return bad_input("`{}` has to be a whole number from 1 to {}", key, most);
-  }
-  return static_cast<std::size_t>(count);
-}
-
-Result<std::size_t> limit_parameter(const Request& request) { return count_parameter(request, "limit", 200, 1000); }
-
-Result<Time> time_parameter(const Request& request, std::string_view key, Time fallback) {
-  const auto text = request.parameter(key);
-  const auto time = text ? parse_rfc3339(*text) : fallback;
-  if (!time) return bad_input("`{}` has to be a time such as 2026-03-01T21:00:00Z", key);
-  return *time;
-}
-
-// By default the `span` up to now.
-Result<store::Period> period_parameters(const PastQuery& query, Millis span) {
-  const auto to = PONDWATCH_TRY(time_parameter(query.request, "to", query.site.clock.now().wall));
-  const auto from = PONDWATCH_TRY(time_parameter(query.request, "from", to - span));
-  if (from >= to) return bad_input("`from` has to be before `to`");
-  return store::Period{from, to};
-}
 
 // Whole samples, or whole hours, which the database keeps ready.
 Millis chart_step(Millis span, std::size_t points) {
@@ -90,16 +53,6 @@ Json alert_marks(const std::vector<Alert>& incidents) {
   return marks;
 }
 
-// The last `limit` items, newest first.
-template <class Item, class Convert>
-Json newest_first(const std::vector<Item>& items, std::size_t limit, Convert convert) {
-  auto list = Json::array();
-  for (auto item = items.rbegin(); item != items.rend() && list.size() < limit; ++item) list.push_back(convert(*item));
-  return list;
-}
-
-PondContext feeding_context(const PastQuery& query) { return {*query.pond, query.site.farm, query.site.feeding}; }
-
 Result<Response> get_chart(const PastQuery& query) {
   const auto period = PONDWATCH_TRY(period_parameters(query, one_day));
   const auto span = period.to - period.from;
@@ -110,13 +63,8 @@ Result<Response> get_chart(const PastQuery& query) {
   Json json{{"from", rfc3339(period.from)}, {"to", rfc3339(period.to)}, {"step_s", step / 1s}};
   json["series"] = series_json(PONDWATCH_TRY(series_with_typed(query.reader, pond, period, step)));
   json["alerts"] = alert_marks(PONDWATCH_TRY(query.reader.incidents(pond, period, max_chart_alerts)));
-  auto& marks = json["meals"] = Json::array();
-  if (span <= longest_chart_with_meals) {
-    const auto meals = PONDWATCH_TRY(query.reader.meals(pond, period));
-    for (const auto& meal : meals) {
-      marks.push_back({{"time", rfc3339(meal.command.time)}, {"amount_g", meal.command.amount_g}});
-    }
-  }
+  json["meals"] = Json::array();
+  if (span <= longest_chart_with_meals) json["meals"] = PONDWATCH_TRY(meal_marks(query, period));
   return json_response(json);
 }
 
@@ -176,62 +124,6 @@ Result<Response> get_alerts(const PastQuery& query) {
   json["first_alerts"] = present_alerts_json(query.site, std::move(first_alerts), open);
   json["alerts"] = present_alerts_json(query.site, std::move(alerts), open);
   return json_response(json);
-}
-
-Result<Response> get_meals(const PastQuery& query) {
-  const auto period = PONDWATCH_TRY(period_parameters(query, 7 * one_day));
-  const auto limit = PONDWATCH_TRY(limit_parameter(query.request));
-  // Looks further back only as needed, so that the last few meals cost the same after years as after a week.
-  std::vector<Meal> meals;
-  for (auto from = period.to; from > period.from && meals.size() < limit;) {
-    from = std::max(period.from, period.to - std::max(7 * one_day, 4 * (period.to - from)));
-    meals = PONDWATCH_TRY(query.reader.meals(query.pond->id, {from, period.to}));
-  }
-  return json_response({{"meals", newest_first(meals, limit, [](const Meal& meal) {
-                           auto json = as_json(meal.command);
-                           json["result"] = meal.result ? as_json(*meal.result) : Json();
-                           return json;
-                         })}});
-}
-
-Result<Response> get_records(const PastQuery& query) {
-  const auto limit = PONDWATCH_TRY(limit_parameter(query.request));
-  const auto records = PONDWATCH_TRY(query.reader.records(query.pond->id));
-  std::set<std::string> effective;
-  for (const auto& stored : effective_records(records)) effective.insert(stored.record.id);
-  std::set<std::string> corrected;
-  for (const auto& stored : records) corrected.insert(stored.record.corrects.value_or(""));
-
-  const auto standing = [&](const StoredRecord& stored) {
-    if (effective.contains(stored.record.id)) return "effective";
-    if (corrected.contains(stored.record.id)) return "replaced";
-    return stored.verdict == Verdict::questioned ? "questioned" : "effective";
-  };
-  const auto convert = [&](const StoredRecord& stored) { return record_json(stored, standing(stored)); };
-  return json_response({{"records", newest_first(records, limit, convert)}});
-}
-
-Result<Response> get_crops(const PastQuery& query) {
-  const auto limit = PONDWATCH_TRY(limit_parameter(query.request));
-  const auto history = PONDWATCH_TRY(load_feeding_history(query.reader, query.pond->id));
-  const auto crops = crop_summaries(feeding_context(query), history, query.site.clock.now().wall);
-  const auto convert = [&](const CropSummary& crop) {
-    auto json = crop_json(crop);
-    json["number"] = &crop - crops.data() + 1;
-    return json;
-  };
-  return json_response({{"crops", newest_first(crops, limit, convert)}});
-}
-
-Result<Response> get_report(const PastQuery& query) {
-  std::optional<int> crop;
-  if (query.request.parameter("crop")) crop = PONDWATCH_TRY(count_parameter(query.request, "crop", 1, 10000));
-  const auto& texts = Texts::in(query.request.parameter("language").value_or(query.site.farm.language));
-  auto page =
-      PONDWATCH_TRY(crop_report_html(feeding_context(query), query.reader, crop, texts, query.site.clock.now().wall));
-  return Response{.type = "text/html; charset=utf-8",
-                  .body = std::move(page),
-                  .headers = {{"Content-Security-Policy", std::string(report_policy)}}};
 }
 
 }  // namespace

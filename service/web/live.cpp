@@ -47,6 +47,7 @@ Json pond_json(const PondSnapshot& pond, const FarmSettings& farm) {
           {"outlook_level", name(outlook_level(pond.state, settings.species.bands))},
           {"open_questions", pond.questions.size()},
           {"held", pond.hold.has_value()},
+          {"cut", pond.cut ? Json{{"percent", pond.cut->percent}, {"until", rfc3339(pond.cut->until)}} : Json()},
           {"in_maintenance", std::ranges::any_of(pond.probes, resting)},
           {"unknown_for_maintenance", std::move(maintained)},
           {"read_by_hand", settings.read_by_hand},
@@ -158,7 +159,9 @@ Response get_pond(const Site& site, const PondSettings& pond) {
   json["hold_until"] = or_null(snapshot.hold ? snapshot.hold->until : std::nullopt);
   json["override_g"] = or_null(snapshot.override_g);
   auto& questions = json["questions"] = Json::array();
-  for (const auto& stored : snapshot.questions) questions.push_back(record_json(stored, "questioned"));
+  for (const auto& stored : snapshot.questions) {
+    questions.push_back(record_json({&stored, Standing::questioned, stored.question}));
+  }
   auto& probes = json["probes"] = Json::array();
   for (const auto& probe : snapshot.probes) probes.push_back(probe_json(probe));
   return json_response(json);

@@ -16,6 +16,13 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
+// The start of one: a text, then numbers.
+std::string table_row(std::string_view label, const std::vector<std::string>& numbers) {
+  auto html = fmt::format("<tr><td>{}</td>", label);
+  for (const auto& number : numbers) html += fmt::format(R"(<td class="number">{}</td>)", number);
+  return html;
+}
+
 // A harvested crop of 20 days, with a cut meal and a corrected typo, then a second crop that is still running.
 class StoredCrops : public ::testing::Test {
  protected:
@@ -55,10 +62,12 @@ class StoredCrops : public ::testing::Test {
   TempFolder folder;
 };
 
-TEST_F(StoredCrops, TheReportExplainsEachRationAndKeepsCorrections) {
+TEST_F(StoredCrops, TheReportSumsUpTheFeedAndKeepsCorrections) {
   const auto html = must(report(1));
-  EXPECT_THAT(html, HasSubstr("22,500 from the feed table; × 0.5 low oxygen"));
-  EXPECT_THAT(html, HasSubstr("11,250 dispensed"));
+  EXPECT_THAT(html, HasSubstr(table_row("2026-03-01", {"45", "33.75", "33.75"})));
+  EXPECT_THAT(html, HasSubstr(table_row("low oxygen", {"1", "-11.25"})));
+  EXPECT_THAT(html, HasSubstr(" from the feed table</td>"));
+  EXPECT_THAT(html, HasSubstr(table_row("the books", {"98,000", "+8.9%"}).substr(4)));
   EXPECT_THAT(html, HasSubstr("weighed 120 g"));
   EXPECT_THAT(html, HasSubstr("replaces typo"));
   EXPECT_THAT(html, HasSubstr("90.0%"));
