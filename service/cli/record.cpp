@@ -1,4 +1,5 @@
 // What a person tells the daemon: records, hand readings and acknowledgements.
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -8,6 +9,7 @@
 #include "proto/codec/messages.hpp"
 #include "proto/codec/topics.hpp"
 #include "proto/mqtt/request.hpp"
+#include "proto/system/log.hpp"
 #include "service/cli/options.hpp"
 #include "service/farm/records/typed_values.hpp"
 
@@ -44,22 +46,25 @@ Result<> send_and_report(const Config& config, std::string_view pond, Channel ch
 }
 
 // Each becomes the record's field of that name, with underscores for the hyphens.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> record_number_options{{
-    {"count", "stocking, mortality: animals"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> record_number_options{{
     {"mean-weight-g", "stocking, weighing, harvest"},
     {"weight-kg", "harvest"},
     {"feed-g", "meal: what was eaten"},
+    {"day-share", "meal: how much of its day it is; 1 for a whole day's total"},
     {"leftover-pct", "tray"},
     {"amount-g", "override: the next meal's amount"},
+    {"percent", "cut: how much less every meal is; 0 ends all cuts"},
+    {"days", "cut: for how long"},
     {"minutes", "maintenance: how long; 0 ends it"},
 }};
 
 struct RecordOptions {
   std::string type;
-  std::optional<std::string> pond, id, by, time, until, corrects, note, sensor, quantity;
+  std::optional<std::string> pond, id, by, time, until, corrects, note, sensor, quantity, count, method;
   std::array<std::optional<double>, record_number_options.size()> numbers;
   std::vector<std::string> values, points;
-  bool final = false, confirmed = false, release = false, filled = false;
+  bool final = false, confirmed = false, release = false, filled = false, extra = false, scheduled = false,
+       overrule_water = false;
 };
 
 Result<std::pair<std::string, double>> named_number(std::string_view text, std::string_view form) {
@@ -67,6 +72,20 @@ Result<std::pair<std::string, double>> named_number(std::string_view text, std::
   const auto number = equals == std::string_view::npos ? std::nullopt : parse_finite(text.substr(equals + 1));
   if (!number) return bad_input("\"{}\" is not {}", printable(text), form);
   return std::pair{std::string(text.substr(0, equals)), *number};
+}
+
+// "100.000" and "100,000" are a hundred thousand to some people and a hundred to others, so neither is guessed at.
+Result<double> typed_count(std::string_view text) {
+  text = trim(text);
+  const auto count = parse_finite(text);
+  const auto point = text.find('.');
+  const bool may_mark_thousands =
+      point != std::string_view::npos && text.size() - point == 4 && text.find_first_of("eE") == std::string_view::npos;
+  if (!count || *count != std::floor(*count) || may_mark_thousands) {
+    return bad_input("--count has to be a whole number with no point or comma, such as 100000, not \"{}\"",
+                     printable(text));
+  }
+  return *count;
 }
 
 // Only what was given, so that an option which the type has no use for can be noticed.
@@ -77,17 +96,22 @@ Result<nlohmann::json> given_fields(const RecordOptions& options, const Zone& zo
     std::ranges::replace(key, '-', '_');
     if (options.numbers[i]) fields[key] = *options.numbers[i];
   }
-  for (const auto& [key, text] : {std::pair{"corrects", options.corrects}, std::pair{"note", options.note},
-                                  std::pair{"sensor", options.sensor}, std::pair{"quantity", options.quantity}}) {
+  if (options.count) fields["count"] = PONDWATCH_TRY(typed_count(*options.count));
+  for (const auto& [key, text] :
+       {std::pair{"corrects", options.corrects}, std::pair{"note", options.note}, std::pair{"sensor", options.sensor},
+        std::pair{"quantity", options.quantity}, std::pair{"method", options.method}}) {
     if (text && !text->empty()) fields[key] = *text;
   }
   for (const auto& [key, text] : {std::pair{"time", options.time}, std::pair{"until", options.until}}) {
     if (text) fields[key] = rfc3339(PONDWATCH_TRY(parse_typed_time(*text, zone)));
   }
-  for (const auto& [key, set] : {std::pair{"final", options.final}, std::pair{"confirmed", options.confirmed},
-                                 std::pair{"release", options.release}}) {
+  for (const auto& [key, set] :
+       {std::pair{"final", options.final}, std::pair{"confirmed", options.confirmed},
+        std::pair{"release", options.release}, std::pair{"overrule_water", options.overrule_water}}) {
     if (set) fields[key] = true;
   }
+  if (options.extra && options.scheduled) return bad_input("a meal is either --extra or --scheduled");
+  if (options.extra || options.scheduled) fields["extra"] = options.extra;
   if (options.filled) fields["dry"] = false;
   for (const auto& text : options.values) {
     const auto [key, number] = PONDWATCH_TRY(named_number(text, "NAME=NUMBER"));
@@ -130,13 +154,16 @@ Result<> run_record(const Config& config, const RecordOptions& options) {
   fields["id"] = options.id.value_or(fmt::format("r-{:08x}{:04x}", random(), random() % 0x10000));
   fields["type"] = options.type;
   fields["by"] = options.by.value_or(login_name());
-  const auto record = PONDWATCH_TRY(decode_record(json_text(fields)));
+  const auto record = PONDWATCH_TRY(decode_entered_record(json_text(fields)));
   const auto understood = as_json(record);
   for (const auto& [key, value] : fields.items()) {
     if (!understood.contains(key) && value != "") return bad_input("a {} record has no {}", options.type, key);
   }
   if (const auto* lab = std::get_if<record::Lab>(&record.body)) PONDWATCH_TRY(check_lab_values(*lab));
   if (const auto* reading = std::get_if<record::HandReading>(&record.body)) PONDWATCH_TRY(check_hand_reading(*reading));
+  if (options.overrule_water) {
+    log::warning("Feeding uses up oxygen and adds ammonia. In bad water it can kill the stock.");
+  }
   return send_and_report(config, pond, Channel::record, encode(record));
 }
 
@@ -167,10 +194,21 @@ void add_record_commands(Commands& commands) {
        &options.type,
        "What happened; `reading` is one taken by hand, `clock` says that the box's clock is right",
        true,
-       {"stocking", "weighing", "mortality", "harvest", "meal", "tray", "lab", "reading", "hold", "override",
-        "maintenance", "calibration", "dry", "retract", "clock"}},
+       {"stocking", "weighing", "mortality", "population", "harvest", "meal", "tray", "lab", "reading", "hold", "cut",
+        "override", "maintenance", "calibration", "dry", "retract", "clock"}},
       config_option(),
       {"--pond", &options.pond, "The pond's id"},
+      {"--count", &options.count, "stocking, mortality, population: animals, in digits alone"},
+      {"--method",
+       &options.method,
+       "population: how it was found",
+       false,
+       {record::Population::methods.begin(), record::Population::methods.end()}},
+      {"--extra", &options.extra, "meal: it was given on top of the scheduled meal"},
+      {"--scheduled", &options.scheduled,
+       "meal: it was the scheduled meal. With neither, the receipt says which it counts as"},
+      {"--overrule-water", &options.overrule_water,
+       "override: feed the withheld or next meal, within the hour, even in bad water. That can kill the stock"},
       {"--final", &options.final, "harvest: the pond is now empty"},
       {"--value", &options.values, "lab, reading: NAME=NUMBER. The quantities are " + measured_quantity_names()},
       {"--until", &options.until, "hold: every meal up to this local time, not just the next"},
@@ -184,16 +222,19 @@ void add_record_commands(Commands& commands) {
       {"--id", &options.id, "A record sent twice under one id counts once (default: a new one)"},
       {"--corrects", &options.corrects, "The id of the record that this replaces or retracts"},
       {"--confirmed", &options.confirmed, "It is right although it looks implausible"},
-      {"--note", &options.note, "Free text"}};
+      {"--note", &options.note, "Free text, such as the reason for a cut"}};
   for (std::size_t i = 0; i < record_number_options.size(); ++i) {
     const auto& [name, help] = record_number_options[i];
-    list.insert(list.begin() + 3 + static_cast<std::ptrdiff_t>(i),
+    list.insert(list.begin() + 4 + static_cast<std::ptrdiff_t>(i),
                 {fmt::format("--{}", name), &options.numbers[i], std::string(help)});
   }
   commands.push_back(
       {"record", "Tell the daemon about stock, meals, probes or a hand reading",
        "pondwatch record stocking --pond p1 --count 100000 --mean-weight-g 10\n"
        "pondwatch record harvest --pond p1 --weight-kg 450 --mean-weight-g 15\n"
+       "pondwatch record population --pond p1 --count 82000 --method cast_net\n"
+       "pondwatch record cut --pond p1 --percent 30 --days 2 --note moult\n"
+       "pondwatch record meal --pond p1 --feed-g 40000 --extra\n"
        "pondwatch record reading --pond p1 --value do_mg_l=5.2\n"
        "pondwatch record reading --pond p1 --value do_mg_l=6.2 --corrects r-5c0e19a27b41\n"
        "pondwatch record calibration --pond p1 --sensor sonde-1 --quantity ph --point 4.1=4 --point 7.2=7",

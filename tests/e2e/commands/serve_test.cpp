@@ -125,6 +125,27 @@ TEST_F(ServedFarm, AHandReadingCanBeCorrectedAndWithdrawn) {
   for (const auto* wrong : {"do_mg_l=520", "oxygen=5"}) EXPECT_EQ(record({"reading", "--value", wrong}).code, 2);
 }
 
+TEST_F(ServedFarm, TakesFeedingRecordsAndNeverGuessesAtACount) {
+  start({.pond_keys = "meals = ['06:00']"});
+  const auto record = [&](Arguments arguments) {
+    arguments.insert(arguments.begin(), {"record", "--pond", "p1"});
+    return command(arguments);
+  };
+  for (const auto* count : {"100.000", "100,000", "2.5"}) {
+    const auto refused = record({"stocking", "--count", count, "--mean-weight-g", "10"});
+    EXPECT_EQ(refused.code, 2);
+    EXPECT_THAT(refused.err, HasSubstr("--count has to be a whole number"));
+  }
+  for (const auto& arguments : {Arguments{"stocking", "--count", "1e5", "--mean-weight-g", "10"},
+                                Arguments{"population", "--count", "90000", "--method", "cast_net"},
+                                Arguments{"cut", "--percent", "30", "--days", "2", "--note", "moult"},
+                                Arguments{"cut", "--percent", "0"}, Arguments{"meal", "--feed-g", "4000", "--extra"}}) {
+    EXPECT_THAT(record(arguments).out, testing::StartsWith("accepted")) << arguments[0];
+  }
+  EXPECT_THAT(record({"override", "--overrule-water"}).err, HasSubstr("can kill the stock"));
+  EXPECT_THAT(command({"export", "meals"}).out, HasSubstr(",hand,,,,extra,,,4000,"));
+}
+
 TEST_F(ServedFarm, AnAnswerCanSayWhatWasSeenAndAShelvingCanBeEnded) {
   start();
   EXPECT_EQ(command({"record", "lab", "--pond", "p1", "--value", "DO=1.4"}).err, "");
