@@ -42,10 +42,10 @@ export const iso = (time) => new Date(time).toISOString();
 /** As "14:30". */
 export const farmTime = (time) => iso(time + ZONE_OFFSET).slice(11, 16);
 
-const STORE_ALERTS = `
+const STORE_ROWS = `
 import json, sqlite3, sys
 with sqlite3.connect(sys.argv[1]) as database:
-    database.executemany("INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?)", json.load(sys.stdin))`;
+    database.executemany(sys.argv[2], json.load(sys.stdin))`;
 
 /** Healthy water that follows the sun, and never repeats itself exactly. */
 export function water(time) {
@@ -94,15 +94,33 @@ export class Farm {
     this.run(["import", file, "--pond", pond]);
   }
 
-  /** As if an earlier run had raised them, and nobody had answered. After an import, which makes the database. */
+  /** As if an earlier run had stored them. After an import, which makes the database. */
+  storeRows(table, rows) {
+    const database = path.join(this.folder, "data", "pondwatch.db");
+    const insert = `INSERT INTO ${table} VALUES (${rows[0].map(() => "?")})`;
+    execFileSync("python3", ["-c", STORE_ROWS, database, insert], { input: JSON.stringify(rows) });
+  }
+
+  storeRecords(pond, records) {
+    const row = (record) => [null, pond, record.id, Date.parse(record.time), "accepted", "", JSON.stringify(record)];
+    this.storeRows("records", records.map(row));
+  }
+
+  /** The feeder gave each in full. */
+  storeMeals(pond, meals) {
+    const result = ({ id, amount_g }) => JSON.stringify({ id, status: "dispensed", dispensed_g: amount_g });
+    const row = (meal) => [pond, meal.id, Date.parse(meal.time), JSON.stringify(meal), result(meal)];
+    this.storeRows("meals", meals.map(row));
+  }
+
+  /** Nobody has answered them. */
   storeAlerts(alerts) {
     const rows = alerts.map((alert) => {
       const cleared = alert.level === "none" ? Date.parse(alert.time) : null;
       const unseen = alert.unseen === "none" ? 0 : 1;
       return [alert.id, alert.pond, Date.parse(alert.since), cleared, unseen, JSON.stringify(alert)];
     });
-    const database = path.join(this.folder, "data", "pondwatch.db");
-    execFileSync("python3", ["-c", STORE_ALERTS, database], { input: JSON.stringify(rows) });
+    this.storeRows("incidents", rows);
   }
 
   startBroker() {

@@ -1,12 +1,12 @@
 // Incidents as cards and rows: the ones that wait for someone, the ones in hand, and past ones.
 
-import { recordAtOnce } from "./actions.js";
 import { acknowledge, endShelving, shelve } from "./answers.js";
 import { pondPath } from "./api.js";
 import { button, h } from "./dom.js";
 import { ask, hint } from "./form.js";
 import { easedUnseen, incidentsOf, mostUrgentFirst, needsSomeone, serious, shelved } from "./incidents.js";
 import { badge, mark } from "./levels.js";
+import { recordAtOnce } from "./sending.js";
 import { amount, lookup, onHighSide, t } from "./text.js";
 import { ago, dateOf, duration, now, when } from "./time.js";
 import { mayOperate } from "./visitor.js";

@@ -1,8 +1,8 @@
 // Acknowledging and shelving. An answer names what the person saw, and the daemon refuses it if things are worse now.
 
-import { minuteChoices, reportFailure, send, sendAtOnce } from "./actions.js";
 import { h } from "./dom.js";
-import { ask, choiceField, hint } from "./form.js";
+import { ask, choiceField, hint, minuteChoices } from "./form.js";
+import { reportFailure, sendAck } from "./sending.js";
 import { t } from "./text.js";
 
 /** @param {Alert} alert */
@@ -11,7 +11,7 @@ const asSeen = ({ id, level, value }) => ({ id, level, value });
 /** @param {Incident[]} incidents As they were drawn. */
 export async function acknowledge(...incidents) {
   try {
-    for (const { lead } of incidents) await send(lead.pond, "acks", asSeen(lead));
+    for (const { lead } of incidents) await sendAck(lead.pond, asSeen(lead));
   } catch (error) {
     reportFailure(error);
   }
@@ -25,9 +25,9 @@ export function shelve({ lead }) {
     choiceField("minutes", t("field.duration"), minuteChoices([15, 30, 60, 120, 240, 480]), "60"),
   ];
   ask(t("action.shelve"), fields, t("action.shelve"), async (answers) =>
-    send(lead.pond, "acks", { ...asSeen(lead), shelve_min: answers.number("minutes") }),
+    sendAck(lead.pond, { ...asSeen(lead), shelve_min: answers.number("minutes") }),
   );
 }
 
 /** @param {Incident} incident */
-export const endShelving = ({ lead }) => sendAtOnce(lead.pond, "acks", { id: lead.id, shelve_min: 0 });
+export const endShelving = ({ lead }) => sendAck(lead.pond, { id: lead.id, shelve_min: 0 }).catch(reportFailure);

@@ -3,14 +3,26 @@ import { setClock } from "./time.js";
 
 const TIMEOUT_MS = 10_000;
 
+/** Something is wrong with what was entered. */
+export class FieldError extends Error {
+  /**
+   * @param {string} message
+   * @param {string} [field] The name of the form's field, which is the API's.
+   */
+  constructor(message, field) {
+    super(message);
+    this.field = field;
+  }
+}
+
 /** The daemon answered, and said no. */
-export class Refusal extends Error {
+export class Refusal extends FieldError {
   /**
    * @param {number} status
-   * @param {{error?: string, message?: string}} body
+   * @param {{error?: string, message?: string, field?: string}} body
    */
   constructor(status, body) {
-    super(lookup(`web.error.${body.error}`) ?? body.message ?? String(status));
+    super(lookup(`web.error.${body.error}`) ?? body.message ?? String(status), body.field);
     this.status = status;
   }
 }

@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { form, hint, textField } from "./form.js";
 import { drawMasthead } from "./masthead.js";
 import { overviewPage } from "./overview.js";
+import { planPage } from "./plan.js";
 import { pondPage } from "./pond.js";
 import { loadLanguage, lookup, t, useQuantities } from "./text.js";
 import { useFarmClock } from "./time.js";
@@ -43,6 +44,7 @@ function show(next) {
 function route() {
   const pond = /^#\/ponds\/(.+)$/.exec(location.hash)?.[1];
   if (pond) return pondPage(new URLSearchParams(`id=${pond}`).get("id") ?? "");
+  if (location.hash === "#/plan") return planPage();
   return location.hash === "#/alerts" ? alertLogPage() : overviewPage();
 }
 

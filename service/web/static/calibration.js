@@ -1,9 +1,9 @@
 // Calibrating a probe. The page's own values are already corrected, so this shows the raw one to calibrate from.
 
-import { newId, send } from "./actions.js";
-import { get, pondPath } from "./api.js";
+import { FieldError, get, pondPath } from "./api.js";
 import { button, h, patch } from "./dom.js";
 import { ask, choiceField, form, hint, numberField, openSheet } from "./form.js";
+import { recordSender } from "./sending.js";
 import { exact, label, quantities, t } from "./text.js";
 import { ago } from "./time.js";
 
@@ -53,6 +53,7 @@ function readPoints(answers) {
   if (given.length === 0 || given.some(({ measured, actual }) => measured === undefined || actual === undefined)) {
     throw new Error(t("form.whole_points"));
   }
+  if (given[0].measured === given[1]?.measured) throw new FieldError(t("form.same_points"), "measured2");
   return given;
 }
 
@@ -62,12 +63,13 @@ function readPoints(answers) {
  * @param {CalibrationPoint[]} correction
  */
 function removeCorrection(pond, channel, correction) {
-  const record = { id: newId(), type: "calibration", ...channel, points: [] };
+  const send = recordSender(pond.id);
+  const record = { type: "calibration", ...channel, points: [] };
   const text = [
     h("p", {}, `${channelName(channel)}: ${describePoints(channel.quantity, correction)}`),
     hint(t("hint.remove_correction")),
   ];
-  ask(t("action.remove_correction"), text, t("action.remove_correction"), () => send(pond.id, "records", record));
+  ask(t("action.remove_correction"), text, t("action.remove_correction"), () => send(record));
 }
 
 /**
@@ -98,7 +100,7 @@ function standing(pond, channel, close) {
 
 /** @param {PondDetail} pond */
 export function calibrate(pond) {
-  const id = newId();
+  const send = recordSender(pond.id);
   const channels = channelsOf(pond);
   let channel = channels[0];
   openSheet(`${t("action.calibration")} · ${pond.name}`, (close) => {
@@ -121,7 +123,7 @@ export function calibrate(pond) {
     }, REFRESH_MS);
 
     const save = async (/** @type {import("./form.js").Answers} */ answers) => {
-      await send(pond.id, "records", { id, type: "calibration", ...channel, points: readPoints(answers) });
+      await send({ type: "calibration", ...channel, points: readPoints(answers) });
       close();
     };
     const fields = [choice, status, hint(t("hint.calibration")), points];

@@ -96,11 +96,12 @@ let toastTimer = 0;
 
 /**
  * @param {string} message
- * @param {"done" | "remark" | "problem"} tone All but the first stay long enough to be read.
+ * @param {"done" | "remark" | "problem"} tone All but the first stay long enough to be read slowly.
  */
 export function toast(message, tone = "done") {
   const place = /** @type {HTMLElement} */ (document.getElementById("toast"));
   place.replaceChildren(h("p", { class: tone }, message));
   window.clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => place.replaceChildren(), tone === "done" ? 4000 : 12000);
+  const shownMs = tone === "done" ? 4000 : Math.max(12_000, 120 * message.length);
+  toastTimer = window.setTimeout(() => place.replaceChildren(), shownMs);
 }

@@ -1,10 +1,10 @@
 // Fields, and the dialog that every action uses.
 
-import { describe } from "./api.js";
+import { describe, FieldError } from "./api.js";
 import { button, h } from "./dom.js";
 import { guardAllTaps } from "./tap_guard.js";
 import { t } from "./text.js";
-import { fromWall, toWall } from "./time.js";
+import { duration, fromWall, MINUTE, toWall } from "./time.js";
 
 /**
  * @param {string} label
@@ -17,12 +17,20 @@ const labelled = (label, control, optional = false) =>
 /**
  * @param {string} name
  * @param {string} label
- * @param {{value?: string, optional?: boolean, type?: string, autocomplete?: string}} options
+ * @param {{value?: string, optional?: boolean, type?: string, autocomplete?: string, most?: number}} options
  */
-export const textField = (name, label, { value, optional = false, type = "text", autocomplete = "off" } = {}) =>
+export const textField = (name, label, { value, optional = false, type = "text", autocomplete = "off", most } = {}) =>
   labelled(
     label,
-    h("input", { name, type, value, autocomplete, autocapitalize: "off", required: !optional }),
+    h("input", {
+      name,
+      type,
+      value,
+      autocomplete,
+      autocapitalize: "off",
+      maxlength: most?.toString(),
+      required: !optional,
+    }),
     optional,
   );
 
@@ -30,10 +38,11 @@ export const textField = (name, label, { value, optional = false, type = "text",
  * Not type="number": browsers drop a typed comma from those, which turns 4,5 into 45.
  * @param {string} name
  * @param {string} label
- * @param {{value?: number, optional?: boolean}} options
+ * @param {{value?: number, optional?: boolean, whole?: boolean}} options
  */
-export function numberField(name, label, { value, optional = false } = {}) {
-  const attributes = { name, value: value?.toString(), inputmode: "decimal", autocomplete: "off", required: !optional };
+export function numberField(name, label, { value, optional = false, whole = false } = {}) {
+  const inputmode = whole ? "numeric" : "decimal";
+  const attributes = { name, value: value?.toString(), inputmode, autocomplete: "off", required: !optional };
   return labelled(label, h("input", attributes), optional);
 }
 
@@ -61,6 +70,12 @@ export function choiceField(name, label, choices, chosen) {
 }
 
 /**
+ * @param {number[]} choices
+ * @returns {[string, string][]}
+ */
+export const minuteChoices = (choices) => choices.map((n) => [String(n), duration(n * MINUTE)]);
+
+/**
  * @param {string} name
  * @param {string} label
  * @param {boolean} checked
@@ -70,6 +85,12 @@ export const tickField = (name, label, checked) =>
 
 /** @param {string} text */
 export const hint = (text) => h("p", { class: "muted" }, text);
+
+/**
+ * It takes the focus, or a phone's keyboard would open for the first field and push it out of sight.
+ * @param {string} text
+ */
+export const warning = (text) => h("p", { class: "warning", tabindex: "-1", autofocus: true }, text);
 
 /** What was entered. A field left empty reads as undefined. */
 export class Answers {
@@ -92,8 +113,26 @@ export class Answers {
       .normalize("NFKC")
       .replace("。", ".")
       .replace(/,(\d\d?)$/, ".$1");
-    if (!/^-?(\d+\.?\d*|\.\d+)$/.test(plain)) throw new Error(t("form.not_a_number", { text: typed }));
+    if (!/^-?(\d+\.?\d*|\.\d+)$/.test(plain)) throw new FieldError(t("form.not_a_number", { text: typed }), name);
     return Number(plain);
+  }
+
+  /**
+   * Digits only: 100.000 and 100,000 are a hundred thousand to some people and a hundred to others.
+   * @param {string} name
+   */
+  count(name) {
+    const typed = this.text(name);
+    if (typed === undefined) return undefined;
+    const plain = typed.normalize("NFKC");
+    if (!/^\d+$/.test(plain)) throw new FieldError(t("form.not_a_count", { text: typed }), name);
+    return Number(plain);
+  }
+
+  /** @param {string} name Of a field in kilograms. */
+  grams(name) {
+    const kg = this.number(name);
+    return kg && Number((kg * 1000).toPrecision(12));
   }
 
   /** @param {string} name */
@@ -101,6 +140,21 @@ export class Answers {
     const typed = this.text(name);
     return typed && new Date(fromWall(Date.parse(`${typed}Z`))).toISOString();
   }
+}
+
+/**
+ * Puts the problem under the field that it is about, or else above the buttons.
+ * @param {HTMLFormElement} element
+ * @param {HTMLElement} problem
+ * @param {unknown} error
+ */
+function showProblem(element, problem, error) {
+  const control = error instanceof FieldError && error.field && element.elements.namedItem(error.field);
+  problem.textContent = describe(error);
+  if (!(control instanceof HTMLElement)) return element.lastElementChild?.before(problem);
+  (control.closest(".pairs") ?? control.closest("label"))?.after(problem);
+  control.setAttribute("aria-invalid", "true");
+  control.focus();
 }
 
 /**
@@ -116,12 +170,14 @@ export function form(fields, verb, submit, otherButtons) {
   const element = h("form", {}, fields, problem, h("div", { class: "buttons" }, otherButtons, send));
   element.onsubmit = async (event) => {
     event.preventDefault();
+    if (send.disabled) return;
     send.disabled = true;
     problem.textContent = "";
+    element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     try {
       await submit(new Answers(element));
     } catch (error) {
-      problem.textContent = describe(error);
+      showProblem(element, problem, error);
     }
     send.disabled = false;
   };
@@ -142,6 +198,9 @@ export function openSheet(title, content) {
   dialog.append(h("div", {}, h("h2", {}, title), content(close)));
   document.body.append(dialog);
   dialog.showModal();
+  if (!dialog.querySelector(".warning")) return;
+  dialog.classList.add("warned"); // A double tap must not open it and also agree to it.
+  guardAllTaps();
 }
 
 /**

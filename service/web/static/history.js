@@ -2,10 +2,11 @@
 
 import { alertRow } from "./alerts.js";
 import { describe, get, pondPath } from "./api.js";
+import { cropRow } from "./crops.js";
 import { button, h, patch } from "./dom.js";
 import { hint } from "./form.js";
 import { incidentsOf } from "./incidents.js";
-import { cropRow, mealRow } from "./panels.js";
+import { mealRow } from "./meals.js";
 import { recordRow } from "./records.js";
 import { t } from "./text.js";
 
@@ -14,7 +15,7 @@ const MOST_ROWS = 1000;
 
 /**
  * By the API's name for each list.
- * @type {Record<string, (pond: Pond, item: any) => HTMLElement>}
+ * @type {Record<string, (pond: PondDetail, item: any) => HTMLElement>}
  */
 const lists = {
   records: recordRow,
@@ -27,7 +28,7 @@ export function historyPanel() {
   const element = h("section", { class: "panel history" });
   let view = { list: "records", limit: FIRST_ROWS };
 
-  /** @param {Pond} pond */
+  /** @param {PondDetail} pond */
   async function load(pond) {
     const asked = view;
     const { list, limit } = asked;

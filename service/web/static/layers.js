@@ -88,7 +88,7 @@ export class Layers {
   }
 
   /**
-   * Triangles along the bottom, hollow for a meal that was withheld.
+   * Triangles along the bottom, hollow for a meal that was withheld. A line follows one for its window of doses.
    * @param {ChartData["meals"]} meals
    */
   meals(meals) {
@@ -102,8 +102,9 @@ export class Layers {
       canvas.lineTo(x, floor - 7);
       canvas.lineTo(x + 4, floor);
       canvas.closePath();
-      if (meal.amount_g > 0) canvas.fill();
+      if (meal.amount_g > 0 || meal.given_g > 0) canvas.fill();
       else canvas.stroke();
+      if (meal.until) canvas.fillRect(x + 4, floor - 1, Math.max(0, this.x(Date.parse(meal.until)) - x - 4), 2);
     }
   }
 

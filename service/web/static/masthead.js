@@ -69,7 +69,7 @@ export function drawMasthead(live, lost, restart) {
     setPreference("language", other);
     restart().catch((error) => toast(describe(error), "problem"));
   };
-  const inLog = location.hash === "#/alerts";
+  const inList = ["#/alerts", "#/plan"].includes(location.hash);
   const frozen = lost || health?.loop_alive === false;
   const notLive = frozen || health?.broker_connected === false;
   patch(
@@ -91,7 +91,7 @@ export function drawMasthead(live, lost, restart) {
           ),
       ),
     ),
-    session && h("a", { href: inLog ? "#/" : "#/alerts" }, t(inLog ? "nav.ponds" : "nav.alerts")),
+    session && h("a", { href: inList ? "#/" : "#/alerts" }, t(inList ? "nav.ponds" : "nav.alerts")),
     h("button", { lang: other, onclick: switchLanguage }, t("nav.other_language")),
     session && button(session.user ?? (preference("name") || t("account.name")), () => openAccount(restart), "account"),
   );

@@ -5,6 +5,7 @@ import { get, pondPath } from "./api.js";
 import { h, patch, shape } from "./dom.js";
 import { incidentsOf, needsSomeone, serious } from "./incidents.js";
 import { concernBadge, concerns, valueTiles } from "./levels.js";
+import { cutText } from "./meals.js";
 import { prospects } from "./prospects.js";
 import { guardTaps } from "./tap_guard.js";
 import { t, weight } from "./text.js";
@@ -16,7 +17,7 @@ const SEARCH_FROM_PONDS = 12;
 const MOST_CARDS = 200;
 
 /** @param {Pond} pond */
-function cardFooter({ state, held, in_maintenance, open_questions }) {
+function cardFooter({ state, held, cut, in_maintenance, open_questions }) {
   // Oxygen's own age, which a pH probe that carries on must not freshen.
   const measured = state.measured_at?.do_mg_l;
   const notable = incidentsOf(state.alerts).filter(({ lead, unseen }) => serious(lead.level) || serious(unseen));
@@ -24,6 +25,7 @@ function cardFooter({ state, held, in_maintenance, open_questions }) {
   const tags = [
     ...new Set(notable.map(handling)),
     held && t("meal.held"),
+    cut && cutText(cut),
     in_maintenance && t("probe.in_maintenance"),
     open_questions > 0 && t("record.to_check", { n: open_questions }),
   ];
@@ -70,6 +72,7 @@ export function overviewPage() {
     hidden: true,
     oninput: draw,
   });
+  const planLink = h("a", { href: "#/plan", class: "to-plan" }, t("nav.plan"));
   const cards = h("section", { class: "ponds" });
 
   /** @param {string} group */
@@ -108,7 +111,7 @@ export function overviewPage() {
   }
 
   return {
-    element: h("div", { class: "overview" }, h("div", { class: "toolbar" }, filters, search), alerts, cards),
+    element: h("div", { class: "overview" }, h("div", { class: "toolbar" }, filters, planLink, search), alerts, cards),
     async load() {
       /** @type {Overview} */
       const overview = await get("overview");

@@ -3,14 +3,16 @@
 import { alertBoard } from "./alerts.js";
 import { get, pondPath } from "./api.js";
 import { Charts } from "./charts.js";
+import { cropPanel } from "./crops.js";
 import { button, h, patch, shape } from "./dom.js";
 import { historyPanel } from "./history.js";
 import { easedUnseen, serious } from "./incidents.js";
 import { concernBadge, concerns, valueTiles } from "./levels.js";
-import { cropPanel, mealPanel, probePanel } from "./panels.js";
+import { mealPanel } from "./meals.js";
+import { probePanel } from "./probes.js";
 import { prospects } from "./prospects.js";
+import { questionCard } from "./questions.js";
 import { chooseRecord, enterRecord } from "./record_form.js";
-import { questionCard } from "./records.js";
 import { guardTaps } from "./tap_guard.js";
 import { lookup, t } from "./text.js";
 import { mayOperate } from "./visitor.js";

@@ -1,29 +1,73 @@
 // Entering and correcting records of the crop and the water.
 
-import { newId, send } from "./actions.js";
+import { FieldError } from "./api.js";
 import { button, h } from "./dom.js";
-import { ask, hint, numberField, openSheet, textField, tickField, timeField, wallText } from "./form.js";
+import { ask, choiceField, hint, numberField, openSheet, textField, tickField, timeField, wallText } from "./form.js";
+import { recordSender } from "./sending.js";
 import { labelWithUnit, quantityNames, t } from "./text.js";
 import { MINUTE, now } from "./time.js";
 
 /** The daemon would take a later reading as measured now. */
 const CLOCK_SLACK = 2 * MINUTE;
+/** In characters, which take up to three of the bytes that the daemon counts. */
+const LONGEST = { note: 660, name: 42 };
 
 /**
- * Each type's fields. People type feed in kilograms, and `scale` turns that into the record's grams.
- * @type {Record<string, {name: string, optional?: boolean, tick?: boolean, scale?: number}[]>}
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {"count" | "grams" | "tick"} [kind] Else a number. People type grams of feed as kilograms.
+ * @property {boolean} [optional]
+ * @property {(string | boolean | undefined)[]} [choices] The first is the default.
  */
+
+/** @type {Record<string, Field[]>} */
 export const recordFields = {
   weighing: [{ name: "mean_weight_g" }],
   tray: [{ name: "leftover_pct" }],
-  meal: [{ name: "feed_g", scale: 1000 }],
-  mortality: [{ name: "count" }],
+  meal: [
+    { name: "feed_g", kind: "grams" },
+    { name: "extra", choices: [undefined, false, true] },
+  ],
+  mortality: [{ name: "count", kind: "count" }],
+  population: [
+    { name: "count", kind: "count" },
+    { name: "method", choices: ["cast_net", "count"] },
+  ],
   reading: [],
   lab: [],
-  harvest: [{ name: "weight_kg" }, { name: "mean_weight_g", optional: true }, { name: "final", tick: true }],
-  stocking: [{ name: "count" }, { name: "mean_weight_g" }],
-  dry: [{ name: "dry", tick: true }],
+  harvest: [{ name: "weight_kg" }, { name: "mean_weight_g", optional: true }, { name: "final", kind: "tick" }],
+  stocking: [{ name: "count", kind: "count" }, { name: "mean_weight_g" }],
+  dry: [{ name: "dry", kind: "tick" }],
+  cut: [{ name: "percent" }, { name: "days" }],
 };
+
+/** These are entered by buttons of their own, and only corrected here. */
+const NOT_OFFERED = ["reading", "cut"];
+
+/**
+ * @param {Field} field
+ * @param {any} value
+ */
+function drawField({ name, kind, optional, choices }, value) {
+  const text = t(`field.${name}`);
+  if (choices) {
+    /** @type {[string, string][]} */
+    const options = choices.map((choice) => [String(choice), t(`${name}.${choice ?? "unsaid"}`)]);
+    return choiceField(name, text, options, String(value));
+  }
+  if (kind === "tick") return tickField(name, text, value ?? name === "dry");
+  const shown = kind === "grams" && value ? Number((value / 1000).toPrecision(12)) : value;
+  return numberField(name, text, { value: shown, optional, whole: kind === "count" });
+}
+
+/**
+ * @param {Field} field
+ * @param {import("./form.js").Answers} answers
+ */
+function readField({ name, kind, choices }, answers) {
+  if (choices) return choices.find((choice) => String(choice) === answers.text(name));
+  return kind === "tick" ? answers.data.has(name) : answers[kind ?? "number"](name);
+}
 
 /**
  * @param {string[]} names Of quantities.
@@ -47,7 +91,7 @@ function labFields(values) {
   const addRow = (name, value) => {
     const n = rows.childElementCount;
     const fields = [
-      textField(`name${n}`, t("field.lab_name"), { value: name, optional: true }),
+      textField(`name${n}`, t("field.lab_name"), { value: name, optional: true, most: LONGEST.name }),
       numberField(`value${n}`, t("field.lab_value"), { value, optional: true }),
     ];
     rows.append(h("div", { class: "pairs" }, fields));
@@ -78,7 +122,9 @@ function readValues(names, answers) {
   }
   for (let n = 0; answers.data.has(`name${n}`); n++) {
     const [name, value] = [answers.text(`name${n}`), answers.number(`value${n}`)];
-    if ((name === undefined) !== (value === undefined) || values.has(name)) throw new Error(t("form.lab_pairs"));
+    if ((name === undefined) !== (value === undefined) || values.has(name)) {
+      throw new FieldError(t("form.lab_pairs"), `name${n}`);
+    }
     if (name !== undefined) values.set(name, value);
   }
   if (values.size === 0) throw new Error(t("form.one_value"));
@@ -92,12 +138,19 @@ function readValues(names, answers) {
 function readRecord(type, answers) {
   if (type === "lab") return { values: readValues(quantityNames("slow"), answers) };
   if (type === "reading") return { values: readValues(quantityNames("measured"), answers) };
-  const entries = recordFields[type].map(({ name, tick, scale = 1 }) => {
-    if (tick) return [name, answers.data.has(name)];
-    const value = answers.number(name);
-    return [name, value && Number((value * scale).toPrecision(12))];
-  });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(recordFields[type].map((field) => [field.name, readField(field, answers)]));
+}
+
+/**
+ * A dialog that sends one record.
+ * @param {Pond} pond
+ * @param {string} title
+ * @param {Child} fields
+ * @param {(answers: import("./form.js").Answers) => RecordFields} read
+ */
+export function askForRecord(pond, title, fields, read, verb = t("form.save")) {
+  const send = recordSender(pond.id);
+  ask(`${title} · ${pond.name}`, fields, verb, async (answers) => send(read(answers)));
 }
 
 /**
@@ -106,44 +159,33 @@ function readRecord(type, answers) {
  * @param {StoredRecord["record"]} [original] The record to correct.
  */
 export function enterRecord(pond, type, original) {
-  /** @type {Map<string, string>} */
-  const ids = new Map();
+  const about = original ? "correct" : ["reading", "population"].includes(type) && type;
   const fields = [
-    original && hint(t("hint.correct")),
-    type === "reading" && [
-      !original && hint(t("hint.reading")),
-      quantityFields(quantityNames("measured"), original?.values ?? {}),
-    ],
+    about && hint(t(`hint.${about}`)),
+    type === "reading" && quantityFields(quantityNames("measured"), original?.values ?? {}),
     type === "lab" && labFields(original?.values ?? {}),
-    recordFields[type].map(({ name, optional, tick, scale = 1 }) => {
-      const value = original?.[name] ?? undefined;
-      return tick
-        ? tickField(name, t(`field.${name}`), value ?? name === "dry")
-        : numberField(name, t(`field.${name}`), { value: value && value / scale, optional });
-    }),
+    recordFields[type].map((field) => drawField(field, original?.[field.name] ?? undefined)),
     timeField("time", t("field.time"), original?.time),
-    textField("note", t("field.note"), { value: original?.note, optional: true }),
+    textField("note", t("field.note"), { value: original?.note, optional: true, most: LONGEST.note }),
   ];
-  ask(`${t(`record.${type}`)} · ${pond.name}`, fields, t("form.save"), async (answers) => {
+  askForRecord(pond, t(`record.${type}`), fields, (answers) => {
     // The field drops seconds, and that could move a correction to before its own stocking.
     const untouched = original && answers.text("time") === wallText(original.time);
     const time = untouched ? original.time : answers.time("time");
-    if (type === "reading" && time && Date.parse(time) > now() + CLOCK_SLACK)
-      throw new Error(t("error.future_reading"));
-    const body = { type, time, note: answers.text("note"), corrects: original?.id, ...readRecord(type, answers) };
-    // After a lost answer, sending again must not count animals twice, nor drop another reading as a repeat.
-    const content = type === "reading" ? JSON.stringify(body) : "";
-    if (!ids.has(content)) ids.set(content, newId());
-    await send(pond.id, "records", { id: ids.get(content), ...body });
+    if (type === "reading" && time && Date.parse(time) > now() + CLOCK_SLACK) {
+      throw new FieldError(t("error.future_reading"), "time");
+    }
+    // An imported day's total has to stay one when its amount is corrected.
+    const kept = { corrects: original?.id, day_share: original?.day_share };
+    return { type, time, note: answers.text("note"), ...kept, ...readRecord(type, answers) };
   });
 }
 
 /** @param {Pond} pond */
 export function chooseRecord(pond) {
   openSheet(`${t("action.record")} · ${pond.name}`, (close) => {
-    // A hand reading has a button of its own.
     const choices = Object.keys(recordFields)
-      .filter((type) => type !== "reading")
+      .filter((type) => !NOT_OFFERED.includes(type))
       .map((type) =>
         button(t(`record.${type}`), () => {
           close();

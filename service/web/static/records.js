@@ -1,12 +1,10 @@
-// A pond's records, and the questions about them.
+// A pond's records in words, and correcting or withdrawing them.
 
-import { newId, recordAtOnce, send } from "./actions.js";
 import { describePoints } from "./calibration.js";
 import { button, h } from "./dom.js";
-import { ask, hint } from "./form.js";
-import { badge } from "./levels.js";
-import { enterRecord, recordFields } from "./record_form.js";
-import { exact, label, quantities, t, weight } from "./text.js";
+import { hint, warning } from "./form.js";
+import { askForRecord, enterRecord, recordFields } from "./record_form.js";
+import { exact, kilograms, label, quantities, t } from "./text.js";
 import { duration, MINUTE, when } from "./time.js";
 import { mayOperate } from "./visitor.js";
 
@@ -23,17 +21,20 @@ const details = {
   stocking: (r) => [`${exact(r.count)} × ${exact(r.mean_weight_g)} g`],
   weighing: (r) => [`${exact(r.mean_weight_g)} g`],
   mortality: (r) => [exact(r.count)],
+  population: (r) => [exact(r.count), r.method && t(`method.${r.method}`)],
   harvest: (r) => [
     `${exact(r.weight_kg)} kg`,
     r.mean_weight_g && `${exact(r.mean_weight_g)} g`,
     r.final && t("record.final"),
   ],
-  meal: (r) => [weight(r.feed_g)],
+  meal: (r) => [kilograms(r.feed_g), r.day_share === 1 && t("record.whole_day")],
   tray: (r) => [t("record.leftover", { n: exact(r.leftover_pct) })],
   lab: namedValues,
   reading: namedValues,
   hold: (r) => [r.release && t("record.ended"), r.until && t("time.until", { time: when(r.until) })],
-  override: (r) => [weight(r.amount_g)],
+  override: (r) => [r.amount_g !== undefined && kilograms(r.amount_g), r.overrule_water && t("record.overruled")],
+  cut: (r) =>
+    r.percent === 0 ? [t("record.ended")] : [`${exact(r.percent)}%`, t("record.days", { n: exact(r.days) })],
   maintenance: (r) => [r.sensor ?? t("probe.all"), r.minutes ? duration(r.minutes * MINUTE) : t("record.ended")],
   calibration: (r) => [
     r.sensor,
@@ -44,55 +45,61 @@ const details = {
 };
 
 /** @param {StoredRecord["record"]} record */
-const summary = (record) =>
-  [t(`record.${record.type}`), ...(details[record.type]?.(record) ?? [])].filter(Boolean).join(" · ");
+function heading({ type, extra, amount_g }) {
+  if (type === "meal" && extra) return t("action.extra");
+  return type === "override" && amount_g === undefined ? t("meal.next") : t(`record.${type}`);
+}
 
 /** @param {StoredRecord["record"]} record */
-const byline = (record) =>
-  [when(record.time), record.by, record.corrects && t("record.correction"), record.note].filter(Boolean).join(" · ");
+export const summary = (record) =>
+  [heading(record), ...(details[record.type]?.(record) ?? [])].filter(Boolean).join(" · ");
+
+/** @param {StoredRecord["record"]} record */
+export function byline({ type, time, by, corrects, note }) {
+  const corrected = corrects && type !== "retract" && t("record.correction");
+  return [when(time), by, corrected, note].filter(Boolean).join(" · ");
+}
 
 /**
- * @param {Pond} pond
+ * What follows from withdrawing a record that counts, where that is more than its own figures.
+ * @param {PondDetail} pond
  * @param {StoredRecord["record"]} record
  */
-function amendButtons(pond, record) {
+function consequence({ crop }, record) {
+  if (record.type === "stocking") return t(crop?.id === record.id ? "withdraw.stocking" : "withdraw.old_stocking");
+  if (record.type !== "harvest" || !record.final) return undefined;
+  return t(crop && Date.parse(crop.stocked_at) < Date.parse(record.time) ? "withdraw.harvest" : "withdraw.old_harvest");
+}
+
+/**
+ * @param {PondDetail} pond
+ * @param {StoredRecord["record"]} record
+ * @param {boolean} counts
+ */
+export function amendButtons(pond, record, counts) {
   const withdraw = () => {
-    const retraction = { id: newId(), type: "retract", corrects: record.id };
-    const text = [h("p", {}, summary(record)), hint(t("hint.withdraw"))];
-    ask(t("action.withdraw"), text, t("action.withdraw"), () => send(pond.id, "records", retraction));
+    const follows = counts && consequence(pond, record);
+    const text = [h("p", {}, summary(record)), follows && warning(follows), hint(t("hint.withdraw"))];
+    const verb = t("action.withdraw");
+    askForRecord(pond, verb, text, () => ({ type: "retract", corrects: record.id }), verb);
   };
+  const correctable = record.type in recordFields && !(record.type === "cut" && record.percent === 0);
   return [
-    record.type in recordFields && button(t("action.correct"), () => enterRecord(pond, record.type, record)),
+    correctable && button(t("action.correct"), () => enterRecord(pond, record.type, record)),
     button(t("action.withdraw"), withdraw),
   ];
 }
 
 /**
- * @param {Pond} pond
+ * @param {PondDetail} pond
  * @param {StoredRecord} stored
  */
-export function questionCard(pond, { record, question }) {
-  const confirm = () => recordAtOnce(pond.id, { ...record, id: newId(), corrects: record.id, confirmed: true });
-  return h(
-    "article",
-    { class: "notice question level-medium", "data-key": record.id },
-    h(
-      "div",
-      {},
-      h("p", { class: "heading" }, badge("unknown", t("record.questioned")), h("strong", {}, summary(record))),
-      h("p", {}, question),
-      h("p", { class: "muted" }, byline(record)),
-    ),
-    mayOperate() && h("div", { class: "buttons" }, amendButtons(pond, record), button(t("action.confirm"), confirm)),
-  );
-}
-
-/**
- * @param {Pond} pond
- * @param {StoredRecord} stored
- */
-export function recordRow(pond, { record, standing }) {
-  const amendable = standing !== "replaced" && (record.type in recordFields || record.type === "override");
+export function recordRow(pond, { record, standing, question, withdrew }) {
+  const live = standing === "effective" || standing === "questioned";
+  const amendable = live && (record.type in recordFields || record.type === "override");
+  const what = withdrew
+    ? t("record.withdrew", { what: summary(withdrew), time: when(withdrew.time) })
+    : summary(record);
   return h(
     "li",
     { class: standing, "data-key": record.id },
@@ -102,11 +109,14 @@ export function recordRow(pond, { record, standing }) {
       h(
         "p",
         {},
-        h("span", { class: "what" }, summary(record)),
-        standing !== "effective" && h("span", { class: "tag" }, t(`record.${standing}`)),
+        h("span", { class: "what" }, what),
+        standing !== "effective" && h("span", { class: "tag" }, t(`standing.${standing}`)),
       ),
-      h("p", { class: "muted" }, byline(record)),
+      standing === "questioned" && hint(question),
+      hint(byline(record)),
     ),
-    amendable && mayOperate() && h("div", { class: "buttons small" }, amendButtons(pond, record)),
+    amendable &&
+      mayOperate() &&
+      h("div", { class: "buttons small" }, amendButtons(pond, record, standing === "effective")),
   );
 }

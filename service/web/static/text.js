@@ -50,7 +50,10 @@ export const number = (value, digits = 0) =>
 
 /** @param {number} grams */
 export const weight = (grams) =>
-  grams >= 1000 ? `${number(grams / 1000, grams < 1e4 ? 2 : grams < 1e5 ? 1 : 0)} kg` : `${number(grams)} g`;
+  grams >= 1000 ? `${number(grams / 1000, grams < 1e4 ? 2 : grams < 1e6 ? 1 : 0)} kg` : `${number(grams)} g`;
+
+/** @param {number} grams Of feed, shown as a form takes it: in kilograms, and not rounded. */
+export const kilograms = (grams) => `${exact(grams / 1000)} kg`;
 
 /**
  * The daemon's quantities by name, in the order shown.

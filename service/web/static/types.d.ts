@@ -69,6 +69,16 @@ interface Ration {
 
 interface Meal extends Ration {
   id: string;
+  status: string;
+  given_g: number;
+  record: StoredRecord["record"] | null;
+  doses: {
+    count: number;
+    given: number;
+    until: string;
+    statuses: Record<string, number>;
+    reasons: Record<string, number>;
+  } | null;
   result: { status: string; dispensed_g: number; reason?: string } | null;
 }
 
@@ -101,6 +111,7 @@ interface Pond {
   outlook_level: Level;
   open_questions: number;
   held: boolean;
+  cut: { percent: number; until: string } | null;
   in_maintenance: boolean;
   unknown_for_maintenance: string[];
   read_by_hand: boolean;
@@ -116,6 +127,11 @@ interface Crop {
   day: number;
   blind: boolean;
   count: number;
+  book_count: number;
+  count_source: string;
+  counted_at: string;
+  appetite_pct: number | null;
+  estimates: { source: string; time: string; count: number; error_pct: number | null }[];
   mean_weight_g: number;
   weighed_at: string;
   biomass_kg: number;
@@ -148,8 +164,30 @@ interface Probe {
 
 interface StoredRecord {
   record: { id: string; type: string; time: string; by?: string; note?: string; [field: string]: any };
-  standing: "effective" | "questioned" | "replaced";
+  standing: "effective" | "questioned" | "replaced" | "withdrawn";
   question: string;
+  asks_if_final: boolean;
+  withdrew: StoredRecord["record"] | null;
+}
+
+/** A record to send, before it has an id. */
+interface RecordFields {
+  type: string;
+  time?: string;
+  corrects?: string;
+  [field: string]: unknown;
+}
+
+interface FeedTotal {
+  total_kg: number;
+  low_kg: number;
+  high_kg: number;
+}
+
+interface Plan extends FeedTotal {
+  days: string[];
+  ponds: (FeedTotal & { pond: string; name: string; feed_kg: number[] })[];
+  day_totals_kg: number[];
 }
 
 interface Live {
@@ -189,7 +227,7 @@ interface ChartData {
   step_s: number;
   series: Record<string, [time: string, min: number, mean: number, max: number][]>;
   alerts: { since: string; until: string | null; kind: string; quantity: string | null; worst: Level }[];
-  meals: { time: string; amount_g: number }[];
+  meals: { time: string; until: string | null; amount_g: number; given_g: number }[];
 }
 
 interface Receipt {
