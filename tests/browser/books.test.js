@@ -149,7 +149,6 @@ async function reportFlow(page) {
   await see(page.locator(".crop .estimates"), /\d% high/);
   await photograph(page, "estimates");
   await page.goto(`${farm.url}api/ponds/long/report`);
-  await photograph(page, "report");
   const path = process.env.SCREENSHOTS && `${process.env.SCREENSHOTS}/report.pdf`;
   const pages = (await page.pdf({ format: "A4", path })).toString("latin1").match(/\/Type \/Page\b/g).length;
   assert.ok(pages <= 6, `${pages} pages`);

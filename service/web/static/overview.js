@@ -72,7 +72,6 @@ export function overviewPage() {
     hidden: true,
     oninput: draw,
   });
-  const planLink = h("a", { href: "#/plan", class: "to-plan" }, t("nav.plan"));
   const cards = h("section", { class: "ponds" });
 
   /** @param {string} group */
@@ -101,7 +100,7 @@ export function overviewPage() {
         (!chosen || concerns[pond.concern].group === chosen) && `${pond.name} ${pond.id}`.toLowerCase().includes(words),
     );
     search.hidden = ponds.length < SEARCH_FROM_PONDS;
-    patch(filters, GROUPS.map(filter));
+    patch(filters, GROUPS.map(filter), h("a", { href: "#/plan", class: "to-plan" }, t("nav.plan")));
     patch(
       cards,
       shown.slice(0, MOST_CARDS).map((pond) => pondCard(pond, bandSets[pond.band_set])),
@@ -111,7 +110,7 @@ export function overviewPage() {
   }
 
   return {
-    element: h("div", { class: "overview" }, h("div", { class: "toolbar" }, filters, planLink, search), alerts, cards),
+    element: h("div", { class: "overview" }, h("div", { class: "toolbar" }, filters, search), alerts, cards),
     async load() {
       /** @type {Overview} */
       const overview = await get("overview");
