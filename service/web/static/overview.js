@@ -5,6 +5,7 @@ import { get, pondPath } from "./api.js";
 import { h, patch, shape } from "./dom.js";
 import { incidentsOf, needsSomeone, serious } from "./incidents.js";
 import { concernBadge, concerns, valueTiles } from "./levels.js";
+import { cutText } from "./meals.js";
 import { prospects } from "./prospects.js";
 import { guardTaps } from "./tap_guard.js";
 import { t, weight } from "./text.js";
@@ -16,7 +17,7 @@ const SEARCH_FROM_PONDS = 12;
 const MOST_CARDS = 200;
 
 /** @param {Pond} pond */
-function cardFooter({ state, held, in_maintenance, open_questions }) {
+function cardFooter({ state, held, cut, in_maintenance, open_questions }) {
   // Oxygen's own age, which a pH probe that carries on must not freshen.
   const measured = state.measured_at?.do_mg_l;
   const notable = incidentsOf(state.alerts).filter(({ lead, unseen }) => serious(lead.level) || serious(unseen));
@@ -24,6 +25,7 @@ function cardFooter({ state, held, in_maintenance, open_questions }) {
   const tags = [
     ...new Set(notable.map(handling)),
     held && t("meal.held"),
+    cut && cutText(cut),
     in_maintenance && t("probe.in_maintenance"),
     open_questions > 0 && t("record.to_check", { n: open_questions }),
   ];
@@ -98,7 +100,7 @@ export function overviewPage() {
         (!chosen || concerns[pond.concern].group === chosen) && `${pond.name} ${pond.id}`.toLowerCase().includes(words),
     );
     search.hidden = ponds.length < SEARCH_FROM_PONDS;
-    patch(filters, GROUPS.map(filter));
+    patch(filters, GROUPS.map(filter), h("a", { href: "#/plan", class: "to-plan" }, t("nav.plan")));
     patch(
       cards,
       shown.slice(0, MOST_CARDS).map((pond) => pondCard(pond, bandSets[pond.band_set])),
