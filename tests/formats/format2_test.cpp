@@ -33,12 +33,12 @@ TEST_F(Format2, ReadsWholeBeforeAnyUpgradeAndIsLeftAsItIs) {
   EXPECT_TRUE(contents(store::database_path(data_)) == before);
 }
 
-// Format 3 is released with exactly these columns.
+// Format 4 is released with exactly these columns.
 TEST_F(Format2, IsUpgradedWithoutTouchingARow) {
   const auto database = store::open_for_writing(store::database_path(data_));
-  EXPECT_EQ(format(), 3);
+  EXPECT_EQ(format(), 4);
   EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
-  EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('probes')"), 12);
+  EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('probes')"), 13);
   store::check_integrity(*database);
   expect_every_value();
 }

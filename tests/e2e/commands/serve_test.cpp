@@ -32,6 +32,19 @@ TEST_F(ServedFarm, AnAcknowledgedIncidentSurvivesARestartAndAWorseLevelNotifiesA
   EXPECT_EQ(command({"serve"}).code, 1);  // The data folder is taken.
 }
 
+TEST_F(ServedFarm, ReadingsWithoutATimeThatWaitedInTheBrokerPermitNoMeal) {
+  start();
+  daemon_->kill();
+  // More than the broker sends before it confirms the subscriptions.
+  for (int i = 0; i < 200; ++i) send("telemetry", fmt::format(R"({{"do_mg_l":{}}})", 6 + 0.001 * i));
+  send("record", R"({"id":"s","type":"stocking","count":100000,"mean_weight_g":10})");
+  configure({.pond_keys = fmt::format("meals = ['{}']", Zone().format(Clock().now().wall + 4s, "%T"))});
+  restart();
+  ASSERT_TRUE(heard_.wait_for("pondwatch/farm/p1/feed", "oxygen_unknown"));
+  send("telemetry", R"({"do_mg_l":6.5})");
+  EXPECT_TRUE(heard_.wait_for("pondwatch/farm/p1/feed", R"("do_mg_l":6.5)"));
+}
+
 TEST_F(ServedFarm, BadInputIsCountedAndGoodValuesBesideItAreKept) {
   start();
   for (const auto* payload : {"", "{", "[]", "nan", "\xff\xfe", R"({"do_mg_l":1e999})", R"({"do_mg_l":{"a":1}})"}) {

@@ -1,11 +1,22 @@
 #include "tests/service/feeding/closed_loop.hpp"
 
+#include <cmath>
+
 #include "drivers/simulator/pond.hpp"
 #include "service/farm/feeding/reasons.hpp"
 #include "tests/service/feeding/fed_pond.hpp"
 
 namespace pondwatch::test {
 namespace {
+
+struct LoopDay {
+  double appetite_g = 0;  // Of the meals that were not cut for the water, as is `given_g`.
+  double given_g = 0;
+  double missed_by_g = 0;   // The sum of each meal's distance from its appetite.
+  int appetite_alerts = 0;  // Raised that day, or announced as worse.
+  double true_count = 0;
+  double shown_count = 0;
+};
 
 class LoopFarm {
  public:
@@ -74,8 +85,6 @@ class LoopFarm {
   std::string alert_;
 };
 
-}  // namespace
-
 std::vector<LoopDay> run_closed_loop(const LoopSetup& setup) {
   LoopFarm farm(setup);
   std::vector<LoopDay> days;
@@ -98,6 +107,67 @@ int appetite_alerts(const std::vector<LoopDay>& days, int from, int until) {
   int alerts = 0;
   for (int day = from; day < until; ++day) alerts += days.at(day).appetite_alerts;
   return alerts;
+}
+
+constexpr int sizes_of_trouble = 20;
+
+// Over the seeds, troubles come on days 10 to 22 and take from 30 to 70% of the pond, or 50 to 100% of its appetite.
+LoopSetup with_die_off(LoopSetup setup) {
+  setup.trouble_day = 10 + static_cast<int>(setup.seed % 13);
+  setup.dying = 0.3 + 0.4 * static_cast<double>(setup.seed % sizes_of_trouble) / (sizes_of_trouble - 1);
+  setup.days = setup.trouble_day + 17;
+  return setup;
+}
+
+LoopSetup with_lost_appetite(LoopSetup setup) {
+  setup.trouble_day = 10 + static_cast<int>(setup.seed % 13);
+  setup.appetite_left = 0.5 * static_cast<double>(setup.seed % sizes_of_trouble) / (sizes_of_trouble - 1);
+  setup.days = setup.trouble_day + 11;
+  return setup;
+}
+
+std::string spread_of(std::vector<double> shares) {
+  std::erase_if(shares, [](double share) { return !std::isfinite(share); });
+  std::ranges::sort(shares);
+  const auto within = std::ranges::count_if(shares, [](double share) { return std::abs(share - 1) <= 0.1; });
+  return fmt::format("{:.2f}/{:.2f}/{:.2f} ({})", shares.front(), shares[shares.size() / 2], shares.back(), within);
+}
+
+}  // namespace
+
+LoopFigures loop_figures(LoopSetup setup, int crops) {
+  LoopFigures figures;
+  for (int crop = 0; crop < crops; ++crop, ++setup.seed) {
+    const auto healthy = run_closed_loop(setup);
+    figures.healthy.push_back(given_share(healthy, 0, setup.days));
+    figures.crops_with_two_alerts += appetite_alerts(healthy, 0, setup.days) > 1 ? 1 : 0;
+    figures.false_alerts += appetite_alerts(healthy, 0, setup.days);
+    for (const auto& day : healthy) {
+      figures.healthy_days_with_losses += day.shown_count < 0.8 * day.true_count ? 1 : 0;
+      figures.appetite_g += day.appetite_g;
+      figures.missed_by_g += day.missed_by_g;
+    }
+    const int day = with_die_off(setup).trouble_day;
+    const auto dying = run_closed_loop(with_die_off(setup));
+    figures.die_off.push_back(given_share(dying, day + 3, day + 17));
+    figures.day_four.push_back(given_share(dying, day + 3, day + 4));
+    figures.shown.push_back(dying.back().shown_count / dying.back().true_count);
+    figures.alerts_in_time += std::min(appetite_alerts(dying, day, day + 3), 1);
+    const auto off_feed = run_closed_loop(with_lost_appetite(setup));
+    figures.recovered.push_back(given_share(off_feed, day + 8, day + 11));
+    bool is_back = false;
+    for (int back = day + 2; back < day + 9; ++back) is_back = is_back || given_share(off_feed, back, back + 1) >= 0.9;
+    figures.back_in_a_week += is_back ? 1 : 0;
+  }
+  return figures;
+}
+
+std::string LoopFigures::text() const {
+  return fmt::format(
+      "healthy {}, meal error {:.1f}%, {} alerts ({} crops with two or more), losses shown on {} days; "
+      "die-off {}, day 4 {}, {} alerted in time, count {}; {} back in a week, then {}",
+      spread_of(healthy), 100 * missed_by_g / appetite_g, false_alerts, crops_with_two_alerts, healthy_days_with_losses,
+      spread_of(die_off), spread_of(day_four), alerts_in_time, spread_of(shown), back_in_a_week, spread_of(recovered));
 }
 
 }  // namespace pondwatch::test

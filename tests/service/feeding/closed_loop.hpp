@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "drivers/simulator/traits.hpp"
@@ -23,19 +23,24 @@ struct LoopSetup {
   double appetite_left = 1;  // For two days.
 };
 
-struct LoopDay {
-  double appetite_g = 0;  // Of the meals that were not cut for the water, as is `given_g`.
-  double given_g = 0;
-  double missed_by_g = 0;   // The sum of each meal's distance from its appetite.
-  int appetite_alerts = 0;  // Raised that day, or announced as worse.
-  double true_count = 0;
-  double shown_count = 0;
+struct LoopFigures {
+  std::vector<double> healthy;       // Given over wanted: in the whole crop,
+  std::vector<double> die_off;       // in the two weeks from the fourth day,
+  std::vector<double> day_four;      // on that day,
+  std::vector<double> recovered;     // and on the seventh to ninth days after the appetite has come back.
+  std::vector<double> shown;         // The count that is shown at the end of a die-off's run, over the true one.
+  int healthy_days_with_losses = 0;  // On which the count that is shown is under four fifths of the true one.
+  int crops_with_two_alerts = 0;
+  int false_alerts = 0;
+  int alerts_in_time = 0;
+  int back_in_a_week = 0;  // To nine tenths of the appetite.
+  double appetite_g = 0;
+  double missed_by_g = 0;
+
+  [[nodiscard]] std::string text() const;
 };
 
-std::vector<LoopDay> run_closed_loop(const LoopSetup& setup);
-
-// What was given over what was wanted, from one day up to another.
-double given_share(const std::vector<LoopDay>& days, int from, int until);
-int appetite_alerts(const std::vector<LoopDay>& days, int from, int until);
+// Each seed from the setup's on runs three times: healthy, with an unseen die-off, and with two days of lost appetite.
+LoopFigures loop_figures(LoopSetup setup, int crops);
 
 }  // namespace pondwatch::test
