@@ -22,8 +22,8 @@ struct LoggedReading {
   PerQuantity<Quality> flags;
   bool maintenance = false;
   bool undated = false;       // From a backlog whose times are wrong, so nobody knows when it was taken.
-  bool waited = false;        // In the broker, and without a good time of its own: it may be hours old.
   bool clock_behind = false;  // The box's clock is in the past: this must not change a sample that exists.
+  bool waited = false;        // In the broker, and without a good time of its own: it may be hours old.
 
   // Whether it counts for samples and alarms.
   [[nodiscard]] bool counts() const { return !maintenance && !undated; }

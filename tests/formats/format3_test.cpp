@@ -9,7 +9,12 @@ namespace {
 
 class Format3 : public StoredFarm {
  protected:
-  Format3() : StoredFarm("format3") {}
+  Format3() : StoredFarm("format3") {
+    // That release listed the meal that is on record as unconfirmed.
+    auto meals = contents(folder_ / "expected/meals.csv");
+    constexpr std::string_view was = "unconfirmed";
+    folder_.write("expected/meals.csv", meals.replace(meals.find(was), was.size(), "given"));
+  }
 
   void expect_every_value() const {
     expect_exports({"readings", "samples", "alerts", "records", "meals"});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "service/farm/feeding/instructions.hpp"
 #include "service/farm/feeding/reasons.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr double most_water_effect = 1.1;
 // How long the doses of a window stop after trays that were hardly touched.
 constexpr Millis doses_skipped_for = 3h;
+// Animals that are hungry again may still leave stale feed alone, so fresh feed has to be tried.
+constexpr int most_skips_in_a_row = 3;
 
 void start_from(FeedCommand& command, std::string_view basis, double grams) {
   command.basis = basis;
@@ -107,7 +110,10 @@ bool trays_call_for_a_skip(const RationSources& sources, const Slot& slot) {
     if (!left_pct) continue;
     const auto seen_at = event->leftover_pct ? event->checked_at : time_of(*event->record);
     const bool is_recent = seen_at >= since && slot.time - std::max(seen_at, slot.meal_start) < doses_skipped_for;
-    return is_recent && tray_is_untouched(*left_pct) && !event->in_bad_water();
+    const auto last_fed = std::find_if(event, feedings.rend(), std::mem_fn(&FeedingEvent::was_fed));
+    const auto looks_unfed =
+        std::count_if(event, last_fed, [](const FeedingEvent& unfed) { return unfed.leftover_pct.has_value(); });
+    return is_recent && tray_is_untouched(*left_pct) && !event->in_bad_water() && looks_unfed < most_skips_in_a_row;
   }
   return false;
 }
@@ -121,8 +127,9 @@ void start_ration(FeedCommand& command, const RationSources& sources, const Slot
   } else {
     start_from_table(command, sources, model, slot);
   }
-  const double bad_water_factor = records.appetite().bad_water_factor();
-  if (in_bad_water && bad_water_factor < 1) adjust(command, reason::tray_leftovers, bad_water_factor);
+  const double factor = records.appetite().bad_water_factor(slot.time);
+  if (factor < 1 && (in_bad_water || records.appetite().outlasts_bad_water()))
+    adjust(command, reason::tray_leftovers, factor);
   if (trays_call_for_a_skip(sources, slot)) adjust(command, reason::tray_untouched, 0);
 }
 

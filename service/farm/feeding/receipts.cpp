@@ -79,8 +79,8 @@ struct EffectInWords {
     if (event->is_extra()) return text("receipt.extra");
     if (event->early) return then_next_meal(text("receipt.early"));
     if (event->order == nullptr) return next_meal();
-    const auto evidence = evidence_in(*event);
-    const bool tells = evidence && evidence->kind == Evidence::Kind::eaten;
+    const auto& level = records.appetite().level();
+    const bool tells = !event->leftover_pct && level && level->meal.time == event->time;
     const auto time = event->is_dose() ? event->order->command.inputs->meal_start : event->time;
     return then_next_meal(text(tells ? "receipt.meal_eaten" : "receipt.meal_given", time));
   }

@@ -38,6 +38,9 @@ double left_of_day(const PondContext& context, const PondRecords& records, const
     const bool is_near = std::chrono::abs(event.time - slot.time) < 26h;
     if (!is_near || !event.was_fed() || event.is_extra() || local_day(context, event.time) != today) continue;
     if (event.ordered_g() <= 0 && is_this_meal_by_hand(event, slot)) continue;
+    // A record with no order stands for the meal before it, which may be yesterday's last.
+    const bool follows_a_slot = event.order == nullptr && !event.early && !event.logged_share();
+    if (follows_a_slot && local_day(context, slot_at(context, crop.stocked_at, event.time).time) != today) continue;
     used += day_share_of(context, crop, event);
   }
   return (1 - used) / slot.day_share;

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "service/farm/feeding/settings.hpp"
 
 namespace pondwatch::feeding {
+
+// For how long before a meal feed by hand counts as that meal, given the gap since the one before.
+inline Millis early_span(Millis gap) { return std::min<Millis>(2h, gap / 4); }
 
 // One order of the schedule: a meal, or one dose of a meal that is spread over a window.
 struct Slot {
@@ -23,7 +27,7 @@ struct Slot {
   // The end of the time in which the meal may be ordered. Two meals are never open together.
   [[nodiscard]] Time closes() const { return std::min(expires, next); }
   // Feed that is given by hand from then on is this meal, a little early.
-  [[nodiscard]] Time early_from() const { return meal_start - std::min<Millis>(1h, (meal_start - before_meal) / 4); }
+  [[nodiscard]] Time early_from() const { return meal_start - early_span(meal_start - before_meal); }
 };
 
 // The last slot at or before `time`, in a pond that has a programme. Of slots that daylight saving puts on one instant,

@@ -26,19 +26,39 @@ class Appetite {
   [[nodiscard]] std::optional<double> share_at(Time time) const;
   [[nodiscard]] const std::optional<Level>& level() const { return level_; }
   // What trays have taken off during the present run of meals in bad water. It ends with that water.
-  [[nodiscard]] double bad_water_factor() const { return bad_water_factor_; }
+  [[nodiscard]] double bad_water_factor(Time time) const;
+  // Whether that goes on in good water too, as appetite fell by more than the water explains.
+  [[nodiscard]] bool outlasts_bad_water() const { return trend_.fall().has_value(); }
   [[nodiscard]] const AppetiteTrend& trend() const { return trend_; }
 
  private:
+  // Meals in bad water, with none in good water between.
+  struct BadWater {
+    Time since;
+    Time checked_at;
+    double factor = 1;
+  };
+
   void take(const PondContext& context, const CropState& crop, const FeedingEvent& event);
-  void take_tray(const PondContext& context, Eaten meal, double offered_share, double leftover_pct);
+  // In each, `meal` has what was eaten, and `offered` is a share of the table too.
+  void take_evidence(const PondContext& context, Evidence::Kind kind, const Eaten& meal, double offered);
+  void take_tray(const Bands& bands, const Eaten& meal, double offered, double most);
+  void take_one_off(const PondContext& context, Eaten meal, double offered);
+  void take_logged(const Eaten& meal);
+  void take_bad_water(const Bands& bands, const FeedingEvent& event, Eaten meal, double table_g);
+  void leave_bad_water(Time time);
+  [[nodiscard]] double recovery_step(Time time, double offered) const;
+  [[nodiscard]] double deepest_step(Time time, double offered) const;
+
   void take_record(const PondContext& context, const CropState& before, const CropState& after);
+  void take_harvest(double change);
   void set_level(Eaten meal, double share, double tray_step = 1);
 
   std::optional<Level> level_;
-  std::size_t empty_trays_ = 0;  // Since the last cut.
-  bool recovering_ = false;      // From a deep or lasting one.
-  double bad_water_factor_ = 1;
+  bool led_by_records_ = false;  // The last cut came from a record of what was eaten, and not from trays.
+  bool recovering_ = false;      // From a deep or lasting cut,
+  std::size_t empty_trays_ = 0;  // with this many since.
+  std::optional<BadWater> bad_water_;
   std::size_t states_followed_ = 1;
   AppetiteTrend trend_;
 };

@@ -14,7 +14,7 @@ constexpr double usual_memory_days = 10;
 // Each as a share of what it is compared with. Healthy appetite wanders by a tenth in two days, so the limits are a
 // compromise, which was chosen in the simulator.
 constexpr double fall_in_a_day = 0.66;
-constexpr double fall_in_two_days = 0.8;
+constexpr double fall_in_two_days = 0.78;
 constexpr double fall_after_bad_water = 0.72;
 constexpr double slow_fall = 0.62;  // From the usual or, before that is known, from the table.
 constexpr double stricter_after_passing_fall = 0.88;
@@ -57,17 +57,17 @@ void AppetiteTrend::add(const Bands& bands, const Eaten& meal, bool wanted_more)
   };
   const bool has_better = !meals_.empty() && has_enough_oxygen(meals_.back()) && meal.time - meals_.back().time < 24h;
   if (has_better && !has_enough_oxygen(meal)) return;
-  remember(meal, least_healthy_share);
+  remember(meal);
   review_fall(bands, wanted_more);
   review_losses(bands, wanted_more);
 }
 
-void AppetiteTrend::add_logged(const Bands& bands, const Eaten& day) {
-  remember(day, 0);
-  review_losses(bands, false);
+void AppetiteTrend::add_logged(const Eaten& day) {
+  remember(day);
+  counted();
 }
 
-void AppetiteTrend::remember(const Eaten& meal, double least_counted_share) {
+void AppetiteTrend::remember(const Eaten& meal) {
   std::erase_if(meals_, [&](const Eaten& old) { return meal.time - old.time > meals_remembered; });
   meals_.push_back(meal);
   if (usual_) {
@@ -78,19 +78,22 @@ void AppetiteTrend::remember(const Eaten& meal, double least_counted_share) {
     move_towards(usual_->temperature_c, day.temperature_c, weight);
     move_towards(usual_->do_mg_l, day.do_mg_l, weight);
   }
-  if (!usual_ && meal.time - meals_.front().time >= 48h) usual_ = mean_between(Time::min(), meal.time);
+  if (!usual_ && meal.time - meals_.front().time >= 48h) {
+    usual_ = mean_between(Time::min(), meal.time);
+    if (fall_) usual_->share = fall_->share_before;
+  }
   counting_since_ = counting_since_.value_or(meal.time);
   const auto counting_for = meal.time - *counting_since_;
   if (counting_for < settling_time || !counted_) {
     counted_ = mean_between(*counting_since_ - 1ms, meal.time);
-  } else if (counting_for < counting_time && !fall_ && !implies_losses_) {
+  } else if (counting_for < counting_time && !fall_ && meal.share >= fall_in_a_day * counted_->share) {
     counted_->share =
         std::lerp(counted_->share, meal.share, to_days(meal.time - counted_->time) / to_days(counting_for));
     counted_->time = meal.time;
   } else {
     return;
   }
-  counted_->share = std::max(counted_->share, least_counted_share);
+  counted_->share = std::max(counted_->share, least_healthy_share);
 }
 
 // The last day, or the last two looks where those are further apart.

@@ -32,8 +32,8 @@ class AppetiteTrend {
   void add_water(const Bands& bands, Eaten water);
   // `wanted_more` if the trays were emptied, so that the share understates the appetite.
   void add(const Bands& bands, const Eaten& meal, bool wanted_more);
-  // A row of a feed log, which raises no alert.
-  void add_logged(const Bands& bands, const Eaten& day);
+  // A row of a feed log, which raises no alert and has a count of its own.
+  void add_logged(const Eaten& day);
   // The table was wrong, and the same grams are this much more of the right one.
   void rescale(double factor);
   // The animals were counted, so appetite implies that number from here on.
@@ -55,7 +55,7 @@ class AppetiteTrend {
  private:
   [[nodiscard]] std::optional<Eaten> mean_between(Time after, Time until) const;
   [[nodiscard]] Time last_day_from() const;
-  void remember(const Eaten& meal, double least_counted_share);
+  void remember(const Eaten& meal);
   void look_for_fall(const Bands& bands);
   void compare(const Bands& bands, Time from, const std::optional<Eaten>& before, double limit);
   void review_fall(const Bands& bands, bool wanted_more);

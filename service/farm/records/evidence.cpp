@@ -31,7 +31,7 @@ double tray_step(double leftover_pct) {
 
 std::optional<Evidence> evidence_in(const FeedingEvent& event) {
   if (event.in_bad_water() || event.is_extra() || !event.was_fed()) return std::nullopt;
-  const double recorded_g = event.eaten_g().value_or(0);
+  double recorded_g = event.eaten_g().value_or(0);
   const double eaten_share = 1 - event.leftover_pct.value_or(0) / 100;
   if (event.order == nullptr) {
     if (event.early) return std::nullopt;
@@ -46,22 +46,25 @@ std::optional<Evidence> evidence_in(const FeedingEvent& event) {
   const auto by_feeder_g = dispensed_g(*event.order);
   // Without a feeder, a record of nothing is a meal that was not given.
   if (event.record != nullptr && recorded_g == 0 && !by_feeder_g) return std::nullopt;
-  const bool record_differs = event.record != nullptr && !event.is_dose() && !is_as_ordered(recorded_g, ordered_g) &&
-                              !is_as_ordered(recorded_g, by_feeder_g.value_or(ordered_g));
-  if (record_differs) {
+  // A record on a dose is of the whole window. Its share tells something once the feeder has given the last dose.
+  const bool reports = event.record != nullptr &&
+                       (!event.is_dose() || (by_feeder_g && time_of(*event.record) >= event.order->command.expires));
+  if (reports && event.is_dose()) recorded_g *= *by_feeder_g / (*by_feeder_g + event.earlier_doses_g);
+  if (reports && !is_as_ordered(recorded_g, ordered_g) && !is_as_ordered(recorded_g, by_feeder_g.value_or(ordered_g))) {
     // People who feed by hand record what they gave, and the trays then show what was left of that.
     const double eaten_g = by_feeder_g ? std::min(recorded_g, event.given_g() * eaten_share) : recorded_g * eaten_share;
     return Evidence{Evidence::Kind::eaten, ordered_g, eaten_g};
   }
-  if (!event.leftover_pct) return std::nullopt;
-  return Evidence{Evidence::Kind::tray, ordered_g, ordered_g * eaten_share};
+  if (event.leftover_pct) return Evidence{Evidence::Kind::tray, ordered_g, ordered_g * eaten_share};
+  const double whole_g = std::min(recorded_g, ordered_g);
+  return reports ? std::optional(Evidence{Evidence::Kind::as_ordered, whole_g, whole_g}) : std::nullopt;
 }
 
 std::optional<double> left_in_pond_pct(const FeedingEvent& event) {
   if (event.leftover_pct) return event.leftover_pct;
   const auto evidence = evidence_in(event);
   const bool by_feeder = evidence && evidence->kind == Evidence::Kind::eaten && dispensed_g(*event.order);
-  return by_feeder ? std::optional(evidence->leftover_pct()) : std::nullopt;
+  return by_feeder ? std::optional(leftover_pct(evidence->eaten_g, evidence->offered_g)) : std::nullopt;
 }
 
 std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& timeline,
@@ -80,8 +83,9 @@ std::vector<Intake> to_intakes(const PondContext& context, const CropTimeline& t
       intake.temperature_c = event.order->command.inputs->temperature_c;
       intake.do_mg_l = event.order->command.inputs->do_mg_l;
     }
-    if (const auto evidence = evidence_in(event); evidence && evidence->kind != Evidence::Kind::one_off) {
-      const bool wanted_more = evidence->kind == Evidence::Kind::tray && tray_is_empty(evidence->leftover_pct());
+    const auto evidence = evidence_in(event);
+    if (evidence && evidence->kind != Evidence::Kind::one_off && evidence->kind != Evidence::Kind::as_ordered) {
+      const bool wanted_more = evidence->kind == Evidence::Kind::tray && tray_is_empty(*event.leftover_pct);
       intake.feed_g = evidence->eaten_g * (wanted_more ? tray_step(0) : 1);
     }
     intakes.push_back(intake);

@@ -10,6 +10,9 @@
 // What one feeding says about appetite.
 namespace pondwatch::feeding {
 
+// Rounded, so that a tray that was exactly on a step's limit still is.
+inline double leftover_pct(double eaten, double offered) { return std::round(1e6 * (1 - eaten / offered)) / 1e4; }
+
 // The factor on the next meals for a tray with this much left.
 double tray_step(double leftover_pct);
 inline bool tray_is_empty(double leftover_pct) { return leftover_pct < 1; }
@@ -18,20 +21,18 @@ inline bool tray_is_untouched(double leftover_pct) { return leftover_pct > 50; }
 
 struct Evidence {
   enum class Kind : std::uint8_t {
-    tray,     // After a meal of the usual size.
-    eaten,    // A record of more or less than such a meal.
-    logged,   // A record of a meal that was never ordered.
-    one_off,  // Trays after a meal that was set, cut or added to by a person, or came short. They only ever cut.
+    tray,        // After a meal of the usual size.
+    eaten,       // A record of more or less than such a meal.
+    as_ordered,  // A record of just that meal, which by itself says nothing.
+    logged,      // A record of a meal that was never ordered.
+    one_off,     // Trays after a meal that was set, cut or added to by a person, or came short.
   };
   Kind kind = Kind::tray;
   double offered_g = 0;
   double eaten_g = 0;  // At least this, where the trays were empty.
-
-  // Rounded, so that a tray that was exactly on a step's limit still is.
-  [[nodiscard]] double leftover_pct() const { return std::round(1e6 * (1 - eaten_g / offered_g)) / 1e4; }
 };
 
-// nullopt for an order alone, a meal given as ordered, and any meal in bad water.
+// nullopt for an order alone, and for any meal in bad water.
 std::optional<Evidence> evidence_in(const FeedingEvent& event);
 
 // The share of the feed that is known to be lying in the pond.

@@ -37,7 +37,7 @@ Event* order_just_after(std::span<Event> feedings, Time time) {
     return nullptr;
   }
   const auto* last = last_order_at(feedings, time);
-  const auto early = last == nullptr ? 1h : std::min<Millis>(1h, (next->time - last->time) / 4);
+  const auto early = early_span(last == nullptr ? 24h : next->time - last->time);
   return next->time - time <= early ? &*next : nullptr;
 }
 
@@ -99,16 +99,17 @@ void add_trays(std::span<FeedingEvent> feedings, const Records& records) {
   }
 }
 
-// Someone who has recorded feed at each of the last two meals is reporting what is eaten.
-bool records_every_meal(std::span<const FeedingEvent> feedings, Time before) {
+// Whether people here record what is eaten: they did for a meal of the last day, or added to each of the last two.
+bool reports_meals(std::span<const FeedingEvent> feedings, Time before) {
   int meals = 0;
+  int added_to = 0;
   auto event = std::make_reverse_iterator(std::ranges::lower_bound(feedings, before, {}, &FeedingEvent::time));
-  for (; event != feedings.rend() && meals < 2; ++event) {
+  for (; event != feedings.rend() && (meals < 2 || before - event->time <= 24h); ++event) {
     if (event->ordered_g() <= 0) continue;
-    if (event->record == nullptr && event->added_g == 0) return false;
-    ++meals;
+    if (event->record != nullptr && time_of(*event->record) >= event->time) return true;
+    if (++meals <= 2 && event->added_g > 0) ++added_to;
   }
-  return meals == 2;
+  return added_to == 2;
 }
 
 }  // namespace
@@ -183,10 +184,12 @@ bool looks_like_extra_feed(const PondContext& context, const CropTimeline& timel
   if (last->record != nullptr) return true;
   const double by_feeder_g = dispensed_g(*last->order).value_or(0);
   const double meal_g = by_feeder_g + earlier_doses_g(feedings, *last);
-  if (last->is_dose()) return feed_g < meal_g / 2;
+  const bool in_window = last->is_dose() && time < last->order->command.expires;
+  if (in_window) return feed_g < meal_g / 2;
   if (by_feeder_g == 0) return false;
-  const bool tops_up = by_feeder_g < 0.9 * last->ordered_g() && feed_g <= 1.2 * (last->ordered_g() - by_feeder_g);
-  return tops_up || (feed_g < meal_g / 2 && !records_every_meal(feedings, last->time));
+  const bool tops_up =
+      !last->is_dose() && by_feeder_g < 0.9 * last->ordered_g() && feed_g <= 1.2 * (last->ordered_g() - by_feeder_g);
+  return tops_up || (feed_g < meal_g / 2 && !reports_meals(feedings, last->time));
 }
 
 double day_share_of(const PondContext& context, const CropState& crop, const FeedingEvent& event) {

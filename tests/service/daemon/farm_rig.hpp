@@ -19,9 +19,11 @@ inline Values water_with(double oxygen, int step = 0) {
 class FarmRig {
  public:
   explicit FarmRig(int ponds = 1, const std::vector<Millis>& meals = {}, Models models = {}) {
+    Programme programme(meals.empty() ? 0 : 1);
+    for (const auto time : meals) programme.front().meals.push_back({time, 0ms, 1 / static_cast<double>(meals.size())});
     for (int i = 1; i <= ponds; ++i) {
       const auto id = fmt::format("p{}", i);
-      settings.add({id, id, *find_species("whiteleg_shrimp"), meals});
+      settings.add({id, id, *find_species("whiteleg_shrimp"), programme});
     }
     farm.emplace(settings, feeding, std::move(models), Farm::Start{now, now.wall - 30 * 24h, now.wall});
     for (const auto& pond : settings.ponds()) farm->resume(pond, {}, now);

@@ -78,6 +78,58 @@ TEST_F(Appetite, UntouchedTraysSkipAMealAndHalveTheNext) {
   EXPECT_NEAR(next_share(), share / 4, 0.005);
 }
 
+TEST_F(Appetite, FeedThatStaysOnTheTraysIsToldAndFreshFeedIsTried) {
+  feed_animals(1, 8);
+  next_share();
+  for (int meal = 0; meal < 3; ++meal) EXPECT_EQ(share_after_tray(85), 0);
+  EXPECT_EQ(alert(), Level::medium);
+  EXPECT_NEAR(share_after_tray(85), 0.5, 0.05);
+}
+
+TEST_F(Appetite, ADieOffIsToldDuringACutAndWhereEveryMealIsAddedTo) {
+  for (const bool by_cut : {true, false}) {
+    pond_.enter(record::Harvest{pond_.crop().biomass_kg, std::nullopt, true});
+    pond_.stock(100'000, 15);
+    if (by_cut) pond_.enter(record::Cut{15, 20});
+    for (int meal = 0; meal < 18; ++meal) {
+      if (meal == 12) {
+        EXPECT_EQ(alert(), Level::none);
+      }
+      feed_animals(meal < 12 ? 1 : 0.4, 1);
+      if (!by_cut) pond_.enter(record::FeedEaten{500, true});
+    }
+    EXPECT_EQ(alert(), Level::medium) << by_cut;
+  }
+}
+
+TEST_F(Appetite, ADieOffInLastingWarmWaterIsToldAndOutlastsIt) {
+  pond_.set_water(6, 32.6);
+  feed_animals(0.87, 16);
+  EXPECT_EQ(alert(), Level::none);
+  feed_animals(0.35, 6);
+  EXPECT_EQ(alert(), Level::medium);
+  pond_.set_water(6);
+  for (int meal = 0; meal < 3; ++meal) EXPECT_NEAR(next_share(), 0.42, 0.06);
+}
+
+TEST_F(Appetite, WhatTraysTookOffInBadWaterFades) {
+  pond_.set_water(6, 32.6);
+  const double share = next_share();
+  for (int meal = 0; meal < 4; ++meal) EXPECT_GE(share_after_tray(70), 0.199 * share);
+  pond_.run_for(7 * 24h);
+  EXPECT_NEAR(next_share(), share, 0.005);
+}
+
+TEST_F(Appetite, WithRecordsAloneTheRationComesBackAfterALoss) {
+  pond_.feeder_answers = false;
+  for (int meal = 0; meal < 28; ++meal) {
+    const auto order = pond_.next_command();
+    pond_.run_for(2h);
+    pond_.enter(record::FeedEaten{std::min(order.amount_g, order.table_g * (meal >= 10 && meal < 14 ? 0.3 : 1.2))});
+  }
+  EXPECT_NEAR(next_share(), 1, 0.01) << "and no further than the table";
+}
+
 TEST_F(Appetite, AWithdrawnTrayReleasesTheMealThatItStopped) {
   const double first_g = pond_.next_command().amount_g;
   pond_.send({.id = "slip", .body = record::Tray{80}});

@@ -108,6 +108,24 @@ TEST(Programme, AMealFedEarlyByHandIsNotFedAgain) {
   }
 }
 
+TEST(Programme, AMealFedLongBeforeItsTimeStopsThatMealAndNotALaterOne) {
+  FedPond pond;
+  pond.stock();
+  pond.run_for(4h + 30min);
+  pond.enter(record::FeedEaten{22'500});
+  EXPECT_THAT(amounts_over(pond, 19h), ElementsAre(0, 22'500));
+}
+
+TEST(Programme, OneShortDayInALogNeitherHalvesTheRationNorKillsAnimals) {
+  FedPond pond;
+  pond.enter(record::Stocking{100'000, 10}, pond.now.wall - 20 * 24h);
+  for (int ago = 19; ago >= 1; --ago) {
+    pond.enter(record::FeedEaten{ago == 1 ? 6000.0 : 30'000, std::nullopt, 1}, pond.now.wall - ago * 24h);
+  }
+  EXPECT_NEAR(total_over(pond, 24h), 27'000, 1500);
+  EXPECT_EQ(pond.crop().count, 100'000);
+}
+
 TEST(Programme, AnEarlyMealThatIsEnteredAfterTheFeederRanShowsAsTwo) {
   FedPond pond;
   pond.feeder_answers = true;
@@ -223,6 +241,12 @@ TEST_F(Window, UntouchedTraysStopTheDosesForThreeHours) {
   pond_.enter(record::Tray{90});
   EXPECT_EQ(total_over(pond_, 3h), 0);
   EXPECT_THAT(amounts_over(pond_, 2h), ElementsAre(750, 750, 750));
+}
+
+TEST_F(Window, ARecordOfWhatWasEatenOfItMovesTheRation) {
+  pond_.run_for(12h);
+  EXPECT_THAT(pond_.receipt(record::FeedEaten{0.6 * 22'500}), HasSubstr("eaten of the 06:00 meal"));
+  EXPECT_EQ(pond_.next_command().amount_g, 15'750);
 }
 
 TEST_F(Window, ARecordOfItsTotalIsNotCountedAgain) {
