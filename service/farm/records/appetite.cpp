@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "service/farm/feeding/reasons.hpp"
 
@@ -174,7 +175,9 @@ void Appetite::take_logged(const Eaten& meal) {
   constexpr double weight = 0.7;
   const double present = share_at(meal.time).value_or(meal.share);
   auto tempered = meal;
-  tempered.share = std::clamp(meal.share, present / largest_change, present * largest_change);
+  const double bounded = std::clamp(meal.share, present / largest_change, present * largest_change);
+  const bool follows_odd_day = std::exchange(last_logged_was_odd_, bounded != meal.share);
+  if (!follows_odd_day) tempered.share = bounded;
   trend_.add_logged(tempered);
   set_level(meal, std::lerp(present, tempered.share, weight));
 }

@@ -58,6 +58,7 @@ class Appetite {
   bool led_by_records_ = false;  // The last cut came from a record of what was eaten, and not from trays.
   bool recovering_ = false;      // From a deep or lasting cut,
   std::size_t empty_trays_ = 0;  // with this many since.
+  bool last_logged_was_odd_ = false;
   std::optional<BadWater> bad_water_;
   std::size_t states_followed_ = 1;
   AppetiteTrend trend_;

@@ -155,7 +155,7 @@ TEST(MqttClient, SkipsOversizedPacketsAndSurvivesAThrowingHandler) {
   for (const auto& payload : {std::string(5000, 'x'), std::string("bad"), std::string(), std::string("good")})
     sender.publish("a", payload);
   EXPECT_THAT(inbox.first(2), ElementsAre("", "good"));
-  EXPECT_EQ(inbox.connections, 1);
+  EXPECT_TRUE(wait_until([&] { return inbox.connections == 1; }));  // It is counted a moment after it is ready.
 }
 
 TEST(MqttClient, ChangesSubscriptionsWithoutReplayingTheOthers) {
