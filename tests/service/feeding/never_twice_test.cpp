@@ -172,7 +172,9 @@ void disturb_fed_pond(FedPond& pond, std::mt19937& random) {
       pond.disk_full = up_to(7) == 0;
       return;
     default:
-      return pond.set_water(up_to(7) == 0 ? std::nullopt : std::optional<double>(2 + up_to(5)), 17 + up_to(18));
+      // Drawn one after the other, as compilers work out a call's arguments in different orders.
+      const double temperature_c = 17 + up_to(18);
+      return pond.set_water(up_to(7) == 0 ? std::nullopt : std::optional<double>(2 + up_to(5)), temperature_c);
   }
 }
 
