@@ -3,6 +3,7 @@
 #include <limits>
 #include <map>
 
+#include "service/farm/feeding/schedule.hpp"
 #include "service/reports/crop_story.hpp"
 
 namespace pondwatch::feeding {
@@ -42,8 +43,7 @@ Chart feed_chart(const CropStory& story) {
   const auto& zone = story.context.farm.zone;
   std::map<Time, std::array<double, 3>> days_g;
   for (const auto& event : story.feedings()) {
-    auto& [table_g, ordered_g, fed_g] =
-        days_g[zone.to_utc(std::chrono::floor<std::chrono::days>(zone.to_local(event.time)))];
+    auto& [table_g, ordered_g, fed_g] = days_g[zone.to_utc(local_day(story.context, event.time))];
     table_g += event.order == nullptr ? 0 : event.order->command.table_g;
     ordered_g += event.ordered_g();
     fed_g += event.given_g();

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "service/farm/feeding/schedule.hpp"
 #include "service/farm/feeding/wording.hpp"
 #include "service/reports/crop_story.hpp"
 #include "service/reports/feeding_list.hpp"
@@ -59,13 +60,12 @@ struct FeedSpan {
 
 void add_feed_by_span(Report& report, const CropStory& story) {
   const auto& zone = story.context.farm.zone;
-  const auto day_of = [&](Time time) { return std::chrono::floor<std::chrono::days>(zone.to_local(time)); };
-  const auto first_day = day_of(story.summary.stocked_at);
+  const auto first_day = local_day(story.context, story.summary.stocked_at);
   const std::chrono::days step{story.summary.day <= most_days_listed ? 1 : 7};
   std::map<std::int64_t, FeedSpan> spans;
   FeedSpan total;
   const auto add = [&](Time time, const auto& what) {
-    spans[(day_of(time) - first_day) / step].add(what);
+    spans[(local_day(story.context, time) - first_day) / step].add(what);
     total.add(what);
   };
   for (const auto& event : story.feedings()) add(event.time, event);

@@ -54,16 +54,19 @@ Time next_meal_since(const PondRecords& records, const Slot& slot) {
   return last->ordered_g() > 0 ? last->time : std::min(last->order->command.expires, slot.meal_start);
 }
 
+bool hold_covers(const PondRecords& records, const Slot& slot, const StoredRecord& hold) {
+  const auto& until = body_as<record::Hold>(hold)->until;
+  return until ? slot.time <= *until : time_of(hold) >= next_meal_since(records, slot);
+}
+
 std::optional<record::Hold> hold_on(const PondRecords& records, const Slot& slot) {
-  const auto since = next_meal_since(records, slot);
   std::optional<record::Hold> longest;
   for (const auto* stored : records_of_crop(records)) {
     const auto* hold = body_as<record::Hold>(*stored);
     if (hold == nullptr) continue;
-    const bool covers = hold->until ? slot.time <= *hold->until : time_of(*stored) >= since;
     if (hold->release) {
       longest.reset();
-    } else if (covers && (!longest || hold->until > longest->until)) {
+    } else if (hold_covers(records, slot, *stored) && (!longest || hold->until > longest->until)) {
       longest = *hold;
     }
   }

@@ -14,6 +14,8 @@ inline constexpr Millis overruling_lasts = 1h;
 // From when "the next meal" has meant this slot's. A meal that was withheld stayed the next one until it closed.
 Time next_meal_since(const PondRecords& records, const Slot& slot);
 
+// Whether this `hold` record reaches the slot, unless a later one has released it.
+bool hold_covers(const PondRecords& records, const Slot& slot, const StoredRecord& hold);
 std::optional<record::Hold> hold_on(const PondRecords& records, const Slot& slot);
 // The deepest of those that last until then.
 std::optional<PlannedCut> cut_at(const PondRecords& records, Time time);

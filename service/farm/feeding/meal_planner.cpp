@@ -139,13 +139,9 @@ std::optional<PlannedCut> MealPlanner::cut(Time now) const {
 }
 
 std::string MealPlanner::effect_of(const StoredRecord& stored, Time now, const FeedPredictor* predictor) const {
-  std::optional<feeding::ComingMeal> next;
-  if (feeds()) {
-    const auto slot = next_slot(now);
-    const auto* near = slot.time - now <= prediction_reach ? predictor : nullptr;
-    next = {slot, feeding::plan_ration({context_, records_, near}, slot, std::nullopt)};
-  }
-  return feeding::describe_effect(context_, records_, stored, next);
+  const auto next = feeds() ? std::optional(next_slot(now)) : std::nullopt;
+  const bool near = next && next->time - now <= prediction_reach;
+  return feeding::describe_effect(context_, records_, stored, next, near ? predictor : nullptr);
 }
 
 bool MealPlanner::feeds() const { return !context_.pond.programme.empty() && records_.crop_to_feed() != nullptr; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "service/farm/feeding/instructions.hpp"
+#include "service/farm/feeding/ration.hpp"
 #include "service/farm/feeding/wording.hpp"
 
 namespace pondwatch::feeding {
@@ -12,7 +13,8 @@ struct EffectInWords {
   const PondContext& context;
   const PondRecords& records;
   const StoredRecord& stored;
-  const std::optional<ComingMeal>& next;
+  const std::optional<Slot>& next;
+  const FeedPredictor* predictor;
 
   [[nodiscard]] std::string text(std::string_view key, Time time = {}) const {
     const bool today = local_day(context, time) == local_day(context, stored.received);
@@ -27,7 +29,8 @@ struct EffectInWords {
 
   [[nodiscard]] std::string next_meal() const {
     if (!next) return {};
-    const auto& [slot, order] = *next;
+    const auto& slot = *next;
+    const auto order = plan_ration({context, records, predictor}, slot, std::nullopt);
     const auto zero = std::ranges::find(order.adjustments, 0.0, &Adjustment::factor);
     const auto time = context.farm.zone.format(slot.time, "%R");
     if (zero == order.adjustments.end()) {
@@ -86,13 +89,12 @@ struct EffectInWords {
   }
 
   [[nodiscard]] std::string instruction(const record::Hold& hold) const {
-    const auto& slot = next->slot;
-    const bool covers = hold.until ? slot.time <= *hold.until : time_of(stored) >= next_meal_since(records, slot);
+    const bool covers = hold_covers(records, *next, stored);
     return then_next_meal(covers || hold.release ? "" : text("receipt.hold_covers_nothing"));
   }
 
   [[nodiscard]] std::string instruction(const record::Cut& cut) const {
-    const auto in_force = cut_at(records, next->slot.time);
+    const auto in_force = cut_at(records, next->time);
     if (cut.percent == 0) return next_meal();
     if (!in_force) return then_next_meal(text("receipt.cut_covers_nothing"));
     return then_next_meal(
@@ -102,11 +104,10 @@ struct EffectInWords {
 
   [[nodiscard]] std::string instruction(const record::Override& asked) const {
     std::string words;
-    const auto* set = amount_set_for(records, next->slot);
+    const auto* set = amount_set_for(records, *next);
     if (asked.amount_g && (set == nullptr || set->record.id != stored.record.id)) words = text("receipt.too_late");
     if (asked.overrule_water) {
-      add_sentence(words,
-                   text(water_is_overruled(records, next->slot) ? "receipt.overruled" : "receipt.not_overruled"));
+      add_sentence(words, text(water_is_overruled(records, *next) ? "receipt.overruled" : "receipt.not_overruled"));
     }
     return then_next_meal(words);
   }
@@ -140,8 +141,8 @@ struct EffectInWords {
 }  // namespace
 
 std::string describe_effect(const PondContext& context, const PondRecords& records, const StoredRecord& stored,
-                            const std::optional<ComingMeal>& next) {
-  return std::visit(EffectInWords{context, records, stored, next}, stored.record.body);
+                            const std::optional<Slot>& next, const FeedPredictor* predictor) {
+  return std::visit(EffectInWords{context, records, stored, next, predictor}, stored.record.body);
 }
 
 }  // namespace pondwatch::feeding
