@@ -13,10 +13,12 @@ find_package(CLI11 REQUIRED)
 
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(modbus REQUIRED IMPORTED_TARGET libmodbus)
+pkg_check_modules(orcus REQUIRED IMPORTED_TARGET liborcus-0.17)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(PAHO_CPP_LIBRARY paho-mqttpp3 REQUIRED)

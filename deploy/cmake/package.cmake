@@ -31,9 +31,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION misc)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Takes temperature, oxygen and pH readings over MQTT, raises and forecasts\nalerts, and orders meals. \
 It includes probe drivers, a feeder controller\nand a dashboard, and needs no internet.")
-# XGBoost is loaded at run time, so no scan of the executable finds it.
+# XGBoost and the workbook reader are loaded at run time, so no scan of the executable finds their libraries.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libxgboost0, mosquitto (>= 2.0), procps, tzdata, systemd | systemd-standalone-sysusers | systemd-sysusers, \
+    "liborcus-parser-0.17-0, libxgboost0, libzip4, mosquitto (>= 2.0), procps, tzdata, \
+systemd | systemd-standalone-sysusers | systemd-sysusers, \
 systemd | systemd-standalone-tmpfiles | systemd-tmpfiles")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, mosquitto-clients")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, i2c-tools")

@@ -83,10 +83,12 @@ endfunction()
 
 # pondwatch_embed(TARGET FUNCTION files...)
 # Builds the files into TARGET and defines `std::span<const EmbeddedFile> pondwatch::FUNCTION()`.
+# A file in the build folder has to be made by a target that TARGET depends on.
 function(pondwatch_embed target function)
   set(blobs "")
   set(rows "")
   set(paths "")
+  set(built "")
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
     cmake_path(GET path FILENAME name)
@@ -94,6 +96,11 @@ function(pondwatch_embed target function)
     string(APPEND blobs "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${path}\"\n${symbol}_end:\n.popsection)\");\n"
            "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${symbol}[], ${symbol}_end[];\n")
     string(APPEND rows "      {\"${name}\", {${symbol}, ${symbol}_end}},\n")
+    cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${path}" is_built)
+    if(is_built)
+      list(APPEND built "${path}")
+      continue()
+    endif()
     list(APPEND paths "${path}")
     # A compiler cache does not see included bytes, so the source carries their hash.
     file(SHA256 "${path}" hash)
@@ -112,6 +119,6 @@ std::span<const EmbeddedFile> @function@() {
 }
 ]])
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
-  set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${built}")
   target_sources(${target} PRIVATE "${source}")
 endfunction()

@@ -34,6 +34,7 @@ using Commands = std::vector<Command>;
 
 // Each is in the file of that name, and keeps the targets of its options in static variables.
 void add_database_commands(Commands& commands);
+void add_import_command(Commands& commands);
 void add_learning_commands(Commands& commands);
 void add_manual_commands(Commands& commands);
 void add_model_commands(Commands& commands);

@@ -15,6 +15,7 @@ void add_learning_commands(Commands& commands) {
        "pondwatch train alert pond1.csv --form published --horizon 2 --out published.json",
        with_reader_options(
            {{"FILE", &train_alert.files, "Water logs, one per pond", true},
+            {"--rows-of", &train_alert.read.pond, "The pond to take from a log of several"},
             {"--out", &train_alert.out, "The model file to write", true},
             {"--species", &train_alert.species, "Whose bands get the most practice; the model follows any"},
             {"--form",
@@ -38,6 +39,7 @@ void add_learning_commands(Commands& commands) {
        "pondwatch evaluate alert pond1.csv --model alert.json --report alert.html",
        with_reader_options(
            {{"FILE", &evaluate_alert.files, "Water logs, one per pond", true},
+            {"--rows-of", &evaluate_alert.read.pond, "The pond to take from a log of several"},
             {"--model", &evaluate_alert.model, "A file from `train alert`; by default the built-in model"},
             {"--species", &evaluate_alert.species, "Whose bands to score with"},
             {"--json", &evaluate_alert.report.json, "Print JSON"},

@@ -90,9 +90,9 @@ int run(int argc, char** argv) {
 
 Commands all_commands() {
   Commands commands;
-  for (const auto add : {add_database_commands, add_learning_commands, add_manual_commands, add_model_commands,
-                         add_planning_commands, add_record_commands, add_report_commands, add_service_commands,
-                         add_setup_commands, add_trial_commands, add_user_commands}) {
+  for (const auto add : {add_database_commands, add_import_command, add_learning_commands, add_manual_commands,
+                         add_model_commands, add_planning_commands, add_record_commands, add_report_commands,
+                         add_service_commands, add_setup_commands, add_trial_commands, add_user_commands}) {
     add(commands);
   }
   std::ranges::sort(commands, {}, &Command::name);

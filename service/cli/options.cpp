@@ -13,9 +13,12 @@ Option config_option() { return {"--config", &config_file(), "The farm's TOML co
 
 std::vector<Option> with_reader_options(std::vector<Option> own, ReadOptions& target) {
   own.push_back({"--column", &target.columns, "Which column holds a field, as in do_mg_l=field3; may be repeated"});
+  own.push_back({"--unit", &target.units, "A field's unit, as in do_mg_l=% or temperature_c=F; may be repeated"});
+  own.push_back({"--sheet", &target.sheet, "The sheet of a workbook that has several"});
   own.push_back({"--date-format", &target.date_format, "dmy, mdy, ymd, or a pattern such as \"%d/%m/%Y %H:%M\""});
   own.push_back({"--timezone", &target.timezone, "The zone of times without an offset, such as Asia/Kolkata"});
-  own.push_back({"--encoding", &target.encoding, "The file's encoding if it is not UTF-8, such as GB18030 or UTF-16"});
+  own.push_back(
+      {"--encoding", &target.encoding, "The file's encoding if it is not UTF-8, such as WINDOWS-1252 or GB18030"});
   return own;
 }
 

@@ -20,7 +20,7 @@ std::function<Result<>()> with_config(Run run, const Options&... options) {
   };
 }
 
-// A command's own options, followed by --column, --date-format, --timezone and --encoding.
+// A command's own options, followed by those that say how to read a file, such as --column.
 std::vector<Option> with_reader_options(std::vector<Option> own, ReadOptions& target);
 
 // RFC 3339, or "2026-03-01", "2026-03-01 06:00" or "2026-03-01 06:00:30" in the farm's zone.

@@ -18,6 +18,7 @@ void add_trial_commands(Commands& commands) {
        "pondwatch demo --replay pond1.csv pond2.csv --species nile_tilapia",
        with_reader_options(
            {{"--replay", &demo.replay, "Water logs to send instead of simulated readings, one per pond"},
+            {"--rows-of", &demo.read.pond, "The pond to take from a log of several"},
             {"--species", &demo.species, "A species preset"},
             {"--duration", &demo.seconds, "Seconds to run; 0 for no limit. Default: 0 on a terminal, else 60"},
             {"--speed", &demo.speed, "How many times faster the clock runs. Default: 600, or 3600 with --replay"},
@@ -35,6 +36,7 @@ void add_trial_commands(Commands& commands) {
        "pondwatch replay --messages night.jsonl --config farm.toml | grep '\"contact\"'",
        with_reader_options(
            {{"FILE", &replay.files, "Water logs; a file's name without its extension is its pond id"},
+            {"--rows-of", &replay.read.pond, "The pond to take from a log of several, if it is not the file's name"},
             {"--messages", &replay.messages, "Instead of logs: JSON lines of time, topic and payload; - is stdin"},
             {"--config", &replay.config, "The farm: its ponds' bands, zone, language, models and contacts"},
             {"--species", &replay.species, "A preset (default whiteleg_shrimp)"},

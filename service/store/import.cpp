@@ -24,6 +24,12 @@ void note_import(sqlite::Database& database, std::string_view pond, Time now) {
 
 Result<Imported> import_history(const Path& data_dir, std::string_view pond, std::span<const TimedValues> rows,
                                 Time now) {
+  return import_history(
+      data_dir, pond, rows.size(), [&](std::size_t index) { return rows[index]; }, now);
+}
+
+Result<Imported> import_history(const Path& data_dir, std::string_view pond, std::size_t count,
+                                const std::function<TimedValues(std::size_t)>& row_at, Time now) {
   constexpr std::size_t samples_per_write = 10000;
   PONDWATCH_TRY(make_folder(data_dir));
   return sqlite::guard([&] {
@@ -32,7 +38,8 @@ Result<Imported> import_history(const Path& data_dir, std::string_view pond, std
     const auto stream = import_stream(*database, pond);
     Imported imported;
     SampleMap samples;
-    for (const auto& [time, values] : rows) {
+    for (std::size_t index = 0; index < count; ++index) {
+      const auto [time, values] = row_at(index);
       if (samples.size() >= samples_per_write && sample_end(time) > samples.rbegin()->second.time) {
         imported.new_samples += write_samples(*database, std::exchange(samples, {}), true);
       }

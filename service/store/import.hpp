@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "proto/system/files.hpp"
@@ -18,6 +19,9 @@ struct Imported {
 // if need be.
 Result<Imported> import_history(const Path& data_dir, std::string_view pond, std::span<const TimedValues> rows,
                                 Time now);
+// The same for `count` rows that are made one at a time.
+Result<Imported> import_history(const Path& data_dir, std::string_view pond, std::size_t count,
+                                const std::function<TimedValues(std::size_t)>& row_at, Time now);
 
 // Appends a pond's judged records in the same way. One whose id is stored already is passed over.
 Result<> import_records(const Path& data_dir, std::string_view pond, std::vector<StoredRecord> records, Time now);

@@ -2,6 +2,9 @@
 
 #include <utf8proc.h>
 
+#include <cstdlib>
+#include <memory>
+
 #include "proto/base/strings.hpp"
 
 namespace pondwatch {
@@ -63,8 +66,31 @@ std::string plain_forms(std::string_view text) {
   return plain;
 }
 
+std::string folded(std::string_view text) {
+  const auto plain = plain_forms(text);
+  if (is_all_ascii(plain)) return lower(plain);
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(plain.data()), std::ssize(plain), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  return size < 0 ? lower(plain) : std::string(bytes, bytes + size);
+}
+
+std::string label_key(std::string_view label) {
+  const auto text = folded(label);
+  std::string key;
+  for (const auto word : split(text, ' ')) {
+    if (!word.empty()) key.append(key.empty() ? "" : " ").append(word);
+  }
+  for (const std::string_view stop : {".", "。"}) {
+    if (key.ends_with(stop)) key.resize(key.size() - stop.size());
+  }
+  return key;
+}
+
 std::string name_key(std::string_view name) {
-  auto key = lower(plain_forms(name));
+  auto key = folded(name);
   for (auto at = key.find("°"); at != std::string::npos; at = key.find("°", at)) key.erase(at, 2);
   std::erase_if(key, [](char letter) {
     return static_cast<unsigned char>(letter) < 0x80 && !is_ascii_letter(letter) && !is_ascii_digit(letter) &&
@@ -109,6 +135,13 @@ SpelledNumber read_number(std::string_view text) {
   }
   const auto plain = plain_forms(text);
   return {read_with_marks(trim(plain), '.', ','), read_with_marks(trim(plain), ',', '.')};
+}
+
+NumberAndUnit split_off_unit(std::string_view text) {
+  constexpr std::size_t longest_unit_bytes = 16;
+  const auto end = text.find_first_not_of("0123456789+-.,' ");
+  if (end == 0 || end == std::string_view::npos || text.size() - end > longest_unit_bytes) return {};
+  return {trim(text.substr(0, end)), text.substr(end)};
 }
 
 }  // namespace pondwatch

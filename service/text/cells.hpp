@@ -22,6 +22,12 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
 // Full-width forms, typographic spaces and the minus sign as ASCII, and ℃ and ℉ as two characters.
 std::string plain_forms(std::string_view text);
 
+// Plain forms in lower case, with one spelling for each accented letter. Bytes that are not UTF-8 are kept.
+std::string folded(std::string_view text);
+
+// The same for labels that differ only in what `folded` removes, in spacing, or in a final full stop.
+std::string label_key(std::string_view label);
+
 // What is left of a name without letter case, spaces and punctuation.
 std::string name_key(std::string_view name);
 
@@ -40,6 +46,13 @@ struct SpelledNumber {
   std::optional<double> with_comma;
 };
 SpelledNumber read_number(std::string_view text);
+
+// "5,2 mg/L" is "5,2" and "mg/L". Both are empty unless the text is a number and something short after it.
+struct NumberAndUnit {
+  std::string_view number;
+  std::string_view unit;
+};
+NumberAndUnit split_off_unit(std::string_view text);
 
 // Which decimal marks were seen in numbers that can be read only one way.
 struct DecimalEvidence {

@@ -28,10 +28,8 @@ void read_every_way(std::string_view bytes) {
   if (!is_utf8(out.str())) std::abort();
 
   const auto water = read_water_log(*table, options);
-  if (was_read(water) &&
-      std::ranges::adjacent_find(water->rows, std::greater_equal(), &TimedValues::time) != water->rows.end()) {
-    std::abort();
-  }
+  const auto rows = was_read(water) ? water->rows.all() : std::vector<TimedValues>();
+  if (std::ranges::adjacent_find(rows, std::greater_equal(), &TimedValues::time) != rows.end()) std::abort();
   const auto feed = read_feed_log(*table, options);
   if (was_read(feed) && feed->rows.size() != table->rows()) std::abort();
 }

@@ -61,13 +61,14 @@ Scenario simulated_scenario(const Species& species, double speed, Time now) {
   return scenario;
 }
 
-Result<> add_replayed_pond(Scenario& scenario, const Path& file, const ReadOptions& options) {
+Result<> add_replayed_pond(Scenario& scenario, const Path& file, ReadOptions options) {
   const auto id = file.stem().string();
   if (!valid_id(id) || id == whole_farm || std::ranges::count(scenario.ponds, id, &ScenarioPond::id) > 0) {
     return bad_input("{}: a file's name is its pond's id, so it must be unique, and 1 to 64 bytes without + or #",
                      printable(file.string(), 200));
   }
-  auto log = PONDWATCH_TRY(read_water_log(file, options));
+  options.water = logged_water({.species = PONDWATCH_TRY(find_species(scenario.species))}, 0);
+  const auto log = PONDWATCH_TRY(read_water_log(file, options));
   if (log.rows.empty()) return bad_input("{} holds no readings", printable(file.string(), 200));
   for (const auto& line : log.description) log::info("{}", line);
   if (scenario.ponds.empty()) scenario.zone = log.zone;
@@ -76,7 +77,7 @@ Result<> add_replayed_pond(Scenario& scenario, const Path& file, const ReadOptio
                      log.zone.name(), scenario.zone.name());
   }
   auto about = fmt::format("{} readings from {}", log.rows.size(), log.zone.format(log.rows.front().time));
-  scenario.ponds.push_back({.id = id, .about = std::move(about), .log = std::move(log.rows)});
+  scenario.ponds.push_back({.id = id, .about = std::move(about), .log = log.rows.all()});
   return {};
 }
 

@@ -7,6 +7,7 @@
 
 #include "proto/base/strings.hpp"
 #include "service/farm/feeding/wording.hpp"
+#include "service/workbench/tables/pond_rows.hpp"
 
 namespace pondwatch::feed_import {
 namespace {
@@ -17,9 +18,11 @@ Result<FileRows> file_rows_of(const FeedLog& log, std::string_view pond, Notes& 
   constexpr std::size_t names_shown = 8;
   std::set<std::string> names;
   for (const auto& row : log.rows) names.insert(row.pond);
+  auto wanted = names;
+  std::erase_if(wanted, [&](const std::string& name) { return !is_same_pond(name, pond); });
   FileRows rows;
   for (std::size_t row = 0; row < log.rows.size(); ++row) {
-    if (names.size() == 1 || lower(log.rows[row].pond) == lower(pond)) rows.push_back(row);
+    if (names.size() == 1 || wanted.contains(log.rows[row].pond)) rows.push_back(row);
   }
   if (rows.empty()) {
     std::vector<std::string> shown;
@@ -29,7 +32,7 @@ Result<FileRows> file_rows_of(const FeedLog& log, std::string_view pond, Notes& 
     return bad_input(R"(none of its {} ponds is "{}"; it has {}{}. Choose one with --rows-of NAME)", names.size(),
                      printable(pond), fmt::join(shown, ", "), names.size() > names_shown ? " and more" : "");
   }
-  if (names.size() == 1 && lower(*names.begin()) != lower(pond)) {
+  if (names.size() == 1 && wanted.empty()) {
     notes.push_back(
         fmt::format(R"(The log's only pond, "{}", is taken for "{}".)", printable(*names.begin()), printable(pond)));
   }
@@ -135,7 +138,7 @@ Result<> check_units(const PondIntake& rows) {
   const Intake& day = odd[odd.size() / 2];
   return bad_input(
       "on {} it gives {} of feed to {} animals of {} g, and most days are like that. Feed and weight have to be in "
-      "grams, and the count in animals. If the feed is in kilograms, name its column feed_kg",
+      "grams, and the count in animals. If the feed is in kilograms, add --unit feed_g=kg, or name its column feed_kg",
       rows.zone.format(day.time, "%F"), feeding::mass(day.feed_g.value_or(0)), feeding::figure(day.count),
       feeding::figure(day.mean_weight_g));
 }

@@ -82,7 +82,7 @@ std::string describe_records(const Judged& judged, const PondIntake& rows) {
   const auto of_type = [&](std::string_view type, std::string_view noun) {
     const auto count =
         std::ranges::count(judged, type, [](const StoredRecord& stored) { return stored.record.type(); });
-    return counted(static_cast<std::size_t>(count), noun);
+    return count_of(static_cast<std::size_t>(count), noun);
   };
   return fmt::format("new records: {}, {}, {}, {}; {} questioned",
                      of_type(record::FeedEaten::type, logs_each_meal(rows) ? "meal" : "daily total"),
@@ -133,6 +133,11 @@ void note_ration(const PondContext& context, const PondRecords& pond, const Pond
 Result<FeedImport> prepare(const PondContext& context, StoredHistory history, const FeedLog& log,
                            const FeedImportOptions& options, Time now) {
   const Zone& zone = context.farm.zone;
+  if (log.undated) {
+    return bad_input(
+        "it counts days, and the pond has no crop to count them from. Give the date of stocking, as in --stocked "
+        "2026-03-01");
+  }
   Notes notes = log.description;
   const auto rows = PONDWATCH_TRY(last_crop_rows(log, options.rows_of, zone, now, notes));
   if (!options.confirmed) PONDWATCH_TRY(check_units(rows));
@@ -144,9 +149,9 @@ Result<FeedImport> prepare(const PondContext& context, StoredHistory history, co
     for (auto& record : *some) record.confirmed = options.confirmed;
   }
   auto judged = PONDWATCH_TRY(judge_log_records(context, history, records, now));
-  notes.push_back(fmt::format("read: {} of {}, from {} to {}", counted(rows.meals.size(), "row"),
+  notes.push_back(fmt::format("read: {} of {}, from {} to {}, of {} in the file", count_of(rows.meals.size(), "row"),
                               logs_each_meal(rows) ? "meals" : "daily totals", zone.format(rows.meals.front().time),
-                              zone.format(rows.meals.back().time)));
+                              zone.format(rows.meals.back().time), count_of(log.rows.size(), "row")));
   notes.push_back(describe_records(judged, rows));
   PONDWATCH_TRY(note_questions(judged, zone, notes));
   history.records.insert(history.records.end(), judged.begin(), judged.end());

@@ -55,9 +55,12 @@ Result<> replay_files(Config config, const ReplayOptions& options, std::ostream&
   read.default_zone = configured.zone;
   std::vector<std::vector<TimedValues>> logs;
   for (const auto& file : options.files) {
-    auto water = PONDWATCH_TRY(read_water_log(Path(file), read));
+    auto pond = PONDWATCH_TRY(replayed_pond(file, options, configured));
+    read.pond = options.read.pond.empty() ? pond.id : options.read.pond;
+    read.water = logged_water(pond, configured.altitude_m);
+    const auto water = PONDWATCH_TRY(read_water_log(Path(file), read));
     for (const auto& line : water.description) log::info("{}: {}", printable(file, 200), line);
-    if (!config.farm.add(PONDWATCH_TRY(replayed_pond(file, options, configured)))) {
+    if (!config.farm.add(std::move(pond))) {
       return bad_input("{}: an earlier file has the same name, and a file's name is its pond id", file);
     }
     if (logs.empty()) config.farm.zone = water.zone;
@@ -67,7 +70,7 @@ Result<> replay_files(Config config, const ReplayOptions& options, std::ostream&
       return bad_input("{} is in another time zone than {}; replay them apart, or give --timezone", file,
                        options.files.front());
     }
-    logs.push_back(std::move(water.rows));
+    logs.push_back(water.rows.all());
   }
   return replay_logs(PONDWATCH_TRY(replay_setup(std::move(config), options)), logs, out);
 }

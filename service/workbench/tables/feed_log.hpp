@@ -18,14 +18,14 @@ struct FeedLog {
   Table table;
   std::vector<FeedRow> rows;  // One for each row of `table`, in the file's order.
   Zone zone;                  // For time of day; see TimeColumn::zone.
+  bool undated = false;       // It counts days from a stocking whose date is not known.
   std::vector<std::string> description;
 };
 
 // Whether the columns, or those that `options` names, are a feed log's rather than a water log's.
 bool is_feed_log(const Table& table, const ReadOptions& options);
 
-// Needs `time`, `pond`, `count`, `mean_weight_g` and `feed_g`; reads `temperature_c` and `do_mg_l` if present.
-// Feed under a heading in kilograms, such as `feed_kg`, is converted.
+// Needs `time` or `day`, `count`, `mean_weight_g` and `feed_g`; reads `pond`, `temperature_c` and `do_mg_l` if present.
 Result<FeedLog> read_feed_log(const Path& path, const ReadOptions& options = {});
 Result<FeedLog> read_feed_log(Table table, const ReadOptions& options = {});
 

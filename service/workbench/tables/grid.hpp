@@ -9,10 +9,12 @@
 
 namespace pondwatch {
 
-inline constexpr std::size_t max_table_bytes = std::size_t{128} << 20U;
-inline constexpr std::size_t max_table_rows = 2'000'000;
+inline constexpr std::size_t max_table_bytes = std::size_t{512} << 20U;
+inline constexpr std::size_t max_table_rows = 6'000'000;
 inline constexpr std::size_t max_table_columns = 1000;
 inline constexpr std::size_t max_cell_bytes = 32768;
+// Between the cells of a workbook's sheet, which cannot have slipped into other columns.
+inline constexpr char workbook_separator = '\x1F';
 
 // The rows of delimited text that hold anything, in the text's own size plus 4 bytes a cell.
 class Grid {

@@ -22,12 +22,13 @@ bool starts_word(std::string_view text, std::size_t at) {
 
 Heading::Heading(std::string_view text) {
   const auto plain = plain_forms(text);
-  text_ = lower(plain);
+  text_ = folded(plain);
+  const auto small = lower(plain);
   const auto details = plain.find_first_of("([,", 1);
   for (std::size_t at = 0; at < plain.size(); ++at) {
     if (!is_ascii_letter(plain[at]) && !is_ascii_digit(plain[at])) continue;
     if (starts_word(plain, at)) words_.emplace_back();
-    words_.back() += text_[at];
+    words_.back() += small[at];
     if (at < details) leading_words_ = words_.size();
   }
 }

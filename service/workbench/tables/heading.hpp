@@ -14,7 +14,7 @@ class Heading {
 
   explicit Heading(std::string_view text);
 
-  // Lower case, with plain forms.
+  // As `folded` gives it.
   [[nodiscard]] const std::string& text() const { return text_; }
   // Only ASCII makes words, so a degree sign in any encoding just ends one.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }

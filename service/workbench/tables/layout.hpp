@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "service/workbench/tables/grid.hpp"
 
@@ -25,13 +22,10 @@ std::optional<Layout> find_layout(const Grid& grid);
 // The one that a `sep=` line names, else the one that makes the most of the text's start.
 char find_separator(std::string_view text);
 
-struct TableBody {
-  std::vector<std::uint32_t> rows;
-  std::size_t columns = 0;
-  std::vector<std::string> notes;
-};
+// The different cells that the row has.
+std::size_t count_names(const Grid& grid, std::size_t row);
 
-// The rows of data. A row whose cells may have slipped into the wrong columns is an error.
-Result<TableBody> find_body(const Grid& grid, const Layout& layout, bool ends_in_newline);
+// Whether two rows are headers of one kind of table, although a probe may have been added or moved between them.
+bool shares_names(const Grid& grid, std::size_t a, std::size_t b);
 
 }  // namespace pondwatch

@@ -1,23 +1,15 @@
 #include "service/workbench/tables/log_columns.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "proto/base/strings.hpp"
-#include "service/workbench/tables/heading.hpp"
-#include "service/workbench/tables/stamp.hpp"
+#include "proto/types/quantity.hpp"
 
 namespace pondwatch {
 namespace {
-
-std::string field_name(std::string_view typed) {
-  auto field = lower(trim(typed));
-  for (const auto& row : quantity_table) {
-    if (!field.empty() && std::ranges::count(split(row.aliases, ','), field) > 0) return std::string(row.name);
-  }
-  return field;
-}
 
 // By name, else by position from 1, which tells columns of the same name apart.
 Result<std::size_t> column_by_name_or_position(const Table& table, std::string_view name) {
@@ -29,124 +21,106 @@ Result<std::size_t> column_by_name_or_position(const Table& table, std::string_v
   return static_cast<std::size_t>(position) - 1;
 }
 
-// In rising order of how well a column can date a row by itself.
-enum class TimeKind : std::uint8_t { unreadable, clock, date, local, absolute };
-
-struct TimeCandidate {
-  std::size_t column = 0;
-  TimeKind kind = TimeKind::unreadable;
-  int name_rank = 0;  // 0: its name says nothing. 1: when a server saw the row. 2: a time. 3: "time" itself.
-};
-
-int rank_time_name(const Heading& heading) {
-  if (heading.has({"flag", "qc", "elapsed", "zone", "offset", "fract", "calibration", "cal", "uptime"})) return -1;
-  if (heading.text() == "time") return 3;
-  if (heading.has({"created", "received", "updated", "uploaded", "inserted"})) return 1;
-  return heading.has({"time",  "date",  "datetime", "timestamp", "datetimestamp", "ts",       "utc",
-                      "epoch", "unix",  "unixtime", "hour",      "measured",      "recorded", "fecha",
-                      "hora",  "datum", "zeit",     "uhrzeit",   "时间",          "時間",     "日期"})
-             ? 2
-             : 0;
-}
-
-TimeCandidate inspect_time_column(const Table& table, std::size_t column) {
-  constexpr std::size_t cells_to_try = 10;
-  const Heading heading(table.heading(column));
-  TimeCandidate candidate{column, TimeKind::unreadable, rank_time_name(heading)};
-  for (std::size_t row = 0, tried = 0; row < table.rows() && tried < cells_to_try; ++row) {
-    const auto text = table.cell(row, column);
-    if (is_blank_cell(text)) continue;
-    ++tried;
-    // Any number might pass for a time, so only a name makes it one.
-    if (candidate.name_rank <= 0 && parse_finite(text)) break;
-    auto kind = read_clock(text) ? TimeKind::clock : TimeKind::unreadable;
-    if (const auto stamp = read_stamp(text); stamp && !(stamp->counted && kind == TimeKind::clock)) {
-      const bool absolute = stamp->offset || heading.has({"utc", "gmt"});
-      kind = !stamp->clock ? TimeKind::date : absolute ? TimeKind::absolute : TimeKind::local;
-    }
-    candidate.kind = std::max(candidate.kind, kind);
-  }
-  return candidate;
-}
-
-struct TimeColumns {
-  std::optional<std::size_t> main;
-  std::optional<std::size_t> clock;
-};
-
-TimeColumns guess_time_columns(const Table& table, std::optional<std::size_t> given) {
-  std::vector<TimeCandidate> candidates;
-  for (std::size_t column = 0; column < table.columns(); ++column) {
-    const auto candidate = inspect_time_column(table, column);
-    if (column == given || candidate.name_rank > 0 || (candidate.name_rank == 0 && candidate.kind >= TimeKind::date)) {
-      candidates.push_back(candidate);
-    }
-  }
-  if (candidates.empty()) return {};
-  const auto main = std::ranges::max(candidates, {}, [&](const TimeCandidate& candidate) {
-    return std::tuple(candidate.column == given, candidate.kind >= TimeKind::date, candidate.name_rank,
-                      candidate.kind == TimeKind::unreadable, candidate.kind);
-  });
-  // Spreadsheets give a bare date a clock of 00:00, so the name counts too.
-  const bool needs_clock =
-      main.kind <= TimeKind::date || is_one_of(name_key(table.names()[main.column]), {"date", "日期"});
-  for (const auto& other : candidates) {
-    if (other.column == main.column || !needs_clock) continue;
-    const bool named_clock = other.name_rank == 3 && other.kind == TimeKind::unreadable;
-    if (other.kind == TimeKind::clock || named_clock) return {main.column, other.column};
-  }
-  return {main.column, std::nullopt};
+Result<std::string> checked_field(std::string_view flag, std::string_view form, std::string_view option,
+                                  std::span<const std::string_view> fields) {
+  auto field = field_of_option(option);
+  if (option.find('=') != option.npos && std::ranges::find(fields, field) != fields.end()) return field;
+  return bad_input("{} \"{}\" is not {} with one of the fields {}", flag, printable(option), form,
+                   fmt::join(fields, ", "));
 }
 
 }  // namespace
 
-Result<NamedColumns> read_named_columns(const Table& table, const ReadOptions& options,
-                                        std::span<const std::string_view> fields) {
-  NamedColumns named;
-  for (const std::string_view option : options.columns) {
-    const auto equals = option.find('=');
-    const auto field = field_name(option.substr(0, equals));
-    if (equals == option.npos ||
-        (!is_one_of(field, {"time", "date", "clock"}) && std::ranges::find(fields, field) == fields.end())) {
-      std::string known = "time, date, clock";
-      for (const auto name : fields) known += fmt::format(", {}", name);
-      return bad_input("--column \"{}\" is not FIELD=NAME with one of the fields {}", printable(option), known);
-    }
-    if (named.contains(field)) return bad_input("--column names {} twice", field);
-    const auto name = trim(option.substr(equals + 1));
-    named[field] = name.empty() ? std::nullopt : std::optional(PONDWATCH_TRY(column_by_name_or_position(table, name)));
+std::string field_of_option(std::string_view option) {
+  auto field = lower(trim(option.substr(0, option.find('='))));
+  for (const auto& row : quantity_table) {
+    if (!field.empty() && std::ranges::count(split(row.aliases, ','), field) > 0) return std::string(row.name);
   }
-  return named;
+  return field;
 }
 
-Result<TimeColumn> read_log_times(const Table& table, const NamedColumns& named, const ReadOptions& options,
-                                  std::vector<std::string>& description) {
-  const auto given = [&](std::string_view field) {
-    const auto found = named.find(field);
-    return found == named.end() ? std::nullopt : found->second;
-  };
-  auto columns = guess_time_columns(table, given("date") ? given("date") : given("time"));
-  if (given("date") && given("time")) columns.clock = given("time");
-  if (named.contains("clock")) columns.clock = given("clock");
-  if (!columns.main) {
-    return bad_input("{}: no time column found; name it with --column time=NAME. The columns are {}", table.source(),
-                     table.list_columns());
+std::string_view value_of_option(std::string_view option) { return trim(option.substr(option.find('=') + 1)); }
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Result<LogColumns> LogColumns::start(const Table& table, const ReadOptions& options,
+                                     std::span<const std::string_view> fields) {
+  LogColumns columns;
+  columns.table_ = &table;
+  columns.options_ = &options;
+  for (const auto& note : table.notes()) columns.description.push_back("passed over: " + note);
+  std::vector<std::string_view> with_times{"time", "date", "clock"};
+  with_times.insert(with_times.end(), fields.begin(), fields.end());
+  for (const auto& option : options.columns) {
+    const auto field = PONDWATCH_TRY(checked_field("--column", "FIELD=NAME", option, with_times));
+    if (columns.is_named(field)) return bad_input("--column names {} twice", field);
+    const auto name = value_of_option(option);
+    columns.named_[field] =
+        name.empty() ? std::nullopt : std::optional(PONDWATCH_TRY(column_by_name_or_position(table, name)));
   }
-  auto times = PONDWATCH_TRY(read_times(table, *columns.main, options, columns.clock));
-  description.push_back(fmt::format("time: {}{}: {}", describe_column(table, *columns.main),
-                                    columns.clock ? ", with " + describe_column(table, *columns.clock) : "",
-                                    times.description));
-  return times;
+  for (const auto& option : options.units) {
+    const auto field = PONDWATCH_TRY(checked_field("--unit", "FIELD=UNIT", option, fields));
+    if (!columns.units_.emplace(field, value_of_option(option)).second)
+      return bad_input("--unit names {} twice", field);
+  }
+  return columns;
 }
 
-std::string describe_column(const Table& table, std::size_t column) {
-  return fmt::format("column {}, \"{}\"", column + 1, printable(table.heading(column)));
+std::optional<std::size_t> LogColumns::named(std::string_view field) const {
+  const auto found = named_.find(field);
+  return found == named_.end() ? std::nullopt : found->second;
 }
 
-std::vector<std::string> describe_layout(const Table& table) {
-  std::vector<std::string> lines;
-  for (const auto& note : table.notes()) lines.push_back("passed over: " + note);
-  return lines;
+std::string_view LogColumns::unit(std::string_view field) const {
+  const auto found = units_.find(field);
+  return found == units_.end() ? std::string_view() : found->second;
+}
+
+bool LogColumns::is_free(std::size_t column) const {
+  return !taken_.contains(column) &&
+         std::ranges::none_of(named_, [&](const auto& entry) { return entry.second == column; });
+}
+
+void LogColumns::take(std::size_t column, std::string_view field, std::string_view how) {
+  take(column);
+  description.push_back(fmt::format("{}: {}{}", field, describe(column), how));
+}
+
+std::string LogColumns::describe(std::size_t column) const {
+  const auto heading = printable(table().heading(column));
+  if (column >= table().written_columns()) return fmt::format("the rows of \"{}\"", heading);
+  return fmt::format("column {}, \"{}\"", column + 1, heading);
+}
+
+void LogColumns::describe_cells(std::span<const std::uint32_t> rows, std::size_t column, std::string_view what) {
+  constexpr std::size_t most_named = 3;
+  if (rows.empty()) return;
+  std::set<std::string_view> seen;
+  std::vector<std::string> examples;
+  for (std::size_t index = 0; index < rows.size() && examples.size() < most_named; ++index) {
+    const auto text = table().cell(rows[index], column);
+    if (seen.insert(text).second)
+      examples.push_back(fmt::format("\"{}\" in row {}", printable(text, 40), table().line(rows[index])));
+  }
+  description.push_back(fmt::format("kept out: {} {} in {}: {}{}", count_of(rows.size(), "cell"), what,
+                                    describe(column), fmt::join(examples, ", "),
+                                    rows.size() > examples.size() ? " and more" : ""));
+}
+
+void LogColumns::describe_unused() {
+  constexpr std::size_t most_listed = 40;
+  std::vector<std::string> unused;
+  for (std::size_t column = 0; column < table().columns(); ++column) {
+    if (!taken_.contains(column)) unused.push_back(fmt::format("\"{}\"", printable(table().heading(column), 60)));
+  }
+  if (unused.empty()) return;
+  if (unused.size() > most_listed + 1) {
+    unused[most_listed] = fmt::format("and {} more", unused.size() - most_listed);
+    unused.resize(most_listed + 1);
+  }
+  description.push_back(fmt::format("not used: {}", fmt::join(unused, ", ")));
 }
 
 }  // namespace pondwatch

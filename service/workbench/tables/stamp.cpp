@@ -7,42 +7,13 @@
 
 #include "proto/base/strings.hpp"
 #include "service/text/cells.hpp"
+#include "service/workbench/tables/date_words.hpp"
 #include "service/workbench/tables/file_zone.hpp"
 
 namespace pondwatch {
 namespace {
 
 constexpr std::size_t longest_stamp_bytes = 80;
-
-// Lower-case ASCII, so that one grammar reads "2024年4月8日 下午12時00分" too.
-std::string western_stamp(std::string_view cell) {
-  // clang-format off
-  static constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"上午", " am "}, {"凌晨", " am "}, {"早上", " am "}, {"下午", " pm "}, {"晚上", " pm "},
-      {"年", "-"}, {"月", "-"}, {"日", " "},
-      {"時", ":"}, {"时", ":"}, {"点", ":"}, {"點", ":"}, {"分", ":"}, {"秒", ""},
-      {"a.m.", "am"}, {"p.m.", "pm"}, {"a. m.", "am"}, {"p. m.", "pm"}});
-  // clang-format on
-  auto text = lower(plain_forms(cell));
-  if (text.find_first_not_of("0123456789-+/:. tz") == std::string::npos) return text;
-  for (const auto& [word, meaning] : words) {
-    if (const auto at = text.find(word); at != std::string::npos) text.replace(at, word.size(), meaning);
-  }
-  return text;
-}
-
-// From 1, for a name or its first three or more letters; else 0.
-template <std::size_t N>
-int position_of_name(std::string_view word, const std::array<std::string_view, N>& names) {
-  const auto found = std::ranges::find_if(names, [&](std::string_view name) { return name.starts_with(word); });
-  return word.size() < 3 || found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
-}
-
-constexpr std::array<std::string_view, 12> english_months{"january",   "february", "march",    "april",
-                                                          "may",       "june",     "july",     "august",
-                                                          "september", "october",  "november", "december"};
-constexpr std::array<std::string_view, 7> english_weekdays{"monday", "tuesday",  "wednesday", "thursday",
-                                                           "friday", "saturday", "sunday"};
 
 // Reads a cell from left to right. date::parse over a list of formats is no substitute: it is ten times slower, and
 // reads 10:61 as 11:01 and 123 as 12:03.
@@ -55,7 +26,6 @@ class StampScanner {
   void skip(std::string_view marks) { rest_.remove_prefix(std::min(rest_.find_first_not_of(marks), rest_.size())); }
 
   bool date(Stamp& stamp) {
-    if (position_of_name(word(), english_weekdays) > 0) rest_.remove_prefix(word().size());
     skip(" ,");
     const auto length = digits();
     if (length == 8 || length == 12 || length == 14) {  // 20240131, perhaps with its time.
@@ -132,7 +102,7 @@ class StampScanner {
       if (is_one_of(word(), {"st", "nd", "rd", "th"})) rest_.remove_prefix(2);
       return true;
     }
-    const int month = position_of_name(word(), english_months);
+    const int month = month_of_name(word());
     if (month == 0 || index == 2 || stamp.order == DateOrder::mdy) return false;
     rest_.remove_prefix(word().size());
     stamp.parts.at(index) = month;

@@ -24,6 +24,8 @@ struct Stamp {
 
   // Midnight, or nullopt if there is no such day. `assumed` counts only where the cell shows no order.
   [[nodiscard]] std::optional<LocalTime> day(DateOrder assumed) const;
+  // Whether there is such a day in any order.
+  [[nodiscard]] bool exists() const { return day(DateOrder::dmy) || day(DateOrder::mdy) || day(DateOrder::ymd); }
 };
 
 // `farm_zone` settles a zone's abbreviation.

@@ -15,37 +15,88 @@ using Stamps = std::vector<std::optional<Stamp>>;
 // A spreadsheet saves a Unix time as it shows it, 1.64618E+09, and the rest of its digits are gone.
 bool is_rounded_count(std::string_view text) { return text.find("E+") <= 7; }
 
-Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& farm_zone) {
+std::size_t count_digit_groups(std::string_view text) {
+  std::size_t groups = 0;
+  for (std::size_t at = 0; at < text.size(); ++at)
+    groups += is_ascii_digit(text[at]) && (at == 0 || !is_ascii_digit(text[at - 1]));
+  return groups;
+}
+
+// Cells that cannot be read. Words such as "time not set" are left out however many they are. Cells that look like
+// times are left out only while they are rare, as garbled lines are: more of them are a form that we do not know.
+class Unreadable {
+ public:
+  Unreadable(const Table& table, UnreadableTimes policy) : table_(table), policy_(policy) {}
+
+  Result<> add(std::uint32_t row, std::size_t column, std::string_view problem) {
+    constexpr std::size_t rows_per_garbled_one = 50;
+    const auto text = table_.cell(row, column);
+    const bool like_a_time = count_digit_groups(text) >= 2 && !text.starts_with("0000") && !text.starts_with("00/00");
+    auto& first = like_a_time ? first_garbled_ : first_;
+    if (!first) first = table_.bad_cell(row, column, problem);
+    rows.push_back(row);
+    garbled_ += like_a_time;
+    if (policy_ == UnreadableTimes::refuse || garbled_ * rows_per_garbled_one > table_.rows()) return *first;
+    return {};
+  }
+  [[nodiscard]] Result<> unless_all(const Stamps& stamps) const {
+    if (rows.empty() || std::ranges::any_of(stamps, [](const auto& stamp) { return stamp.has_value(); })) return {};
+    return first_ ? *first_ : *first_garbled_;
+  }
+
+  std::vector<std::uint32_t> rows;
+
+ private:
+  const Table& table_;
+  UnreadableTimes policy_;
+  std::size_t garbled_ = 0;
+  std::optional<Failure> first_;
+  std::optional<Failure> first_garbled_;
+};
+
+Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& farm_zone,
+                           Unreadable& unreadable) {
+  constexpr std::string_view problem =
+      "is not a date or time that can be read. Correct it, or give its form as in --date-format \"%d/%m/%Y %H:%M\"";
   const bool has_pattern = options.date_format.find('%') != std::string::npos;
-  const bool counts_seconds = Heading(table.heading(column)).has({"s", "sec", "seconds", "ms", "millis", "elapsed"});
+  bool counts_seconds = Heading(table.heading(column)).has({"s", "sec", "seconds", "ms", "millis", "elapsed"});
   Stamps stamps(table.rows());
-  for (std::size_t row = 0; row < table.rows(); ++row) {
+  for (std::uint32_t row = 0; row < table.rows(); ++row) {
     const auto text = table.cell(row, column);
     if (is_blank_cell(text)) continue;
     auto& stamp = stamps[row];
     if (has_pattern) stamp = read_stamp_as(text, options.date_format);
     if (!stamp) stamp = read_stamp(text, farm_zone);
-    if (!stamp || (stamp->counted && !stamp->offset && counts_seconds)) {
-      return table.bad_cell(row, column,
-                            "is not a date or time that can be read. Correct it, or give its form as in "
-                            "--date-format \"%d/%m/%Y %H:%M\"");
-    }
-    if (stamp->counted && is_rounded_count(text) && row > 0 && is_rounded_count(table.cell(row - 1, column))) {
+    if (!stamp || !stamp->exists()) {
+      stamp.reset();
+      PONDWATCH_TRY(unreadable.add(row, column, problem));
+    } else if (stamp->counted && is_rounded_count(text) && row > 0 && is_rounded_count(table.cell(row - 1, column))) {
       return table.bad_cell(row, column, "is a time that a spreadsheet has rounded; use the logger's own file");
+    } else if (stamp->counted && stamp->offset) {
+      counts_seconds = true;
     }
+  }
+  // Among Unix times, a small number is the seconds since a start, not a spreadsheet's day.
+  for (std::uint32_t row = 0; counts_seconds && row < table.rows(); ++row) {
+    if (!stamps[row] || !stamps[row]->counted || stamps[row]->offset) continue;
+    stamps[row].reset();
+    PONDWATCH_TRY(unreadable.add(row, column, problem));
   }
   return stamps;
 }
 
-Result<> add_clocks(const Table& table, std::size_t column, const Zone& farm_zone, Stamps& stamps) {
-  for (std::size_t row = 0; row < table.rows(); ++row) {
+Result<> add_clocks(const Table& table, std::size_t date_column, std::size_t column, const Zone& farm_zone,
+                    Stamps& stamps, Unreadable& unreadable) {
+  for (std::uint32_t row = 0; row < table.rows(); ++row) {
     const auto text = table.cell(row, column);
-    if (is_blank_cell(text)) {
+    if (!stamps[row] && !is_blank_cell(table.cell(row, date_column))) continue;
+    const auto clock = read_clock(text, farm_zone);
+    if (!clock) {
       stamps[row].reset();
+      if (!is_blank_cell(text))
+        PONDWATCH_TRY(unreadable.add(row, column, "is not a time of day, such as 14:30 or 2:30 PM"));
       continue;
     }
-    const auto clock = read_clock(text, farm_zone);
-    if (!clock) return table.bad_cell(row, column, "is not a time of day, such as 14:30 or 2:30 PM");
     if (!stamps[row]) return table.bad_cell(row, column, "has no date beside it");
     stamps[row]->clock = clock->clock;
     if (clock->offset) stamps[row]->offset = clock->offset;
@@ -205,18 +256,22 @@ std::string describe_dates(const Stamp& stamp, DateOrder order) {
 }  // namespace
 
 Result<TimeColumn> read_times(const Table& table, std::size_t column, const ReadOptions& options,
-                              std::optional<std::size_t> clock_column) {
+                              std::optional<std::size_t> clock_column, UnreadableTimes policy) {
   auto order = order_of_format(options.date_format);
   if (!order && !options.date_format.empty() && options.date_format.find('%') == std::string::npos) {
     return bad_input("--date-format \"{}\" is not dmy, mdy, ymd or a pattern such as \"%d/%m/%Y %H:%M\"",
                      printable(options.date_format));
   }
   const auto farm_zone = PONDWATCH_TRY(find_file_zone("", options)).zone;
-  auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, farm_zone));
-  if (clock_column) PONDWATCH_TRY(add_clocks(table, *clock_column, farm_zone, stamps));
+  Unreadable unreadable(table, policy);
+  auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, farm_zone, unreadable));
+  if (clock_column) PONDWATCH_TRY(add_clocks(table, column, *clock_column, farm_zone, stamps, unreadable));
+  PONDWATCH_TRY(unreadable.unless_all(stamps));
   if (!order) order = PONDWATCH_TRY(settle_date_order(table, column, stamps));
 
-  TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()), .zone = farm_zone};
+  TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()),
+                    .zone = farm_zone,
+                    .unreadable_rows = std::move(unreadable.rows)};
   bool has_local = false;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto& stamp = stamps[row];
@@ -234,7 +289,7 @@ Result<TimeColumn> read_times(const Table& table, std::size_t column, const Read
     }
   }
   if (!has_local) {
-    if (result.description.ends_with("first")) result.description += ", with its own offset from UTC";
+    result.description += result.description.ends_with("first") ? ", with its own offset from UTC" : ", in UTC";
     return result;
   }
   const auto heading = table.heading(column) + (clock_column ? " " + table.heading(*clock_column) : "");

@@ -1,10 +1,12 @@
 #include "service/workbench/tables/water_log.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "proto/base/strings.hpp"
-#include "service/workbench/tables/log_columns.hpp"
+#include "service/workbench/tables/column_names.hpp"
+#include "service/workbench/tables/log_times.hpp"
+#include "service/workbench/tables/long_form.hpp"
+#include "service/workbench/tables/pond_rows.hpp"
 
 namespace pondwatch {
 namespace {
@@ -12,67 +14,52 @@ namespace {
 std::vector<std::string_view> water_log_fields() {
   std::vector<std::string_view> fields;
   for (const auto quantity : measured_quantities) fields.push_back(name(quantity));
-  fields.emplace_back("pond");
+  fields.insert(fields.end(), {"pond", "parameter", "value"});
   return fields;
 }
 
-// Several ponds' readings must not be taken for one pond's. The result says which rows are the wanted pond's.
-Result<std::vector<bool>> rows_of_pond(const Table& table, const NamedColumns& named, const ReadOptions& options,
-                                       std::vector<std::string>& description) {
-  std::optional<std::size_t> column;
-  for (const auto* name : {"pond", "pond id", "pond name", "pond no", "pond number", "tank", "tank id", "tank name",
-                           "tank no", "tank number", "池塘", "塘号", "池号"}) {
-    if (!column) column = table.find(name);
-  }
-  if (const auto given = named.find("pond"); given != named.end()) column = given->second;
-  std::vector<bool> wanted(table.rows(), true);
-  if (!column) return wanted;
-
-  const auto own = lower(options.pond);
-  std::string_view first;
-  std::string_view second;
-  std::optional<std::size_t> unnamed;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const auto pond = table.cell(row, *column);
-    if (pond.empty() && !unnamed) unnamed = row;
-    if (first.empty()) first = pond;
-    if (second.empty() && lower(pond) != lower(first)) second = pond;
-    wanted[row] = !pond.empty() && lower(pond) == own;
-  }
-  if (second.empty()) return std::vector<bool>(table.rows(), true);
-  if (std::find(wanted.begin(), wanted.end(), true) == wanted.end()) {
+// The column of values holds every quantity, so it cannot be named for one of them.
+Result<> take_long_form(LogColumns& columns, const LongForm& form) {
+  const auto& table = columns.table();
+  columns.take(form.names, "parameter", ", with a row for each value in " + columns.describe(form.values));
+  columns.take(form.values);
+  if (form.units) columns.take(*form.units);
+  for (const auto quantity : measured_quantities) {
+    if (columns.named(name(quantity)) != form.values || table.columns() == table.written_columns() + 1) continue;
+    for (auto column = table.written_columns(); column < table.columns(); ++column) {
+      if (names_quantity(Heading(table.heading(column)), quantity)) columns.forget(name(quantity));
+    }
+    if (!columns.is_named(name(quantity))) continue;
     return bad_input(
-        "{}: {} names several ponds, such as \"{}\" and \"{}\". Make a file for each, or read them as one "
-        "with --column pond=",
-        table.source(), describe_column(table, *column), printable(first), printable(second));
+        "{}: {} has the values of several things. Give --column {}=NAME one of the names in {}. The columns and names "
+        "are {}",
+        table.source(), columns.describe(form.values), name(quantity), columns.describe(form.names),
+        table.list_columns());
   }
-  // A spreadsheet saves merged cells with the name in their first row alone.
-  if (unnamed)
-    return table.bad_cell(*unnamed, *column, "names no pond, in a file of several. Fill in every row's pond");
-  description.push_back(
-      fmt::format("pond: {}: only the rows of \"{}\"", describe_column(table, *column), printable(options.pond)));
-  return wanted;
+  return {};
 }
 
-// A header in a Chinese code page can leave "pH" readable and hide the oxygen column.
-Result<> check_quantities_found(const Table& table, const NamedColumns& named, const WaterLog& log) {
-  if (std::ranges::none_of(log.present.items, [](bool present) { return present; })) {
-    std::string passed_over;
-    for (const auto& line : log.description) {
-      if (line.starts_with("passed over: column")) passed_over += "; " + line;
-    }
-    return bad_input("{}: no column of {} found{}. Name them, as in --column do_mg_l=NAME. The columns are {}",
-                     table.source(), measured_quantity_names(), passed_over, table.list_columns());
+// A header in another encoding can leave "pH" readable and hide the oxygen column.
+Result<> check_quantities_found(const LogColumns& columns, const PerQuantity<bool>& present) {
+  const auto& table = columns.table();
+  const auto settled = [&](Quantity quantity) { return present[quantity] || columns.is_named(name(quantity)); };
+  for (std::size_t column = 0; column < table.columns(); ++column) {
+    if (!table.is_garbled(column) || !columns.is_free(column) || std::ranges::all_of(forecast_quantities, settled))
+      continue;
+    return bad_input("{}: the name of {} cannot be read. The columns are {}", table.source(), columns.describe(column),
+                     table.list_columns());
   }
-  const auto settled = [&](Quantity quantity) { return log.present[quantity] || named.contains(name(quantity)); };
-  const auto garbled = [](const std::string& name) { return std::ranges::count(name, '?') > 1; };
-  if (std::ranges::all_of(forecast_quantities, settled) || std::ranges::none_of(table.names(), garbled)) return {};
-  return bad_input("{}: some names in the header cannot be read. The columns are {}", table.source(),
-                   table.list_columns());
+  if (std::ranges::any_of(present.items, std::identity())) return {};
+  std::string passed_over;
+  for (const auto& line : columns.description) {
+    if (line.starts_with("passed over: column")) passed_over += "; " + line;
+  }
+  return bad_input("{}: no column of {} found{}. Name them, as in --column do_mg_l=NAME. The columns are {}",
+                   table.source(), measured_quantity_names(), passed_over, table.list_columns());
 }
 
 bool has_only_zeros(const Table& table, std::size_t row) {
-  for (std::size_t column = 0; column < table.columns(); ++column) {
+  for (std::size_t column = 0; column < table.written_columns(); ++column) {
     const auto number = read_number(table.cell(row, column));
     if (number.with_point.value_or(0) != 0 || number.with_comma.value_or(0) != 0) return false;
   }
@@ -94,28 +81,51 @@ void count_faults(const Table& table, std::size_t row, const Values& values, Kep
 }
 
 // Probes polled together may each have a row, so a quantity's first value wins, not the first row as a whole.
-// Takes sorted rows, and returns how many of them repeated a quantity.
-std::size_t join_equal_times(std::vector<TimedValues>& rows) {
+// Returns whether `later` gave any.
+bool join_values(Values& joined, const Values& later, KeptOut& counts) {
+  // Beside another probe's values, a device's reset would pass for water without oxygen.
+  const bool reset = all_zero(joined) || all_zero(later);
+  bool repeated = reset;
+  bool added = false;
+  for (const auto quantity : measured_quantities) {
+    if (!later[quantity]) continue;
+    repeated = repeated || joined[quantity];
+    if (reset || joined[quantity]) continue;
+    joined[quantity] = later[quantity];
+    added = true;
+  }
+  counts.repeated_times += repeated;
+  return added;
+}
+
+void pack_rows(const Table& table, std::span<const std::uint32_t> rows, const LogValues& read, WaterLog& log) {
+  log.rows = PackedReadings(log.present, rows.size());
+  std::size_t empty = 0;
   std::size_t repeats = 0;
-  std::size_t last = 0;
-  for (std::size_t row = 1; row < rows.size(); ++row) {
-    if (rows[row].time != rows[last].time) {
-      rows[++last] = rows[row];
+  TimedValues reading;
+  std::size_t its_rows = 0;
+  for (const auto row : rows) {
+    Values values;
+    for (const auto quantity : measured_quantities) {
+      if (log.present[quantity] && !std::isnan(read.values[quantity][row]))
+        values[quantity] = read.values[quantity][row];
+    }
+    if (!any_known(values)) {
+      ++empty;
       continue;
     }
-    auto& joined = rows[last].values;
-    const auto& later = rows[row].values;
-    // Beside another probe's values, a device's reset would pass for water without oxygen.
-    const bool reset = all_zero(joined) || all_zero(later);
-    bool repeated = reset;
-    for (const auto quantity : measured_quantities) {
-      repeated = repeated || (joined[quantity] && later[quantity]);
-      if (!reset && !joined[quantity]) joined[quantity] = later[quantity];
+    count_faults(table, row, values, log.kept_out);
+    if (its_rows > 0 && read.times[row] == reading.time) {
+      ++(join_values(reading.values, values, log.kept_out) ? its_rows : repeats);
+      continue;
     }
-    if (repeated) ++repeats;
+    if (its_rows > 0) log.rows.add(reading, its_rows);
+    reading = {*read.times[row], values};
+    its_rows = 1;
   }
-  rows.resize(last + 1);
-  return repeats;
+  if (its_rows > 0) log.rows.add(reading, its_rows);
+  log.tally.leave_out(empty, "without a value that is read");
+  log.tally.leave_out(repeats, "repeating a time");
 }
 
 void describe_kept_out(WaterLog& log) {
@@ -124,7 +134,6 @@ void describe_kept_out(WaterLog& log) {
   };
   const auto& counts = log.kept_out;
   add(counts.repeated_times, "repeated time", "repeated times", " (the first value wins)");
-  add(counts.empty_rows, "row", "rows", " without a time or without a value");
   add(counts.all_zero_rows, "all-zero row", "all-zero rows", " (device resets)");
   add(counts.other_resets, "row", "rows", " with zeros for the water beside other numbers (device resets)");
   for (const auto quantity : measured_quantities) {
@@ -133,75 +142,111 @@ void describe_kept_out(WaterLog& log) {
   }
 }
 
-}  // namespace
-
-Result<WaterLog> read_water_log(const Path& path, const ReadOptions& options) {
-  return read_water_log(PONDWATCH_TRY(Table::read(path, options)), options);
+std::vector<std::uint32_t> dated_rows_in_order(const std::vector<std::optional<Time>>& times) {
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < times.size(); ++row) {
+    if (times[row]) rows.push_back(row);
+  }
+  const auto time_of = [&](std::uint32_t row) { return *times[row]; };
+  if (!std::ranges::is_sorted(rows, {}, time_of)) std::ranges::stable_sort(rows, {}, time_of);
+  return rows;
 }
 
-Result<WaterLog> read_water_log(const Table& table, const ReadOptions& options) {
-  WaterLog log{.description = describe_layout(table)};
-  const auto named = PONDWATCH_TRY(read_named_columns(table, options, water_log_fields()));
-  const auto times = PONDWATCH_TRY(read_log_times(table, named, options, log.description));
-  log.zone = times.zone;
-  log.zone_assumed = times.zone_assumed;
-  log.rows.resize(table.rows());
-  for (const auto quantity : measured_quantities) {
-    const auto values = PONDWATCH_TRY(read_quantity(table, named, quantity, log.description));
-    log.present[quantity] = !values.empty();
-    if (values.empty() && !facts(quantity).changes_slowly) {
-      log.description.push_back(fmt::format("{0}: not found (--column {0}=NAME names it)", name(quantity)));
-    }
-    for (std::size_t row = 0; row < values.size(); ++row) log.rows[row].values[quantity] = values[row];
-  }
-  PONDWATCH_TRY(check_quantities_found(table, named, log));
-  const auto wanted = PONDWATCH_TRY(rows_of_pond(table, named, options, log.description));
+Values screened_values(const Values& values) {
+  Reading reading{.values = values};
+  screen(reading);
+  return reading.values;
+}
 
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (!wanted[row]) continue;
-    const auto values = log.rows[row].values;
-    if (!times.times[row] || !any_known(values)) {
-      ++log.kept_out.empty_rows;
-      continue;
-    }
-    count_faults(table, row, values, log.kept_out);
-    log.rows[kept++] = {*times.times[row], values};
+}  // namespace
+
+void RowTally::leave_out(std::size_t rows, std::string why) {
+  if (rows > 0) left_out.emplace_back(rows, std::move(why));
+}
+
+std::string RowTally::describe(std::string_view used) const {
+  std::size_t sum = 0;
+  std::string reasons;
+  for (const auto& [rows, why] : left_out) {
+    sum += rows;
+    reasons += fmt::format("{} {} {}", reasons.empty() ? ":" : ",", rows, why);
   }
-  if (kept == 0) return bad_input("{}: no row has both a time and a value", table.source());
-  log.rows.resize(kept);
-  if (!std::ranges::is_sorted(log.rows, {}, &TimedValues::time))
-    std::ranges::stable_sort(log.rows, {}, &TimedValues::time);
-  log.kept_out.repeated_times = join_equal_times(log.rows);
+  return fmt::format("rows: {} in the file; {} {}; {} left out{}", in_file, in_file - sum, used, sum, reasons);
+}
+
+Result<WaterLog> read_water_log(const Path& path, const ReadOptions& options) {
+  auto log = PONDWATCH_TRY(read_water_log(PONDWATCH_TRY(Table::read(path, options)), options));
+  log.description.push_back(log.tally.describe("used"));
+  return log;
+}
+
+Result<WaterLog> read_water_log(Table table, const ReadOptions& options) {
+  const auto long_form = PONDWATCH_TRY(spread_long_form(table, options));
+  auto columns = PONDWATCH_TRY(LogColumns::start(table, options, water_log_fields()));
+  auto times = PONDWATCH_TRY(read_log_times(columns, UnreadableTimes::leave_out));
+  if (long_form) PONDWATCH_TRY(take_long_form(columns, *long_form));
+  WaterLog log{.zone = times.zone, .zone_assumed = times.zone_assumed, .tally = {table.rows()}};
+  LogValues read{.times = std::move(times.times)};
+  for (const auto quantity : measured_quantities) {
+    auto found = PONDWATCH_TRY(read_quantity(columns, quantity));
+    log.present[quantity] = !found.values.empty();
+    if (!log.present[quantity] && !facts(quantity).changes_slowly && !columns.is_named(name(quantity))) {
+      columns.description.push_back(fmt::format("{0}: not found (--column {0}=NAME names it)", name(quantity)));
+    }
+    read.values[quantity] = std::move(found.values);
+    if (quantity == Quantity::oxygen) read.saturation = std::move(found.saturation);
+  }
+  PONDWATCH_TRY(check_quantities_found(columns, log.present));
+
+  auto rows = dated_rows_in_order(read.times);
+  const auto dated = rows.size();
+  log.tally.leave_out(table.rows() - dated, "without a time");
+  rows = PONDWATCH_TRY(rows_of_pond(columns, std::move(rows), read));
+  log.tally.leave_out(dated - rows.size(), "of other ponds");
+  PONDWATCH_TRY(convert_saturation(columns, rows, read));
+  pack_rows(table, rows, read, log);
+  if (log.rows.empty()) return bad_input("{}: no row has both a time and a value", table.source());
   if (!times.has_clock && log.kept_out.repeated_times > 0) {
     return bad_input(
         "{}: several rows share a date and have no time of day; name its column with --column clock=NAME. "
         "The columns are {}",
         table.source(), table.list_columns());
   }
+  columns.describe_unused();
+  log.description = std::move(columns.description);
   describe_kept_out(log);
   return log;
 }
 
-void drop_misdated(WaterLog& log, Time now) {
+void keep_storable(WaterLog& log, Time now) {
   constexpr Time earliest = std::chrono::sys_days(std::chrono::year(1980) / 1 / 1);
-  const auto early = std::erase_if(log.rows, [&](const TimedValues& row) { return row.time < earliest; });
-  if (early > 0) log.description.push_back(fmt::format("kept out: {} of the rows, dated before 1980", early));
-  // A box that has just booted in 1970 cannot tell what lies in the future.
-  const auto late =
-      std::erase_if(log.rows, [&](const TimedValues& row) { return now > earliest && row.time > now + 5min; });
-  if (late == 0) return;
-  log.description.push_back(
-      fmt::format("kept out: {} of the rows, dated after now ({}); check --timezone and both clocks", late,
-                  rfc3339(std::chrono::floor<std::chrono::seconds>(now))));
+  PackedReadings kept(log.present, log.rows.size());
+  std::size_t early = 0;
+  std::size_t late = 0;
+  std::size_t faulty = 0;
+  for (std::size_t index = 0; index < log.rows.size(); ++index) {
+    auto reading = log.rows.at(index);
+    reading.values = screened_values(reading.values);
+    const auto rows = log.rows.file_rows(index);
+    if (reading.time < earliest) {
+      early += rows;
+    } else if (now > earliest && reading.time > now + 5min) {  // A box that booted in 1970 cannot tell the future.
+      late += rows;
+    } else if (!any_known(reading.values)) {
+      faulty += rows;
+    } else {
+      kept.add(reading, rows);
+    }
+  }
+  log.rows = std::move(kept);
+  log.tally.leave_out(faulty, "with only resets or impossible values");
+  log.tally.leave_out(early, "dated before 1980");
+  log.tally.leave_out(late, fmt::format("dated after now ({}; check --timezone and both clocks)",
+                                        rfc3339(std::chrono::floor<std::chrono::seconds>(now))));
 }
 
 std::vector<TimedValues> screened(std::vector<TimedValues> rows) {
-  for (auto& row : rows) {
-    Reading reading{.values = row.values};
-    screen(reading);
-    row.values = reading.values;
-  }
+  for (auto& row : rows) row.values = screened_values(row.values);
   std::erase_if(rows, [](const TimedValues& row) { return !any_known(row.values); });
   return rows;
 }

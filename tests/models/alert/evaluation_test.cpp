@@ -85,9 +85,9 @@ TEST(WarningLatch, EndsWhenItComesTrueAndIsQuietUntilTheRecoveryTurnsBack) {
 alert::Evaluation builtin_on_oxygen_of(const Path& file, std::string_view zone) {
   ReadOptions options;
   options.timezone = zone;
-  auto water = must(read_water_log(file, options));
+  const auto water = must(read_water_log(file, options));
   alert::WaterSeries pond{file.stem(), water.zone, bands_of("nile_tilapia"), {}};
-  pond.add_readings(screened(std::move(water.rows)));
+  pond.add_readings(screened(water.rows.all()));
   pond.points[Quantity::temperature].clear();
   pond.points[Quantity::ph].clear();
   return alert::evaluate(*must(builtin_alert_model()), pond);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <string>
@@ -38,6 +39,24 @@ inline std::string shown(const TimedValues& row) {
     text += row.values[quantity] ? fmt::format(" {}", *row.values[quantity]) : " -";
   }
   return text;
+}
+
+// Every reading as `shown` gives it but without its date, joined by '|'; or why the log is refused.
+inline std::string readings(const Result<WaterLog>& log) {
+  if (!log) return refusal(log);
+  std::vector<std::string> all;
+  for (const auto& row : log->rows.all()) all.push_back(shown(row).substr(11).erase(5, 4));
+  return fmt::format("{}", fmt::join(all, "|"));
+}
+
+inline std::string readings(std::string_view text, const ReadOptions& options = {}) {
+  return readings(try_water_log(text, options));
+}
+
+// The description and the tally, a line each.
+inline std::string account(std::string_view text, const ReadOptions& options = {}) {
+  const auto log = must(try_water_log(text, options));
+  return fmt::format("{}\n{}", fmt::join(log.description, "\n"), log.tally.describe("used"));
 }
 
 }  // namespace pondwatch::test

@@ -57,9 +57,9 @@ TEST(FileProperties, EveryDialectGivesTheSameRowsAndAHalfGivesTheFirstHalf) {
     const auto made = make_up_log(random);
     SCOPED_TRACE(made.text.substr(0, 300));
     const ReadOptions options{.timezone = "Europe/Berlin"};
-    EXPECT_TRUE(must(try_water_log(made.text, options)).rows == made.rows) << seed;
+    EXPECT_TRUE(must(try_water_log(made.text, options)).rows.all() == made.rows) << seed;
     const auto cut = made.text.find_first_of("\r\n", made.text.size() / 2 + random() % 200) + 1;
-    const auto half = must(try_water_log(made.text.substr(0, cut), options)).rows;
+    const auto half = must(try_water_log(made.text.substr(0, cut), options)).rows.all();
     EXPECT_TRUE(std::equal(half.begin(), half.end(), made.rows.begin())) << seed;
   }
 }
@@ -73,11 +73,36 @@ TEST(FileProperties, DamageGivesOrderedRowsOrAReadableRefusal) {
     }
     const auto log = try_water_log(text);
     if (log) {
-      EXPECT_EQ(std::ranges::adjacent_find(log->rows, std::greater_equal(), &TimedValues::time), log->rows.end())
-          << seed;
+      const auto rows = log->rows.all();
+      EXPECT_EQ(std::ranges::adjacent_find(rows, std::greater_equal(), &TimedValues::time), rows.end()) << seed;
     } else {
       EXPECT_TRUE(log.error().bad_input && is_utf8(log.error().message)) << seed;
     }
+  }
+}
+
+TEST(FileProperties, EveryRowIsStoredOrLeftOutForOneReason) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    std::string text = "time,pond,temp,do\n2026-03-14 05:00,a,25,4\n2026-03-14 05:00,b,25,4\n";
+    const auto rows = 2 + random() % 60;
+    for (std::size_t row = 2; row < rows; ++row) {
+      const auto minute = random() % 50;
+      const auto time = fmt::format("2026-03-14 06:{:02}", minute);
+      for (const auto* cell :
+           {pick_one(random, {time.c_str(), time.c_str(), time.c_str(), "", "starting", "1970-01-01 00:05"}),
+            pick_one(random, {"a", "A.", "b"}), pick_one(random, {"25", "25", "0", "", "ERR", "85"})}) {
+        text += fmt::format("{},", cell);
+      }
+      text += pick_one(random, {"4.5\n", "4.5\n", "0\n", "\n", "-1\n"});
+    }
+    auto log = must(try_water_log(text, {.pond = "a"}));
+    keep_storable(log, *parse_rfc3339("2026-03-14T06:30:00Z"));
+    std::size_t counted = 0;
+    for (std::size_t index = 0; index < log.rows.size(); ++index) counted += log.rows.file_rows(index);
+    for (const auto& [some, why] : log.tally.left_out) counted += some;
+    EXPECT_EQ(counted, log.tally.in_file) << seed;
+    EXPECT_EQ(log.tally.in_file, rows) << text;
   }
 }
 

@@ -25,6 +25,9 @@ TEST(Table, ReadsTheSameRowsHoweverTheyWereSaved) {
            "site,year,tonnes\nNorth,2024,1.5\nsite,year,tonnes\nSouth,2025,-2\nEnd of report\n",
            "site,year,tonnes\nNorth,2024,1.5,\nSouth,2025,-2,\n",
            "site,year,tonnes,note\nNorth,2024,1.5\nSouth,2025,-2\n",
+           "V1,V2,V3\nsite,year,tonnes\nNorth,2024,1.5\nSouth,2025,-2\n",
+           "site,year,tonnes\nNorth,2024,1.5\nSecond half,,\nTonnes,Site,Year\n-2,South,2025\n",
+           "site,year,tonnes\nNorth,2024,1.5 tonnes\nSouth,2025,-2 tonnes\n",
            "site,year,tonnes\nNorth,2024,１．５\nSouth,2025,-2\nWest,20",
        }) {
     SCOPED_TRACE(text);
@@ -45,10 +48,16 @@ TEST(Table, OneLabelTypedInSeveralWaysIsOneLabel) {
               ElementsAre("North", "North", "North", "North", "2", "", "none"));
 }
 
+TEST(Table, AccentsAndCapitalsOutsideAsciiDoNotSplitALabel) {
+  EXPECT_THAT(must(table_of("a,n\nPeña 1,1\nPen\u0303a  1,2\nPEÑA 1,3\nPeña 1,4\nPena 1,5\n").texts("a")),
+              ElementsAre("Peña 1", "Peña 1", "Peña 1", "Peña 1", "Pena 1"));
+}
+
 TEST(Table, BlanksAreMissingAndOtherTextGivesRowAndColumn) {
   EXPECT_EQ(must(table_of("a,b\n1,\n2,NA\n3,n/a\n4,NaN\n5,--\n6,0\n").numbers("b")), (Cells{{}, {}, {}, {}, {}, 0}));
   EXPECT_EQ(refusal(table_of("Title\r\n\r\na,b\r\n1,2\r\n\r\n3,about 4\r\n").numbers("b")),
             "log.csv, row 6, column \"b\": \"about 4\" is not a number");
+  EXPECT_THAT(refusal(table_of("a,harvest_kg\n1,2 kg\n2,3 g\n").numbers("harvest_kg")), HasSubstr("\"3 g\""));
   EXPECT_THAT(refusal(table_of("a,b\n1,inf\n").numbers("b")), HasSubstr("not a number"));
 }
 
@@ -83,19 +92,21 @@ TEST(Table, SaysWhyThereIsNoTable) {
   EXPECT_THAT(table_refusal(""), HasSubstr("empty"));
   EXPECT_THAT(table_refusal("a,b\n"), HasSubstr("no rows"));
   EXPECT_THAT(table_refusal("1,2\n3,4\n"), HasSubstr("no header"));
-  EXPECT_THAT(table_refusal("PK\x03\x04zip"), HasSubstr("save the sheet as CSV"));
   EXPECT_THAT(refusal(Table::read("no/such.csv")), HasSubstr("no/such.csv"));
 }
 
-TEST(Table, OtherEncodingsNeedTheOption) {
+TEST(Table, AByteOrderMarkOrTheOptionNamesTheEncoding) {
   const std::string_view utf16(
       "\xFF\xFE"
       "a\0,\0b\0\n\0"
       "1\0,\0"
       "2\0\n\0",
       18);
-  EXPECT_THAT(table_refusal(utf16), HasSubstr("--encoding"));
-  EXPECT_EQ(must(table_of(utf16, {.encoding = "UTF-16"}).numbers("b")), (Cells{2}));
+  EXPECT_EQ(must(table_of(utf16).numbers("b")), (Cells{2}));
+  EXPECT_EQ(must(table_of(utf16, {.encoding = "latin1"}).numbers("b")), (Cells{2}));
+  EXPECT_THAT(table_refusal(utf16.substr(0, 17)), HasSubstr("cut short"));
+  EXPECT_THAT(table_refusal(utf16.substr(2)), HasSubstr("--encoding"));
+  EXPECT_EQ(must(table_of(utf16.substr(2), {.encoding = "UTF-16LE"}).numbers("b")), (Cells{2}));
   const std::string_view latin = "site,n\nM\xFCritz,1\n";
   EXPECT_THAT(refusal(table_of(latin).texts("site")), AllOf(HasSubstr("M?ritz"), HasSubstr("--encoding")));
   EXPECT_THAT(must(table_of(latin, {.encoding = "latin1"}).texts("site")), ElementsAre("Müritz"));
@@ -110,7 +121,7 @@ TEST(Table, RefusesWhatIsPastALimit) {
   const TempFolder folder;
   const auto huge = folder.write("huge.csv", "a,b\n");
   std::filesystem::resize_file(huge, max_table_bytes + 1);
-  EXPECT_THAT(refusal(Table::read(huge)), HasSubstr("limit of 128 MiB"));
+  EXPECT_THAT(refusal(Table::read(huge)), HasSubstr("limit of 512 MiB"));
 }
 
 TEST(Table, ALabelIsNoTotalWhereOtherRowsHaveItToo) {

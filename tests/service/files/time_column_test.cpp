@@ -41,6 +41,14 @@ TEST(TimeColumn, ReadsOneMomentInManySpellings) {
                            "20240131150400",
                            "2024年1月31日 下午3時04分00秒",
                            "2024/1/31 下午 03:04:00",
+                           "31-ene-24 15:04",
+                           "miércoles, 31 de enero de 2024 3:04 p. m.",
+                           "31 Ene. 2024 15:04",
+                           "Rabu, 31 Januari 2024 pukul 15.04",
+                           "ngày 31 tháng 01 năm 2024 3:04 CH",
+                           "31-Thg1-24 15:04",
+                           "31-1月-24 15:04",
+                           "31 一月 2024 15:04",
                            "1706713440",
                            "1706713440000",
                            "1706713440000000000",
@@ -51,6 +59,24 @@ TEST(TimeColumn, ReadsOneMomentInManySpellings) {
   EXPECT_EQ(times_read("2024-01-31 12:00 AM|2024-01-31 12:00 PM|2024-01-31 24:00||2024-02-02"),
             "2024-01-31T00:00:00Z|2024-01-31T12:00:00Z|2024-02-01T00:00:00Z|-|2024-02-02T00:00:00Z");
   EXPECT_EQ(times_read("2024-01-31T15:04:00.955592249Z"), "2024-01-31T15:04:00.955Z");
+}
+
+TEST(TimeColumn, KnowsEveryMonthInEveryLanguage) {
+  const auto months = [](std::string_view names) {
+    std::string cells;
+    for (const auto name : split(names, ',')) cells += fmt::format("{}14 {} 2025", cells.empty() ? "" : "|", name);
+    return times_read(cells);
+  };
+  const auto english = months("Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sept,Oct,Nov,Dec");
+  EXPECT_THAT(english, testing::EndsWith("2025-11-14T00:00:00Z|2025-12-14T00:00:00Z"));
+  for (const auto* names :
+       {"ene,feb,mar,abr,may,jun,jul,ago,set,oct,nov,dic", "Jan,Feb,Mar,Apr,Mei,Jun,Jul,Agt,Sep,Okt,Nov,Des",
+        "JAN,FEV,MARÇO,ABR,MAI,JUN,JUL,AGO,SET,OUT,NOV,DEZ",
+        "thg 1,thg 2,thg 3,thg 4,thg 5,thg 6,thg 7,thg 8,thg 9,thg 10,thg 11,thg 12",
+        "一月,二月,三月,四月,五月,六月,七月,八月,九月,十月,十一月,十二月"}) {
+    EXPECT_EQ(months(names), english) << names;
+  }
+  EXPECT_EQ(times_read("mar, 14 ene 2025|Mar 14, 2025"), "2025-01-14T00:00:00Z|2025-03-14T00:00:00Z");
 }
 
 TEST(TimeColumn, RefusesWhatIsNoTime) {

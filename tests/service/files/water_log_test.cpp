@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "proto/base/strings.hpp"
-#include "service/workbench/tables/feed_log.hpp"
 #include "tests/service/files/fixtures.hpp"
 
 namespace pondwatch::test {
@@ -30,6 +29,13 @@ TEST(WaterLog, FindsTheWatersColumnsAmongTheirLookAlikes) {
            "Serial 7450\n\nUnix Timestamp, UTC_Date_&_Time, Eastern Standard Time, Temperature, Dissolved Oxygen, "
            "Dissolved Oxygen Saturation, pH\n(Second), (none), (none), (deg C), (mg/l), (%), (none)\n"
            "1773468000, 2026-03-14 06:00:00, 2026-03-14 01:00:00, 25, 4.5, 55, 8\n",
+           "TANGGAL,JAM,SUHU,OKSIGEN TERLARUT,PH\n14 Maret 2026,06.00,25,4.5,8\n",
+           "FECHA,TEMPERATURA,OXI\u0301GENO,PH\n2026-03-14 06:00,25,4.5,8\n",
+           "Thời gian,Nhiệt độ (°C),Oxy hòa tan (mg/L),pH\n14 tháng 3 2026 06:00,25,4.5,8\n",
+           "Column1,Column2,Column3,Column4\ntime,temp,do,pH\n2026-03-14 06:00,25,4.5,8\n",
+           "when,probe a,probe b,probe c\ntime,temp,do,pH\n2026-03-14 06:00,25,4.5,8\n",
+           "Sonde.export,X,X.1,X.2\nCreated:,2026-03-15 09:00,,\n,MEAN:,4.5,8\ntime,temp,do,pH\n2026-03-14 "
+           "06:00,25,4.5,8\n",
            "Log Notes:\nDate and Time;Note\n13.03.2026 13:02:35;Reset\n13.03.2026 14:00:00;Reset\n13.03.2026 "
            "15:00:00;Reset\nLog Data:\nRecords;1\n;Probe 1;Probe 2;Probe 3\nDate and Time;T (C);RDO (mg/L);pH (pH)\n"
            "14.03.2026 06:00:00;25,0;4,5;8\n",
@@ -42,15 +48,6 @@ TEST(WaterLog, TakesNoColumnForAStrayWordInItsName) {
   EXPECT_EQ(first_reading("time,Nível do tanque,Cond (25 °C),pH (25 °C)\n2026-03-14 06:00,3,20,8\n"),
             "2026-03-14T06:00:00Z - - 8");
   EXPECT_EQ(first_reading("time,°C,Pond DO mg/L\n2026-03-14 06:00,25,3\n"), "2026-03-14T06:00:00Z 25 3 -");
-}
-
-TEST(WaterLog, APercentageNeverPassesAsMilligrams) {
-  const auto* labelled = "time,temp,DO %\n2026-03-14 06:00,25,12\n";
-  EXPECT_EQ(first_reading(labelled), "2026-03-14T06:00:00Z 25 - -");
-  EXPECT_THAT(must(try_water_log(labelled)).description, Contains(HasSubstr("not in mg/L")));
-  EXPECT_THAT(first_reading(labelled, {.columns = {"do_mg_l=DO %"}}), HasSubstr("% saturation"));
-  EXPECT_THAT(first_reading("time,DO\n2026-03-14 06:00,38\n2026-03-14 07:00,41\n"), HasSubstr("% saturation"));
-  EXPECT_THAT(first_reading("time,temp\n2026-03-14 06:00,77\n2026-03-14 07:00,78\n"), HasSubstr("Fahrenheit"));
 }
 
 // What becomes of a column that holds 12.
@@ -114,21 +111,12 @@ TEST(WaterLog, AsksWhereColumnsAreAmbiguousOrUnnamed) {
 TEST(WaterLog, AnUnreadableHeaderDoesNotHideOxygen) {
   const auto* gbk = "\xCA\xB1\xBC\xE4,\xC8\xDC\xD1\xF5,pH\n2026-03-14 06:00,4.5,8\n";
   EXPECT_THAT(first_reading(gbk), HasSubstr("--encoding"));
+  const auto* latin =
+      "Fecha,pH,Temperatura (\xB0"
+      "C),Ox\xEDgeno (mg/L)\n2026-03-14 06:00,8,25,4.5\n";
+  EXPECT_THAT(first_reading(latin), HasSubstr("--encoding"));
+  EXPECT_EQ(first_reading(latin, {.encoding = "WINDOWS-1252"}), "2026-03-14T06:00:00Z 25 4.5 8");
   EXPECT_EQ(first_reading(gbk, {.encoding = "GB18030"}), "2026-03-14T06:00:00Z - 4.5 8");
-}
-
-TEST(WaterLog, DoesNotMixPonds) {
-  const auto* text = "time,pond,do\n2026-03-14 06:00,p1,4.5\n2026-03-14 06:00,p2,2\n";
-  EXPECT_THAT(first_reading(text), HasSubstr("several ponds"));
-  EXPECT_EQ(first_reading(text, {.pond = "p2"}), "2026-03-14T06:00:00Z - 2 -");
-  EXPECT_EQ(first_reading(text, {.columns = {"pond="}}), "2026-03-14T06:00:00Z - 4.5 -");
-}
-
-TEST(WaterLog, LosesNoRowOfAPondToItsSpellingOrAMergedCell) {
-  const std::string text = "time,Pond No.,do\n2026-03-14 06:00,P1,4.5\n2026-03-14 06:00,p2,2\n2026-03-14 07:00,p1,4\n";
-  EXPECT_EQ(must(try_water_log(text, {.pond = "p1"})).rows.size(), 2U);
-  EXPECT_THAT(first_reading(text + "2026-03-14 08:00,,3\n", {.pond = "p1"}),
-              AllOf(HasSubstr("row 5"), HasSubstr("names no pond")));
 }
 
 TEST(WaterLog, JoinsTheRowsOfProbesPolledTogether) {
@@ -136,9 +124,9 @@ TEST(WaterLog, JoinsTheRowsOfProbesPolledTogether) {
       must(try_water_log("time,temp,do,ph\n2026-03-14 06:00,25,4.5,\n2026-03-14 06:00,,,8\n2026-03-14 07:00,25,4,\n"
                          "2026-03-14 07:00,26,,7.9\n2026-03-14 08:00,,,7.8\n2026-03-14 08:00,0,0,\n"));
   ASSERT_EQ(log.rows.size(), 3U);
-  EXPECT_EQ(shown(log.rows[0]), "2026-03-14T06:00:00Z 25 4.5 8");
-  EXPECT_EQ(shown(log.rows[1]), "2026-03-14T07:00:00Z 25 4 7.9");
-  EXPECT_EQ(shown(log.rows[2]), "2026-03-14T08:00:00Z - - 7.8");
+  EXPECT_EQ(shown(log.rows.at(0)), "2026-03-14T06:00:00Z 25 4.5 8");
+  EXPECT_EQ(shown(log.rows.at(1)), "2026-03-14T07:00:00Z 25 4 7.9");
+  EXPECT_EQ(shown(log.rows.at(2)), "2026-03-14T08:00:00Z - - 7.8");
   EXPECT_EQ(log.kept_out.repeated_times, 2U);
 }
 
@@ -147,12 +135,14 @@ TEST(WaterLog, SortsRowsAndKeepsFaultsUntilScreened) {
       must(try_water_log("time,temp,do,ph\n2026-03-14 08:00,25,0,14.2\n2026-03-14 06:00,25,4.5,8\n"
                          "2026-03-14 06:00,26,9,8\n2026-03-14 07:00,0,0,0\n2026-03-14 09:00,,,\n,25,5,8\n"));
   ASSERT_EQ(log.rows.size(), 3U);
-  EXPECT_EQ(shown(log.rows[1]), "2026-03-14T07:00:00Z 0 0 0");
+  EXPECT_EQ(shown(log.rows.at(1)), "2026-03-14T07:00:00Z 0 0 0");
   EXPECT_EQ(log.kept_out.repeated_times, 1U);
-  EXPECT_EQ(log.kept_out.empty_rows, 2U);
+  EXPECT_EQ(log.tally.describe("used"),
+            "rows: 6 in the file; 3 used; 3 left out: 1 without a time, 1 without a value "
+            "that is read, 1 repeating a time");
   EXPECT_EQ(log.kept_out.all_zero_rows, 1U);
   EXPECT_EQ(log.kept_out.too_high[Quantity::ph], 1U);
-  const auto good = screened(log.rows);
+  const auto good = screened(log.rows.all());
   ASSERT_EQ(good.size(), 2U);
   EXPECT_EQ(shown(good[0]), "2026-03-14T06:00:00Z 25 4.5 8");
   EXPECT_EQ(shown(good[1]), "2026-03-14T08:00:00Z 25 0 -");
@@ -160,33 +150,12 @@ TEST(WaterLog, SortsRowsAndKeepsFaultsUntilScreened) {
 
 TEST(WaterLog, DropsRowsOfAClockThatWasWrong) {
   auto log = must(try_water_log("time,do\n1970-01-01 00:10,4\n2026-03-14 06:00,5\n2026-03-21 06:00,6\n"));
-  drop_misdated(log, from_epoch_ms(0));
+  keep_storable(log, from_epoch_ms(0));
   EXPECT_EQ(log.rows.size(), 2U);
-  drop_misdated(log, *parse_rfc3339("2026-03-14T06:00:00Z"));
+  keep_storable(log, *parse_rfc3339("2026-03-14T06:00:00Z"));
   ASSERT_EQ(log.rows.size(), 1U);
-  EXPECT_EQ(shown(log.rows[0]), "2026-03-14T06:00:00Z - 5 -");
-  EXPECT_THAT(log.description, AllOf(Contains(HasSubstr("before 1980")), Contains(HasSubstr("after now"))));
-}
-
-TEST(FeedLog, GivesARowForEachInputRow) {
-  const auto log =
-      must(read_feed_log(table_of("Time;Pond;Count;Mean weight (g);Feed (g);do_mg_l\n"
-                                  "14.03.2026 06:00;B;1000;10,5;0;-1\n13.03.2026 18:00;A;900;;;4,5\n")));
-  ASSERT_EQ(log.rows.size(), 2U);
-  EXPECT_EQ(log.rows[0].pond, "B");
-  EXPECT_EQ(log.rows[0].intake.mean_weight_g, 10.5);
-  EXPECT_EQ(log.rows[0].intake.feed_g, 0.0);
-  EXPECT_EQ(log.rows[0].intake.do_mg_l, std::nullopt);
-  EXPECT_EQ(rfc3339(log.rows[1].intake.time), "2026-03-13T18:00:00Z");
-  EXPECT_EQ(log.rows[1].intake.feed_g, std::nullopt);
-  EXPECT_EQ(log.rows[1].intake.do_mg_l, 4.5);
-}
-
-TEST(FeedLog, SaysWhatIsWrong) {
-  const auto* renamed = "date,tank,count,mean_weight_g,feed_g\n2026-03-14,A,10,1,-5\n";
-  EXPECT_THAT(refusal(read_feed_log(table_of(renamed))), AllOf(HasSubstr("\"tank\""), HasSubstr("--column pond=")));
-  EXPECT_THAT(refusal(read_feed_log(table_of(renamed), {.columns = {"pond=tank"}})),
-              HasSubstr("row 2, column \"feed_g\": \"-5\" is negative"));
+  EXPECT_EQ(shown(log.rows.at(0)), "2026-03-14T06:00:00Z - 5 -");
+  EXPECT_THAT(log.tally.describe("stored"), HasSubstr("1 stored; 2 left out: 1 dated before 1980, 1 dated after now"));
 }
 
 }  // namespace

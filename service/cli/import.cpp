@@ -1,0 +1,110 @@
+// Storing a logger's export or a feed log as a pond's history.
+#include "service/store/import.hpp"
+
+#include <iostream>
+#include <utility>
+
+#include "proto/base/strings.hpp"
+#include "proto/system/clock.hpp"
+#include "service/cli/options.hpp"
+#include "service/reports/crop_report.hpp"
+#include "service/setup/ownership.hpp"
+#include "service/workbench/feed_import/feed_import.hpp"
+#include "service/workbench/tables/water_log.hpp"
+
+namespace pondwatch {
+namespace {
+
+struct ImportOptions {
+  std::string file;
+  bool dry_run = false;
+  bool confirmed = false;
+  std::optional<std::string> rows_of;
+  ReadOptions read;
+};
+
+Result<> import_feed_log(const Config& config, const PondSettings& pond, Table table, ImportOptions options) {
+  const auto& data_dir = config.farm.data_dir;
+  auto history = PONDWATCH_TRY(store::Reader::open(data_dir).and_then(
+      [&](const store::Reader& reader) { return load_feeding_history(reader, pond.id); }));
+  const auto now = Clock().now().wall;
+  const PondContext context{pond, config.farm, config.feeding};
+  if (const auto crop = PondRecords(context, history).latest_summary(now);
+      crop && !crop->ended_at && options.read.stocked.empty()) {
+    options.read.stocked = config.farm.zone.format(crop->stocked_at, "%F");
+  }
+  const auto log = PONDWATCH_TRY(read_feed_log(std::move(table), options.read));
+  auto prepared =
+      PONDWATCH_TRY(prepare_feed_import(context, std::move(history), log, {options.read.pond, options.confirmed}, now));
+  const auto count = prepared.records.size();
+  std::string outcome = options.dry_run ? "nothing was stored (--dry-run)" : "the log holds nothing new";
+  if (!options.dry_run && count > 0) {
+    setup::create_files_as_owner_of(data_dir);
+    PONDWATCH_TRY(store::import_records(data_dir, pond.id, std::move(prepared.records), now));
+    outcome = fmt::format("{} record{} stored", count, count == 1 ? "" : "s");
+  }
+  for (const auto& line : prepared.notes) std::cout << line << '\n';
+  std::cout << fmt::format("Pond {}: {}.\n", pond.id, outcome);
+  return {};
+}
+
+Result<> import_water_log(const Config& config, const std::string& pond, Table table, const ImportOptions& options) {
+  if (options.confirmed) return bad_input("--confirmed is for feed logs, and this file has no feed_g and count");
+  auto log = PONDWATCH_TRY(read_water_log(std::move(table), options.read));
+  const auto now = Clock().now().wall;
+  keep_storable(log, now);
+  const auto& rows = log.rows;
+  for (const auto& line : log.description) std::cout << line << '\n';
+  if (rows.empty())
+    return bad_input("{}: nothing was stored; {}", printable(options.file, 250), log.tally.describe("used"));
+
+  std::string outcome = "nothing was stored (--dry-run)";
+  if (!options.dry_run) {
+    setup::create_files_as_owner_of(config.farm.data_dir);
+    const auto row_at = [&](std::size_t index) { return rows.at(index); };
+    const auto imported = PONDWATCH_TRY(store::import_history(config.farm.data_dir, pond, rows.size(), row_at, now));
+    const auto known = rows.size() - imported.new_readings;
+    outcome = imported.new_samples == 0 ? "their samples were stored already"
+                                        : fmt::format("{} samples added", imported.new_samples);
+    if (known > 0 && imported.new_samples > 0)
+      outcome += fmt::format("; {} of the readings were stored already", known);
+  }
+  std::cout << log.tally.describe(options.dry_run ? "to store" : "stored") << '\n';
+  std::cout << fmt::format("Pond {}: {} readings from {} to {}; {}.\n", pond, rows.size(), rfc3339(rows.front().time),
+                           rfc3339(rows.back().time), outcome);
+  return {};
+}
+
+Result<> run_import(const Config& config, ImportOptions options) {
+  const auto* pond = PONDWATCH_TRY(find_pond(config.farm, options.read.pond));
+  options.read.pond = options.rows_of.value_or(pond->id);
+  options.read.default_zone = config.farm.zone;
+  options.read.water = logged_water(*pond, config.farm.altitude_m);
+  auto table = PONDWATCH_TRY(Table::read(Path(options.file), options.read));
+  if (is_feed_log(table, options.read)) return import_feed_log(config, *pond, std::move(table), options);
+  return import_water_log(config, pond->id, std::move(table), options);
+}
+
+}  // namespace
+
+void add_import_command(Commands& commands) {
+  static ImportOptions options;
+  commands.push_back(
+      {"import", "Store a logger's export or a feed log as a pond's history",
+       "pondwatch import logger.csv --config farm.toml --pond p1 --dry-run\n"
+       "pondwatch import feed-log.csv --config farm.toml --pond p1 --rows-of 7\n"
+       "pondwatch import channel.csv --config farm.toml --pond p1 --column do_mg_l=field3 --date-format dmy",
+       with_reader_options(
+           {{"FILE", &options.file, "A logger's export, a spreadsheet (CSV or .xlsx) or a feed log", true},
+            config_option(),
+            {"--pond", &options.read.pond, "The pond that was measured", true},
+            {"--rows-of", &options.rows_of, "The pond's name in a file of several, if it is not its id"},
+            {"--stocked", &options.read.stocked,
+             "For a feed log that counts days: the date of stocking, as 2026-03-01"},
+            {"--confirmed", &options.confirmed, "A feed log is right although it looks implausible"},
+            {"--dry-run", &options.dry_run, "Say how the file is read, and store nothing"}},
+           options.read),
+       with_config(run_import, options)});
+}
+
+}  // namespace pondwatch

@@ -1,0 +1,203 @@
+#include "service/workbench/tables/column_names.hpp"
+
+#include <algorithm>
+
+#include "proto/base/strings.hpp"
+#include "service/text/cells.hpp"
+
+namespace pondwatch {
+namespace {
+
+using sources::Unit;
+
+// A formula has to start a word, or NO2 would be oxygen.
+bool has_term(const Heading& heading, std::string_view term) {
+  const bool formula = std::ranges::any_of(term, is_ascii_digit) || term.find("₂") != term.npos;
+  if (!formula) return heading.has({term});
+  const auto& text = heading.text();
+  for (auto at = text.find(term); at != text.npos; at = text.find(term, at + 1)) {
+    if (at == 0 || !is_ascii_letter(text[at - 1])) return true;
+  }
+  return false;
+}
+
+// The words of a phrase may come in any order, as in "Ammonia, total".
+bool has_phrase(const Heading& heading, std::string_view phrase) {
+  return !phrase.empty() && std::ranges::all_of(split(phrase, ' '), [&](auto term) { return has_term(heading, term); });
+}
+
+// `list` is one of those in the table of quantities.
+bool has_any_of(const Heading& heading, std::string_view list) {
+  return std::ranges::any_of(split(list, ','), [&](auto phrase) { return has_phrase(heading, phrase); });
+}
+
+// A lone letter says too little: the F of "F_Temp" is a flag.
+bool says_unit(const Heading& heading, Unit unit) {
+  return std::ranges::any_of(split(sources::spellings(unit), ','), [&](std::string_view spelling) {
+    const bool lone_letter = spelling.size() == 1 && is_ascii_letter(spelling.front());
+    return !lone_letter && has_term(heading, spelling);
+  });
+}
+
+// In "Nível do tanque", "do" is a Portuguese word.
+bool has_do_as_preposition(const Heading& heading) {
+  if (heading.text().find(' ') == std::string::npos) return false;
+  const auto& words = heading.words();
+  for (std::size_t i = 1; i + 1 < heading.leading_words(); ++i) {
+    if (words[i] != "do" || !is_ascii_letter(words[i + 1].front())) continue;
+    return !is_one_of(words[i + 1], {"mg", "mgl", "ppm", "conc", "concentration", "value", "level", "avg", "mean",
+                                     "sat", "saturation", "probe", "sensor"});
+  }
+  return false;
+}
+
+bool has_alias(const Heading& heading, Quantity quantity) {
+  const auto& row = facts(quantity);
+  const auto matches = [&](std::string_view alias) {
+    return has_phrase(heading, alias) && (alias != "do" || !has_do_as_preposition(heading));
+  };
+  return std::ranges::any_of(split(row.aliases, ','), matches) || has_any_of(heading, row.column_aliases) ||
+         name_key(heading.text()) == name_key(row.name);
+}
+
+bool names_temperature(const Heading& heading) {
+  if (has_alias(heading, Quantity::temperature)) return true;
+  // A unit can be the whole name, but "Conductivity at 25 °C" is no temperature.
+  const auto key = name_key(heading.text());
+  if (heading.text().starts_with("°") || key.starts_with("degc") || key.starts_with("degf"))
+    return heading.has({"c", "f", "degc", "degf"});
+  return is_one_of(key, {"t", "tw"}) ||
+         (heading.has({"t", "tw", "wt", "water"}) && heading.has({"c", "f"}) && heading.leading_words() <= 3 &&
+          !heading.has({"cm", "25"})) ||
+         (heading.has({"t"}) && heading.has({"water"}));
+}
+
+bool is_out_of_water(const Heading& heading) {
+  // PTemp is a Campbell logger's wiring panel.
+  return heading.text().starts_with("ptemp") ||
+         heading.has({"air",     "ambient", "mcu",    "cpu",  "board",     "pcb",     "chip",    "internal", "battery",
+                      "batt",    "panel",   "box",    "case", "enclosure", "housing", "dew",     "room",     "soil",
+                      "outdoor", "outside", "indoor", "baro", "rtc",       "dht",     "weather", "aire",     "ar",
+                      "气温",    "氣溫",    "空气",   "空氣", "环境",      "環境",    "室温",    "室内",     "主板"});
+}
+
+// Without a final "id", "name" or "no.".
+std::string place_word(const Heading& heading) {
+  auto key = name_key(heading.text());
+  for (const std::string_view word : {"identifier", "number", "name", "code", "nr", "no", "id", "编号", "名称", "号"}) {
+    if (key.size() > word.size() && key.ends_with(word)) return key.substr(0, key.size() - word.size());
+  }
+  for (const std::string_view word : {"nombrede", "nombre", "nama", "nomor", "kode", "tên", "mã", "no", "id"}) {
+    if (key.size() > word.size() && key.starts_with(word)) return key.substr(word.size());
+  }
+  return key;
+}
+
+}  // namespace
+
+int rank_time_name(const Heading& heading) {
+  if (heading.has({"flag", "qc", "elapsed", "zone", "offset", "fract", "calibration", "cal", "uptime"})) return -1;
+  if (heading.text() == "time") return 3;
+  if (heading.has({"created", "received", "updated", "uploaded", "inserted"})) return 1;
+  return heading.has({"time",  "date",  "datetime",  "timestamp", "datetimestamp", "ts",       "utc",
+                      "epoch", "unix",  "unixtime",  "hour",      "measured",      "recorded", "fecha",
+                      "hora",  "datum", "zeit",      "uhrzeit",   "tanggal",       "waktu",    "jam",
+                      "ngày",  "giờ",   "thời gian", "时间",      "時間",          "日期"})
+             ? 2
+             : 0;
+}
+
+bool names_pond(const Heading& heading) {
+  return is_one_of(place_word(heading),
+                   {"pond",    "tank",   "cage",  "raceway", "pen",    "netpen", "pool",  "basin",  "estanque",
+                    "piscina", "tanque", "jaula", "viveiro", "bassin", "étang",  "teich", "becken", "merd",
+                    "kolam",   "tambak", "petak", "keramba", "ao",     "aonuôi", "bể",    "lồng",   "บ่อ",
+                    "池",      "塘",     "池塘",  "鱼塘",    "虾塘",   "魚塭",   "网箱",  "網箱",   "养殖池"});
+}
+
+bool names_site(const Heading& heading) {
+  return is_one_of(place_word(heading), {"site",      "station", "location", "monitoringlocation",
+                                         "farm",      "sitio",   "estación", "estacion",
+                                         "ubicación", "estação", "standort", "lokasi",
+                                         "stasiun",   "trạm",    "vịtrí",    "站",
+                                         "站点",      "站點",    "测点",     "监测点",
+                                         "地点",      "点位"});
+}
+
+// About a measurement rather than the measurement.
+bool is_side_column(const Heading& heading) {
+  return heading.text().starts_with("f_") ||
+         heading.has({"flag", "flags", "qc",       "qa",        "qf",    "quality",     "status", "alarm",
+                      "min",  "max",   "minimum",  "maximum",   "std",   "sd",          "stdev",  "mv",
+                      "volt", "volts", "voltage",  "adc",       "cal",   "calibration", "offset", "slope",
+                      "gain", "phase", "setpoint", "threshold", "limit", "count",       "error",  "unit",
+                      "time", "date",  "forecast", "predicted", "状态",  "狀態",        "报警",   "最大",
+                      "最小", "最高",  "最低",     "电压",      "電壓"});
+}
+
+bool names_quantity(const Heading& heading, Quantity quantity) {
+  if (is_side_column(heading)) return false;
+  if (quantity == Quantity::temperature) return names_temperature(heading) && !is_out_of_water(heading);
+  // "pH水溫" is the pH probe's thermometer, but "pH (25 °C)" is a pH.
+  if (names_temperature(Heading(heading.text().substr(0, heading.text().find('('))))) return false;
+  if (quantity == Quantity::oxygen && is_out_of_water(heading)) return false;
+  return has_alias(heading, quantity) && !has_any_of(heading, facts(quantity).look_alikes);
+}
+
+std::optional<Quantity> named_quantity(const Heading& heading) {
+  for (const auto quantity : measured_quantities) {
+    if (names_quantity(heading, quantity)) return quantity;
+  }
+  return std::nullopt;
+}
+
+bool may_name_oxygen(const Heading& heading) {
+  if (names_temperature(heading) || is_out_of_water(heading) ||
+      has_any_of(heading, facts(Quantity::oxygen).look_alikes)) {
+    return false;
+  }
+  if (has_alias(heading, Quantity::oxygen)) return true;
+  const auto& name = heading.text();
+  if (named_quantity(heading) || name.empty()) return false;
+  if (is_one_of(name_key(name), {"od", "mgl", "sat", "%sat", "sat%", "saturation", "saturation%"})) return true;
+  const bool foreign = static_cast<unsigned char>(name.front()) > 127;
+  return says_unit(heading, Unit::mg_l) &&
+         (foreign || (name.starts_with('o') && !name.starts_with("or")) || heading.has({"do", "dissolved"}));
+}
+
+bool names_other_probe(const Heading& heading) {
+  return has_alias(heading, Quantity::oxygen) || heading.has({"ph", "ec", "cond", "conductivity", "电导", "電導"});
+}
+
+std::optional<Unit> unit_in_heading(const Heading& heading, Quantity quantity) {
+  const auto& row = facts(quantity);
+  const bool mg_l = says_unit(heading, Unit::mg_l) || heading.has({"domg", "domgl"});
+  switch (sources::standard_unit(quantity)) {
+    case Unit::celsius:
+      if (says_unit(heading, Unit::fahrenheit) || heading.has({"tempf"})) return Unit::fahrenheit;
+      if (heading.has({"c", "degc", "tempc", "celsius", "摄氏", "攝氏"})) return Unit::celsius;
+      if (heading.has({"kelvin", "(k)", "[k]"})) return Unit::kelvin;
+      return heading.has({"f"}) ? std::optional(Unit::fahrenheit) : std::nullopt;
+    case Unit::g_l:
+      if (mg_l || heading.has({"%"})) return Unit::other;
+      return says_unit(heading, Unit::g_l) ? std::optional(Unit::g_l) : std::nullopt;
+    case Unit::mg_l:
+      if (says_unit(heading, Unit::other)) return Unit::other;
+      if (has_any_of(heading, row.basis.others) && !has_any_of(heading, row.basis.words)) return Unit::other;
+      if (says_unit(heading, Unit::ug_l)) return quantity == Quantity::oxygen ? Unit::ug_l : Unit::other;
+      // "DO saturation (mg/L)" is what the water could hold.
+      if (says_unit(heading, Unit::percent) ||
+          heading.has({"dosat", "saturación", "saturacion", "saturação", "saturasi", "bão hòa"})) {
+        return quantity == Quantity::oxygen && !mg_l ? Unit::percent : Unit::other;
+      }
+      return mg_l ? std::optional(Unit::mg_l) : std::nullopt;
+    default:
+      return sources::standard_unit(quantity);
+  }
+}
+
+bool states_basis(const Heading& heading, Quantity quantity) {
+  return has_any_of(heading, facts(quantity).basis.words) || heading.text() == name(quantity);
+}
+
+}  // namespace pondwatch
