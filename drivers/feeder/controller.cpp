@@ -14,6 +14,13 @@ constexpr Millis relay_check_period = 2s;
 // No check starts this close to the end of a dose, where a slow answer would delay the "off".
 constexpr Millis relay_check_margin = 3s;
 constexpr Millis motor_time_tolerance = 1s;
+// How long an "on" that was never answered may still be on its way. Until then, it has to find the timer set.
+constexpr Millis longest_stray_on = 2min;
+
+// A device that restarts may switch the relay on again and start its timer afresh.
+bool restarted_within(Millis span, const Result<RelayState>& state) {
+  return state && state->uptime && *state->uptime + 1s <= span;
+}
 
 }  // namespace
 
@@ -33,6 +40,8 @@ std::vector<FeedResult> DoseController::start_up() {
   }
   note_time();
   save_or_warn();
+  keep_timer_for(results.empty() ? 0ms : longest_stray_on);
+  clear_needless_timer();
   return results;
 }
 
@@ -59,7 +68,8 @@ std::optional<FeedResult> DoseController::handle(std::string_view payload, bool 
 
 void DoseController::idle() {
   note_time();
-  if (!surely_off_) std::ignore = switch_off(1);
+  if (!surely_off_ || timer_is_needless()) std::ignore = switch_off(1);
+  clear_needless_timer();
 }
 
 void DoseController::accept_clock() {
@@ -90,6 +100,20 @@ Result<> DoseController::switch_off(int attempts) {
   return outcome;
 }
 
+void DoseController::keep_timer_for(Millis span) {
+  const auto until = io_.now().steady + span;
+  timer_needed_until_ = std::max(until, timer_needed_until_.value_or(until));
+}
+
+bool DoseController::timer_is_needless() const {
+  return timer_needed_until_ && io_.now().steady >= *timer_needed_until_;
+}
+
+// A timer left set would cut a later weighing run short, and every meal worked out from that run would be too large.
+void DoseController::clear_needless_timer() {
+  if (surely_off_ && timer_is_needless() && relay_.clear_timer()) timer_needed_until_.reset();
+}
+
 Result<std::optional<Millis>> DoseController::prepare_relay(Millis run) {
   for (int attempt = 1;; ++attempt) {
     auto timer = relay_.prepare(run);
@@ -108,6 +132,8 @@ FeedResult DoseController::record_and_dose(const FeedCommand& command, Millis ru
   history_.finish(result);
   note_time();
   save_or_warn();
+  keep_timer_for(0ms);
+  clear_needless_timer();
   return result;
 }
 
@@ -125,6 +151,7 @@ FeedResult DoseController::run_motor(const FeedCommand& command, Millis run) {
   if (const auto on = relay_.switch_on(); !on) {
     const bool off = switch_off(relay_attempts).has_value();
     surely_off_ = false;  // The "on" may still be on its way, so idle() says "off" once more.
+    keep_timer_for(longest_stray_on);
     return failed(0, off ? "the motor ran briefly or not at all" : "the motor may be running", on.error());
   }
   const auto on_answered = io_.now().steady;
@@ -137,10 +164,16 @@ FeedResult DoseController::run_motor(const FeedCommand& command, Millis run) {
                                   : "the motor may still be running; switch it off by hand",
                   off.error());
   }
+  const auto until_off = io_.now().steady - on_answered;
+  const bool off_was_late = until_off > run + motor_time_tolerance;
+  if (motor_run.relay_restarted || (off_was_late && restarted_within(until_off, relay_.state()))) {
+    return {command.id, FeedStatus::failed, confirmed_g,
+            "the relay restarted mid-dose, so more may have been given; check its power and Wi-Fi"};
+  }
   if (!motor_run.cut_short_by.empty()) return {command.id, FeedStatus::partial, confirmed_g, motor_run.cut_short_by};
 
   // However late our "off" came, the relay's timer ended the run no later than it said.
-  const auto ran = std::min(io_.now().steady - on_answered, timer->value_or(Millis::max()));
+  const auto ran = std::min(until_off, timer->value_or(Millis::max()));
   if (ran <= run + motor_time_tolerance) return {command.id, FeedStatus::dispensed, command.amount_g, ""};
   return {command.id, FeedStatus::dispensed, grams(ran),
           fmt::format("the motor was switched off {:.1f} s late", to_seconds(ran - run))};
@@ -153,10 +186,12 @@ DoseController::MotorRun DoseController::watch_motor(Millis on_sent, Millis on_a
   for (auto left = run; left > 0ms; left = run - elapsed()) {
     if (left > relay_check_margin) {
       const auto checked_at = elapsed();
-      const auto on = relay_.is_on();  // No answer proves nothing either way.
-      if (on.has_value() && on.value()) motor_run.confirmed = checked_at;
+      const auto state = relay_.state();  // No answer proves nothing either way.
+      motor_run.relay_restarted = restarted_within(checked_at, state);
+      if (motor_run.relay_restarted) break;
+      if (state && state->on) motor_run.confirmed = checked_at;
       const bool timer_may_have_ended = io_.now().steady - on_sent >= run - motor_time_tolerance;
-      if (on.has_value() && !on.value() && !timer_may_have_ended) {
+      if (state && !state->on && !timer_may_have_ended) {
         motor_run.cut_short_by = "the relay switched off early; check its power";
         break;
       }

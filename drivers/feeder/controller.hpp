@@ -26,7 +26,8 @@ class DoseController {
   std::vector<FeedResult> start_up();
   // Takes as long as the dose does. nullopt if there is nothing to report.
   std::optional<FeedResult> handle(std::string_view payload, bool retained);
-  // Call every few seconds between commands: it repeats an "off" that was not confirmed.
+  // Call every few seconds between commands: it repeats an "off" that was not confirmed, and clears a timer that
+  // had to stay set.
   void idle();
   void accept_clock();
 
@@ -34,12 +35,16 @@ class DoseController {
   struct MotorRun {
     Millis confirmed{};        // How long the motor is known to have run.
     std::string cut_short_by;  // Empty if it ran its time.
+    bool relay_restarted = false;
   };
 
   // The time, which the history also keeps if it is the latest yet.
   Time note_time();
   void save_or_warn();
   Result<> switch_off(int attempts);
+  void keep_timer_for(Millis span);
+  [[nodiscard]] bool timer_is_needless() const;
+  void clear_needless_timer();
   Result<std::optional<Millis>> prepare_relay(Millis run);
   FeedResult record_and_dose(const FeedCommand& command, Millis run);
   FeedResult run_motor(const FeedCommand& command, Millis run);
@@ -52,6 +57,7 @@ class DoseController {
   ClockAndDisk io_;
   bool surely_off_ = false;
   bool warned_not_off_ = false;
+  std::optional<Millis> timer_needed_until_;  // On the steady clock; nullopt once the relay's timer has been cleared.
 };
 
 }  // namespace pondwatch

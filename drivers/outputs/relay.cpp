@@ -10,7 +10,7 @@ class SimulatedRelay final : public Relay {
  public:
   Result<std::optional<Millis>> prepare(Millis on_for) override { return on_for; }
   Result<> switch_on() override { return {}; }
-  Result<bool> is_on() override { return true; }
+  Result<RelayState> state() override { return RelayState{.on = true}; }
   Result<> switch_off() override { return {}; }
 };
 
@@ -40,7 +40,11 @@ class CoilRelay final : public Relay {
     return then_disconnect(link_->write_coil(output_.device, output_.coil, ModbusLink::coil_on));
   }
 
-  Result<bool> is_on() override { return then_disconnect(link_->read_coil(output_.device, output_.coil)); }
+  Result<RelayState> state() override {
+    const bool on = PONDWATCH_TRY(then_disconnect(link_->read_coil(output_.device, output_.coil)));
+    return RelayState{.on = on};
+  }
+
   Result<> switch_off() override {
     return then_disconnect(link_->write_coil(output_.device, output_.coil, ModbusLink::coil_off));
   }

@@ -17,7 +17,9 @@ constexpr Millis tasmota_time_limit = 3s;
 class TasmotaRelay final : public Relay {
  public:
   explicit TasmotaRelay(TasmotaOutput output)
-      : output_(std::move(output)), power_command_(fmt::format("Power{}", output_.relay)) {}
+      : output_(std::move(output)),
+        power_command_(fmt::format("Power{}", output_.relay)),
+        pulse_command_(fmt::format("PulseTime{}", output_.relay)) {}
 
   Result<std::optional<Millis>> prepare(Millis on_for) override {
     PONDWATCH_TRY(switch_off());
@@ -25,16 +27,30 @@ class TasmotaRelay final : public Relay {
     if (PONDWATCH_TRY(send("PowerOnState")) != 0) {
       return fail("the relay could switch itself on after a power cut; enter PowerOnState 0 in its console");
     }
+    stay_off_after_a_restart();
     const auto pulse = pulse_time_for(on_for);
-    PONDWATCH_TRY(set(fmt::format("PulseTime{}", output_.relay), pulse.setting));
+    PONDWATCH_TRY(set(pulse_command_, pulse.setting));
     return pulse.span;
   }
 
   Result<> switch_on() override { return set(power_command_, 1); }
-  Result<bool> is_on() override { return PONDWATCH_TRY(send(power_command_)) != 0; }
+  Result<RelayState> state() override { return status().map(&TasmotaStatus::relay); }
   Result<> switch_off() override { return set(power_command_, 0); }
+  Result<> clear_timer() override { return set(pulse_command_, 0); }
 
  private:
+  // Not a bare "Power1": up to 2020, asking that way cancelled the running PulseTime.
+  [[nodiscard]] Result<TasmotaStatus> status() const {
+    return parse_tasmota_status(PONDWATCH_TRY(answer_to("Status 11")), output_.relay);
+  }
+
+  // After a restart without a power cut, Tasmota ignores PowerOnState: it restores its relays and starts PulseTime
+  // afresh. SetOption0 0 stops the restoring, but for every relay, so it is left alone where one may be an aerator.
+  // A failure costs no meal, as the controller watches for a restart as well.
+  void stay_off_after_a_restart() const {
+    if (const auto now = status(); now && now->only_relay) std::ignore = set("SetOption0", 0);
+  }
+
   Result<> set(const std::string& command, int value) const {
     const int stated = PONDWATCH_TRY(send(command, value));
     if (stated != value) return fail("the relay answers {} to {} {}", stated, command, value);
@@ -42,9 +58,14 @@ class TasmotaRelay final : public Relay {
   }
 
   Result<int> send(const std::string& command, std::optional<int> value = std::nullopt) const {
+    const auto line = value ? fmt::format("{} {}", command, *value) : command;
+    return parse_tasmota_answer(PONDWATCH_TRY(answer_to(line)), command);
+  }
+
+  [[nodiscard]] Result<std::string> answer_to(const std::string& line) const {
     HttpRequest request{.method = "GET",
                         .address = {fmt::format("http://{}", host_and_port(output_.host, output_.port)), "/cm"},
-                        .query = {{"cmnd", value ? fmt::format("{} {}", command, *value) : command}},
+                        .query = {{"cmnd", line}},
                         .max_reply_bytes = max_payload_bytes};
     if (output_.password_file) {
       request.query.emplace_back("user", "admin");
@@ -53,12 +74,30 @@ class TasmotaRelay final : public Relay {
     const auto reply = HttpCall(std::move(request), {}, tasmota_time_limit).await_reply();
     if (!reply) return fail("no answer from the relay at {}; check its power and network", output_.host);
     if (reply->status != 200) return fail("the relay answers HTTP {}; check `host` and `password_file`", reply->status);
-    return parse_tasmota_answer(reply->body, command);
+    return reply->body;
   }
 
   TasmotaOutput output_;
   std::string power_command_;
+  std::string pulse_command_;
 };
+
+std::optional<int> stated_value(const nlohmann::json& answer, const std::string& command) {
+  const auto wanted = lower(command);
+  for (const auto& entry : answer.items()) {
+    // A device with one relay leaves its number out.
+    const auto key = lower(entry.key());
+    if (key != wanted && key + "1" != wanted) continue;
+    const auto& value = entry.value().contains("Set") ? entry.value().at("Set") : entry.value();
+    if (value == "ON" || value == "OFF") return value == "ON" ? 1 : 0;
+    if (value.is_number_unsigned() && value.get<std::uint64_t>() <= 0xFFFF) return value.get<int>();
+  }
+  return std::nullopt;
+}
+
+Failure unexpected_tasmota_answer(std::string_view command, std::string_view body) {
+  return fail("the relay answers {} with \"{}\"; check `relay` and `password_file`", command, printable(body, 60));
+}
 
 }  // namespace
 
@@ -72,17 +111,21 @@ PulseTime pulse_time_for(Millis on_for) {
 }
 
 Result<int> parse_tasmota_answer(std::string_view body, const std::string& command) {
+  const auto value = stated_value(parse_payload(body).value_or(nlohmann::json()), command);
+  if (!value) return unexpected_tasmota_answer(command, body);
+  return *value;
+}
+
+Result<TasmotaStatus> parse_tasmota_status(std::string_view body, int relay) {
   const auto root = parse_payload(body).value_or(nlohmann::json());
-  const auto wanted = lower(command);
-  for (const auto& entry : root.items()) {
-    // A device with one relay leaves its number out.
-    const auto key = lower(entry.key());
-    if (key != wanted && key + "1" != wanted) continue;
-    const auto& value = entry.value().contains("Set") ? entry.value().at("Set") : entry.value();
-    if (value == "ON" || value == "OFF") return value == "ON" ? 1 : 0;
-    if (value.is_number_unsigned() && value.get<std::uint64_t>() <= 0xFFFF) return value.get<int>();
+  const auto state = root.contains("StatusSTS") ? root.at("StatusSTS") : nlohmann::json();
+  const auto power = stated_value(state, fmt::format("Power{}", relay));
+  if (!power) return unexpected_tasmota_answer("Status 11", body);
+  TasmotaStatus status{.relay = {.on = *power != 0}, .only_relay = relay == 1 && !state.contains("POWER2")};
+  if (state.contains("UptimeSec") && state.at("UptimeSec").is_number_unsigned()) {
+    status.relay.uptime = std::chrono::seconds{state.at("UptimeSec").get<std::uint32_t>()};
   }
-  return fail("the relay answers {} with \"{}\"; check `relay` and `password_file`", command, printable(body, 60));
+  return status;
 }
 
 std::unique_ptr<Relay> make_tasmota_relay(const TasmotaOutput& output) {

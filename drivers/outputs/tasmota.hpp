@@ -15,6 +15,13 @@ PulseTime pulse_time_for(Millis on_for);
 // What an answer says about a command such as "Power1", "PulseTime1" or "PowerOnState". ON is 1 and OFF is 0.
 Result<int> parse_tasmota_answer(std::string_view body, const std::string& command);
 
+struct TasmotaStatus {
+  RelayState relay;
+  bool only_relay = false;  // The device has no other.
+};
+// What an answer to "Status 11" says about the relay with this number.
+Result<TasmotaStatus> parse_tasmota_status(std::string_view body, int relay);
+
 // Speaks HTTP rather than MQTT: a broker could deliver "ON" late or twice.
 std::unique_ptr<Relay> make_tasmota_relay(const TasmotaOutput& output);
 

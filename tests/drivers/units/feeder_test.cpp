@@ -21,19 +21,31 @@ struct FakeMotor final : Relay {
   bool on = true;
   bool reachable = true;
   bool timed = true;
+  bool timer_set = true;
   int starts = 0;
+  std::function<std::optional<std::chrono::seconds>()> uptime = [] { return std::nullopt; };
 
   Result<std::optional<Millis>> prepare(Millis run) override {
     if (!reachable) return fail("silence");
+    timer_set = true;
     return timed ? std::optional(run) : std::nullopt;
   }
   Result<> switch_on() override {
     ++starts;
     on = true;
     on_start();
-    return is_on().map([](bool /*on*/) {});
+    return state().map([](const RelayState& /*state*/) {});
   }
-  Result<bool> is_on() override { return reachable ? Result<bool>(on) : fail("silence"); }
+  Result<RelayState> state() override {
+    if (!reachable) return fail("silence");
+    return RelayState{on, uptime()};
+  }
+  Result<> clear_timer() override {
+    if (!reachable) return fail("silence");
+    EXPECT_FALSE(on) << "without its timer, nothing stops it if the box dies";
+    timer_set = false;
+    return {};
+  }
   Result<> switch_off() override {
     if (!reachable) return fail("silence");
     on = false;
@@ -162,6 +174,71 @@ TEST_F(FeederTest, AnUnconfirmedStartIsNotRepeated) {
   motor.reachable = true;
   EXPECT_EQ(send(command).status, FeedStatus::duplicate);
   EXPECT_EQ(motor.starts, 1);
+}
+
+TEST_F(FeederTest, TheTimerIsSetOnlyForADose) {
+  EXPECT_FALSE(motor.timer_set) << "one that is left over goes at the start";
+  motor.on_start = [&] { EXPECT_TRUE(motor.timer_set); };
+  send(meal());
+  EXPECT_FALSE(motor.timer_set);
+  motor.on = true;
+  now = now + 1h;
+  controller->idle();
+  EXPECT_TRUE(motor.on) << "a run by hand is left alone";
+
+  after(10s, [&] { return !(motor.reachable = false); });
+  send(meal("m2"));
+  EXPECT_TRUE(motor.timer_set);
+  motor.reachable = true;
+  controller->idle();
+  EXPECT_FALSE(motor.timer_set);
+}
+
+TEST_F(FeederTest, AnOnThatMayStillArriveFindsTheTimerSet) {
+  const auto expect_timer_for_two_minutes = [&] {
+    controller->idle();
+    now = now + 119s;
+    controller->idle();
+    EXPECT_TRUE(motor.timer_set);
+    motor.on = true;
+    now = now + 1s;
+    controller->idle();
+    EXPECT_FALSE(motor.on || motor.timer_set);
+  };
+  motor.on_start = [&] { motor.reachable = false; };
+  send(meal());
+  motor.reachable = true;
+  expect_timer_for_two_minutes();
+
+  motor.on_start = [] { throw PowerCut{}; };
+  EXPECT_THROW(send(meal("m2")), PowerCut);
+  restart();
+  expect_timer_for_two_minutes();
+}
+
+TEST_F(FeederTest, ARelayThatRestartsMidDoseIsSwitchedOffAndReported) {
+  Millis booted_at = -900ms;
+  motor.uptime = [&] { return std::chrono::floor<std::chrono::seconds>(now.steady - booted_at); };
+  EXPECT_EQ(send(meal()).status, FeedStatus::dispensed) << "it started just before the dose";
+
+  booted_at = -1h;
+  const auto began = now.steady;
+  after(7s, [&] { return (booted_at = began + 7s) > 0s; });
+  const auto result = send(meal("m2"));
+  EXPECT_EQ(result.status, FeedStatus::failed);
+  EXPECT_EQ(result.dispensed_g, 60);
+  EXPECT_THAT(result.reason, HasSubstr("restarted mid-dose"));
+  EXPECT_EQ(now.steady - began, 8s);
+  EXPECT_FALSE(motor.on);
+
+  // After the last check, with an "off" that comes late: the timer no longer bounds what was given.
+  booted_at = -1h;
+  after(20s, [&] {
+    booted_at = now.steady - 1s;
+    now = now + 6s;
+    return true;
+  });
+  EXPECT_THAT(send(meal("m3")).reason, HasSubstr("restarted mid-dose"));
 }
 
 TEST_F(FeederTest, AnOverrunIsReportedAsItWas) {

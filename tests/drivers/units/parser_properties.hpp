@@ -94,6 +94,8 @@ inline bool dose_log_holds(std::string_view text) {
 }
 
 inline bool tasmota_answer_holds(std::string_view text) {
+  const auto status = parse_tasmota_status(text, 1);
+  if (status && status->relay.uptime.value_or(0s) < 0s) return false;
   return std::ranges::all_of(std::array{"Power1", "PulseTime1", "PowerOnState"}, [&](const char* command) {
     const auto value = parse_tasmota_answer(text, command);
     return !value || (*value >= 0 && *value <= 0xFFFF);

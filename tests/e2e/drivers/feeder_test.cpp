@@ -41,6 +41,7 @@ class TimedRelay {
   std::vector<Millis> pulses_;
 };
 
+// With the firmware of 2020, in which asking with a bare "Power1" cancels the running PulseTime.
 class TasmotaDevice {
  public:
   TasmotaDevice() {
@@ -58,15 +59,21 @@ class TasmotaDevice {
 
   TimedRelay relay;
   std::atomic<int> power_on_state = 0;
+  std::atomic<int> pulse_time = 0;
 
  private:
   std::string obey(const std::string& command) {
     if (command == "PowerOnState") return fmt::format(R"({{"PowerOnState":{}}})", power_on_state.load());
     if (command.starts_with("PulseTime1 ")) {
-      pulse_ = std::stoi(command.substr(11));
-      return fmt::format(R"({{"PulseTime1":{{"Set":{0},"Remaining":{0}}}}})", pulse_);
+      pulse_time = std::stoi(command.substr(11));
+      return fmt::format(R"({{"PulseTime1":{{"Set":{0},"Remaining":{0}}}}})", pulse_time.load());
     }
-    if (command == "Power1 1") relay.switch_on(pulse_ > 111 ? 1000ms * (pulse_ - 100) : 100ms * pulse_);
+    if (command == "Status 11") {
+      return fmt::format(R"({{"StatusSTS":{{"UptimeSec":86400,"POWER":"{}"}}}})", relay.on() ? "ON" : "OFF");
+    }
+    const int pulse = pulse_time;
+    if (command == "Power1 1") relay.switch_on(pulse > 111 ? 1000ms * (pulse - 100) : 100ms * pulse);
+    if (command == "Power1" && relay.on()) relay.switch_on(0ms);
     if (command == "Power1 0") relay.switch_off();
     if (!command.starts_with("Power1")) return R"({"Command":"Unknown"})";
     return relay.on() ? R"({"POWER":"ON"})" : R"({"POWER":"OFF"})";
@@ -74,7 +81,6 @@ class TasmotaDevice {
 
   httplib::Server server_;
   int port_ = 0;
-  int pulse_ = 0;
   std::jthread thread_;
 };
 
@@ -159,6 +165,7 @@ TEST_F(RealFeeder, EveryOutputGivesAMealOnceWhileAnotherPondsMotorRuns) {
     EXPECT_TRUE(result(pond + "-late", FeedStatus::expired));
   }
   EXPECT_EQ(tasmota.relay.pulses(), std::vector{700ms});
+  EXPECT_EQ(tasmota.pulse_time, 0) << "it would cut a later run by hand short";
   EXPECT_EQ(relay.pulses(), std::vector{700ms});
   EXPECT_THAT(plc.out(), testing::EndsWith("coil 2 = 0\nregister 4 = 7\ncoil 2 = 1\ncoil 2 = 0\n"));
 
