@@ -105,11 +105,21 @@ class EzoI2c final : public EzoLink {
  private:
   enum Status { success = 1, rejected = 2, busy = 254 };
 
+  // A Raspberry Pi's I2C sets bit 7 of some bytes. Replies are ASCII, so only "busy" and "no data" (255) really have
+  // it.
+  static std::string without_stray_bits(std::string reply) {
+    for (std::size_t i = 0; i < reply.size(); ++i) {
+      const auto byte = static_cast<unsigned char>(reply[i]);
+      if (i > 0 || byte < busy) reply[i] = static_cast<char>(byte & 0x7FU);
+    }
+    return reply;
+  }
+
   // A reply is a status byte, text and a NUL.
   Result<std::string> exchange(std::string_view command, Millis wait) {
     PONDWATCH_TRY(i2c_->write(command));
     for (int attempt = 0; attempt < 15; ++attempt) {
-      const auto reply = PONDWATCH_TRY(i2c_->read(attempt == 0 ? wait : 100ms));
+      const auto reply = without_stray_bits(PONDWATCH_TRY(i2c_->read(attempt == 0 ? wait : 100ms)));
       const int status = reply.empty() ? 0 : static_cast<unsigned char>(reply.front());
       if (status == busy) continue;
       if (status == rejected) return ezo_rejects(command);

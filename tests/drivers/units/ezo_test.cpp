@@ -84,6 +84,20 @@ TEST_F(EzoTest, CompensationIsSentOverI2c) {
   EXPECT_THAT(read_i2c(EzoCircuit::oxygen, {28}, '\xFF').faults.at(0).reason, HasSubstr("no data"));
 }
 
+TEST_F(EzoTest, Bit7OfAnyByteOverI2cIsIgnored) {
+  for (std::size_t spoiled = 0; spoiled < 14; ++spoiled) {
+    wire.answer = [&](const std::string& command) {
+      auto reply = '\1' + answers[command] + std::string(14, '\0');
+      reply.at(spoiled) |= '\x80';
+      return std::vector<std::string>{"\xFE", reply};
+    };
+    auto probe = ezo_on(wire, EzoCircuit::oxygen, true);
+    EXPECT_EQ(measure(probe, {28, 0}, 0s).values[Quantity::oxygen], 6.94) << spoiled;
+  }
+  answers["R"] = "6.\xFF\xFF";  // The circuit let go of the bus in mid-reply.
+  EXPECT_EQ(read_i2c(EzoCircuit::oxygen, {28, 0}).values[Quantity::oxygen], std::nullopt);
+}
+
 TEST_F(EzoTest, OxygenNeedsATemperatureThatWasOnceReal) {
   answers["T,?"] = "?T,20.00";
   EXPECT_THAT(read_uart(EzoCircuit::oxygen).faults.at(0).reason, HasSubstr("no water temperature"));
