@@ -56,6 +56,8 @@ ModbusProbe::ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const 
 
 Result<Reading> ModbusProbe::read(const Surroundings& water, Millis steady) {
   const bool correct = !compensated_ && (water.needs_correction() || profile_->gives(Quantity::salinity));
+  const bool woken_now = !awake_;
+  if (woken_now) wake();
   const auto measures =
       start_measuring().and_then([&] { return read_blocks(correct || !profile_->has({Quantity::oxygen})); });
   if (!measures) {
@@ -63,16 +65,29 @@ Result<Reading> ModbusProbe::read(const Surroundings& water, Millis steady) {
     awake_ = false;
     return fail(measures.error());
   }
-  if (std::exchange(failures_, 0) == failures_of_a_power_cut) warm_at_ = steady + profile_->warm_up;
+  const bool power_returned = std::exchange(failures_, 0) == failures_of_a_power_cut;
   auto reading = reading_from_measures(*measures, water, correct);
-  awake_ = !all_zero(reading.values);
-  if (steady < warm_at_) return fail("warming up after an outage");
+  const bool idle = all_zero(reading.values);
+  const bool just_started = woken_now && (idle || profile_->start_register);
+  if (power_returned || just_started) warm_at_ = steady + profile_->warm_up;
+  const bool warming_up = steady < warm_at_;
+  awake_ = warming_up || !idle;
+  if (warming_up) return fail("warming up");
   return reading;
 }
 
+// Yosemitech answers these with a malformed frame, or not at all. Its firmwares differ in which read they expect.
+void ModbusProbe::wake() {
+  if (profile_->wake_register) {
+    std::ignore = link_.read(device_, {*profile_->wake_register});
+    std::ignore = link_.send_empty(device_, ModbusLink::read_function, *profile_->wake_register);
+  }
+  if (profile_->start_register) {
+    std::ignore = link_.send_empty(device_, ModbusLink::write_function, *profile_->start_register);
+  }
+}
+
 Result<> ModbusProbe::start_measuring() {
-  // Yosemitech answers this with a malformed frame, or not at all.
-  if (profile_->wake_register && !awake_) std::ignore = link_.read(device_, {*profile_->wake_register});
   if (!profile_->trigger) return {};
   const auto& trigger = *profile_->trigger;
   auto wait = trigger.wait;

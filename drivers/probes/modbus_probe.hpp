@@ -18,10 +18,12 @@ class ModbusProbe final : public Probe {
   ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const Profile> profile, bool compensated = false);
 
   Result<Reading> read(const Surroundings& water, Millis steady) override;
+  [[nodiscard]] Millis warm_at() const override { return warm_at_; }
 
  private:
   using Measures = std::map<Measure, Result<double>>;
 
+  void wake();
   Result<> start_measuring();
   Result<Measures> read_blocks(bool with_saturation);
 
@@ -31,7 +33,7 @@ class ModbusProbe final : public Probe {
   bool compensated_;
   bool awake_ = false;
   int failures_ = 0;  // In a row.
-  Millis warm_at_{};
+  Millis warm_at_ = Millis::min();
 };
 
 }  // namespace pondwatch

@@ -11,6 +11,8 @@ class Probe {
   virtual ~Probe() = default;
   // Sets only `values` and `faults`. An error means that the whole device failed, and says what to check.
   virtual Result<Reading> read(const Surroundings& water, Millis steady) = 0;
+  // On the steady clock: until then it is warming up, and read() gives no values.
+  [[nodiscard]] virtual Millis warm_at() const { return Millis::min(); }
 };
 
 // Probe::read(), with values rounded and screened, and an error as a fault of the whole device.

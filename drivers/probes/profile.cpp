@@ -125,6 +125,7 @@ Result<Profile> parse_profile(std::string_view toml, const Path& file) {
   profile.defaults.address = root.integer("address", 1, 247).value_or(1);
   profile.warm_up = std::chrono::seconds{root.integer("warm_up_s", 0, 600).value_or(0)};
   profile.wake_register = root.integer("wake_register", 0, last_register);
+  profile.start_register = root.integer("start_register", 0, last_register);
   if (root.has("trigger")) profile.trigger = read_profile_trigger(root.table("trigger"));
   for (const auto& entry : root.tables("reads")) profile.blocks.push_back(read_profile_block(entry));
   if (profile.blocks.empty()) root.reject("reads", "is required");

@@ -60,9 +60,10 @@ struct ProfileTrigger {
 // How to read one model of Modbus probe.
 struct Profile {
   std::string description;
-  Device defaults;                   // The factory's line settings and address.
-  Millis warm_up{};                  // After power returns.
-  std::optional<int> wake_register;  // Reading it starts a probe that is idle. The reply means nothing.
+  Device defaults;                    // The factory's line settings and address.
+  Millis warm_up{};                   // After power returns, or it is started.
+  std::optional<int> wake_register;   // Reading it starts a probe that is idle. The reply means nothing.
+  std::optional<int> start_register;  // An empty write to it starts a probe that never measures unasked.
   std::optional<ProfileTrigger> trigger;
   std::vector<ProfileBlock> blocks;
 

@@ -68,15 +68,29 @@ void Poller::run_bus(const std::stop_token& stop, std::vector<const ProbeSetting
     if (stop.stop_requested()) return;
 
     const auto& probe = *turn.mapped().settings;
-    const auto water = surroundings(stop, probe);
-    auto reading = measure(*turn.mapped().probe, water, clock_.now().steady);
-    reading.sensor = probe.sensor;
-    note(probe, reading.values);
-    sink_(probe, std::move(reading));
+    auto& device = *turn.mapped().probe;
+    const bool reported = take_turn(stop, probe, device);
     // Turns that a slow bus has missed are not made up.
-    turn.key() = std::max(turn.key() + probe.interval, clock_.now().steady);
+    turn.key() = reported ? std::max(turn.key() + probe.interval, clock_.now().steady) : device.warm_at();
     if (mode_ == Mode::continuous) turns.insert(std::move(turn));
   }
+}
+
+// Warming up is no fault, so nothing is reported for it. Only a single round holds up the bus to wait for it.
+bool Poller::take_turn(const std::stop_token& stop, const ProbeSettings& probe, Probe& device) {
+  const auto water = surroundings(stop, probe);
+  const auto began = clock_.now().steady;
+  auto reading = measure(device, water, began);
+  const bool warming_up = began < device.warm_at();
+  if (warming_up && mode_ == Mode::once) {
+    sleep_unless_stopped(stop, clock_.real(std::max(device.warm_at() - clock_.now().steady, 0ms)));
+    reading = measure(device, water, std::max(device.warm_at(), clock_.now().steady));
+  }
+  reading.sensor = probe.sensor;
+  note(probe, reading.values);
+  if (warming_up && mode_ == Mode::continuous) return false;
+  sink_(probe, std::move(reading));
+  return true;
 }
 
 // A first reading waits a little for the temperature and salinity that other buses are about to measure.

@@ -26,6 +26,8 @@ class Poller {
 
  private:
   void run_bus(const std::stop_token& stop, std::vector<const ProbeSettings*> probes);
+  // Reads the probe and reports it, or returns false if it has to warm up first.
+  bool take_turn(const std::stop_token& stop, const ProbeSettings& probe, Probe& device);
   Surroundings surroundings(const std::stop_token& stop, const ProbeSettings& probe);
   void note(const ProbeSettings& probe, const Values& values);
 

@@ -15,6 +15,8 @@ namespace {
 
 constexpr int modbus_exception_flag = 0x80;  // Added to the function code in a refusal.
 
+std::uint8_t low_byte(int number) { return static_cast<std::uint8_t>(number); }
+
 struct CloseModbus {
   void operator()(modbus_t* context) const {
     modbus_close(context);
@@ -84,6 +86,18 @@ class LibmodbusLink final : public ModbusLink {
     return exchange(device, [&](modbus_t* context) { return modbus_write_registers(context, address, 1, &value); });
   }
 
+  // Sent raw, as the standard has no such request.
+  Result<> send_empty(const Device& device, int function, int address) override {
+    std::vector<std::uint8_t> request{
+        low_byte(device.address), low_byte(function), low_byte(address >> 8), low_byte(address), 0, 0};
+    if (function == MODBUS_FC_WRITE_MULTIPLE_REGISTERS) request.push_back(0);  // How many bytes follow.
+    return exchange(device, [&](modbus_t* context) {
+      std::array<std::uint8_t, MODBUS_MAX_ADU_LENGTH> reply{};
+      if (modbus_send_raw_request(context, request.data(), static_cast<int>(request.size())) < 0) return -1;
+      return modbus_receive_confirmation(context, reply.data());
+    });
+  }
+
   Result<bool> read_coil(const Device& device, int coil) override {
     std::uint8_t state = 0;
     PONDWATCH_TRY(exchange(device, [&](modbus_t* context) { return modbus_read_bits(context, coil, 1, &state); }));
@@ -92,10 +106,9 @@ class LibmodbusLink final : public ModbusLink {
 
   // Sent raw, as modbus_write_bit() knows only on and off, and does not compare the echo.
   Result<> write_coil(const Device& device, int coil, std::uint16_t value) override {
-    const auto byte = [](int number) { return static_cast<std::uint8_t>(number); };
-    const std::array request{byte(device.address), byte(MODBUS_FC_WRITE_SINGLE_COIL),
-                             byte(coil >> 8),      byte(coil),
-                             byte(value >> 8),     byte(value)};
+    const std::array request{low_byte(device.address), low_byte(MODBUS_FC_WRITE_SINGLE_COIL),
+                             low_byte(coil >> 8),      low_byte(coil),
+                             low_byte(value >> 8),     low_byte(value)};
     return exchange(device, [&](modbus_t* context) {
       std::array<std::uint8_t, MODBUS_MAX_ADU_LENGTH> reply{};
       if (modbus_send_raw_request(context, request.data(), static_cast<int>(request.size())) < 0 ||

@@ -24,6 +24,8 @@ class ModbusLink {
   virtual Result<Registers> read(const Device& device, RegisterSpan span) = 0;
   // Function 16, which more devices accept than function 6.
   virtual Result<> write(const Device& device, int address, std::uint16_t value) = 0;
+  // A read or a write of no registers, which some devices take as a command. Any reply will do.
+  virtual Result<> send_empty(const Device& device, int function, int address) = 0;
   virtual Result<bool> read_coil(const Device& device, int coil) = 0;
   // Function 5. The standard values are `coil_on` and `coil_off`; some relay boards take a duration instead.
   virtual Result<> write_coil(const Device& device, int coil, std::uint16_t value) = 0;
@@ -32,6 +34,8 @@ class ModbusLink {
   // Closes a TCP connection, of which gateways have few.
   virtual void release() = 0;
 
+  static constexpr int read_function = 3;
+  static constexpr int write_function = 16;
   static constexpr std::uint16_t coil_on = 0xFF00;
   static constexpr std::uint16_t coil_off = 0;
 };

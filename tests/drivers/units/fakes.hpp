@@ -15,6 +15,7 @@ namespace pondwatch::test {
 struct FakeModbus final : ModbusLink {
   std::map<int, Result<Registers>> blocks;
   std::vector<int> asked;
+  std::vector<std::pair<int, int>> empty_requests;  // Function and register.
   Millis waited{};
 
   Result<Registers> read(const Device& /*device*/, RegisterSpan span) override {
@@ -23,6 +24,10 @@ struct FakeModbus final : ModbusLink {
     return blocks.at(span.first);
   }
   Result<> write(const Device& /*device*/, int /*address*/, std::uint16_t /*value*/) override { return {}; }
+  Result<> send_empty(const Device& /*device*/, int function, int address) override {
+    empty_requests.emplace_back(function, address);
+    return fail("silence");
+  }
   Result<bool> read_coil(const Device& /*device*/, int /*coil*/) override { return fail("silence"); }
   Result<> write_coil(const Device& /*device*/, int /*coil*/, std::uint16_t /*value*/) override { return {}; }
   void wait(Millis span) override { waited += span; }

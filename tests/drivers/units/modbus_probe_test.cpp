@@ -99,6 +99,42 @@ TEST_F(ModbusProbeTest, ValuesAreHeldBackWhileItWarmsUp) {
   EXPECT_EQ(measure(probe, {}, 40s).values[Quantity::total_ammonia], 1);
 }
 
+TEST_F(ModbusProbeTest, AY520IsStartedAndGivenTenSecondsEachTime) {
+  const Registers sea_water{0, 0xC841, 0x8F42, 0x5442, 0};
+  link.blocks[0x2600] = sea_water;
+  auto probe = probe_of("yosemitech-y520");
+  EXPECT_FALSE(any_known(measure(probe, {}, 0s).values));
+  EXPECT_FALSE(any_known(measure(probe, {}, 9s).values));
+  EXPECT_EQ(measure(probe, {}, 10s).values[Quantity::salinity], 35);
+  EXPECT_THAT(link.empty_requests, testing::ElementsAre(std::pair(16, 0x1C00)));
+
+  link.blocks.clear();
+  measure(probe, {}, 20s);
+  link.blocks[0x2600] = sea_water;
+  EXPECT_FALSE(any_known(measure(probe, {}, 30s).values));
+  EXPECT_EQ(measure(probe, {}, 40s).values[Quantity::salinity], 35);
+  EXPECT_EQ(link.empty_requests.size(), 2U);
+}
+
+TEST_F(ModbusProbeTest, AY504WarmsUpOnlyIfItWasIdleAndOneThatStaysIdleIsAFault) {
+  const Registers measuring{0, 0xC841, 0, 0x603F};
+  link.blocks[0x2600] = measuring;
+  EXPECT_EQ(read("yosemitech-y504").values[Quantity::temperature], 25);
+  EXPECT_EQ(link.asked, (std::vector{0x2500, 0x2600}));
+  EXPECT_THAT(link.empty_requests, testing::ElementsAre(std::pair(3, 0x2500)));
+
+  link.blocks[0x2600] = Registers{0, 0, 0, 0};
+  auto probe = probe_of("yosemitech-y504");
+  measure(probe, {}, 0s);
+  EXPECT_EQ(probe.warm_at(), 8s);
+  EXPECT_FALSE(measure(probe, {}, 8s).faults.empty());
+  EXPECT_EQ(probe.warm_at(), 8s) << "so that fault is reported";
+  measure(probe, {}, 18s);
+  link.blocks[0x2600] = measuring;
+  EXPECT_FALSE(any_known(measure(probe, {}, 25s).values));
+  EXPECT_EQ(measure(probe, {}, 26s).values[Quantity::temperature], 25);
+}
+
 TEST_F(ModbusProbeTest, AnAqualaboIsGivenTheTimeItAsksFor) {
   link.blocks[0x53] = abcd_floats({25, 8.1F});
   link.blocks[0xA4] = Registers{250};
@@ -118,9 +154,11 @@ TEST_F(ModbusProbeTest, SalinityAndAmmoniaProbes) {
   link.blocks[0] = Registers{125, 790, 0xFFFB};
   EXPECT_EQ(read("dfrobot-sen0711").values, (Values{{-0.5, std::nullopt, 7.9, std::nullopt, 1.25}}));
   link.blocks[0x2600] = Registers{0, 0xC841, 0x8F42, 0x5442, 0x0007};  // Standard sea water, 53.065 mS/cm.
-  EXPECT_EQ(read("yosemitech-y520").values[Quantity::salinity], 35);
+  auto y520 = probe_of("yosemitech-y520");
+  measure(y520, {}, 0s);
+  EXPECT_EQ(measure(y520, {}, 10s).values[Quantity::salinity], 35);
   link.blocks[0x2600]->back() = 0xFF00;
-  EXPECT_EQ(read("yosemitech-y520").values[Quantity::salinity], std::nullopt);
+  EXPECT_EQ(measure(y520, {}, 20s).faults.at(0).quantity, Quantity::salinity);
 }
 
 TEST(ProbeProfile, EveryByteOrder) {

@@ -94,7 +94,8 @@ SerialDevice::~SerialDevice() {
 
 SerialDevice::Handler rtu_frames(std::function<std::string(const std::string&)> reply) {
   return [reply = std::move(reply)](std::string& input) {
-    const std::size_t size = input.size() >= 8 && input[1] == 0x10 ? 11 : 8;
+    const bool writes = input.size() >= 8 && input[1] == 0x10;
+    const std::size_t size = writes ? 9U + static_cast<unsigned char>(input[6]) : 8U;
     return input.size() < size ? "" : reply(take_front(input, size));
   };
 }

@@ -54,14 +54,15 @@ TEST_F(RealProbes, EveryDocumentedModbusFrame) {
     std::string expected;
   };
   const std::pair<std::string, std::string> y504_start{"=01 03 25 00 00 01 8F 06", "01 03 00 00 00"};
+  const std::pair<std::string, std::string> y504_older_start{"01 03 25 00 00 00", "01 03 00"};
   const std::pair<std::string, std::string> yosemitech_25c{"01 03 24 00 00 02", "01 03 04 00 00 C8 41"};
   const std::pair<std::string, std::string> rdo_25c{"01 03 00 2D 00 05", "01 03 0A 41 C8 00 00 00 01 00 01 00 00"};
   const std::vector<Case> cases{
       {"yosemitech-y504",  // The manual's dummy numbers would be 1762% saturation.
-       {y504_start, {"=01 03 26 00 00 04 4F 41", "=01 03 08 00 00 8D 41 00 00 8D 41 12 65"}},
+       {y504_start, y504_older_start, {"=01 03 26 00 00 04 4F 41", "=01 03 08 00 00 8D 41 00 00 8D 41 12 65"}},
        "temperature_c=17.625 !do_mg_l"},
       {"yosemitech-y504",
-       {y504_start, {"=01 03 26 00 00 04 4F 41", "=01 03 08 00 00 C8 41 00 00 60 3F D1 80"}},
+       {y504_start, y504_older_start, {"=01 03 26 00 00 04 4F 41", "=01 03 08 00 00 C8 41 00 00 60 3F D1 80"}},
        "temperature_c=25 do_mg_l=7.231"},
       {"yosemitech-y532",
        {{"=01 03 28 00 00 02 CD AB", "=01 03 04 33 33 F3 40 40 78"}, yosemitech_25c},
@@ -97,6 +98,40 @@ TEST_F(RealProbes, EveryDocumentedModbusFrame) {
   EXPECT_EQ(finished.code, 1);
   EXPECT_THAT(finished.err, HasSubstr("error status 7"));
   EXPECT_FALSE(std::filesystem::exists(folder / "data"));
+}
+
+// Gives zeros until it has been sent `start`, and then 25 °C and a second value.
+SerialDevice::Handler idle_until(const std::string& start, const std::string& start_reply) {
+  return rtu_frames([start, start_reply, started = false](const std::string& request) mutable {
+    if (request == with_crc(from_hex(start))) {
+      started = true;
+      return with_crc(from_hex(start_reply));
+    }
+    if (request != with_crc(from_hex("01 03 26 00 00 04"))) return with_crc(from_hex("01 83 02"));
+    return with_crc(from_hex(started ? "01 03 08 00 00 C8 41 00 00 60 3F" : "01 03 08 00 00 00 00 00 00 00 00"));
+  });
+}
+
+TEST_F(RealProbes, AnIdleProbeIsStartedByARequestForNoRegisters) {
+  folder.write("started.toml", R"(
+    warm_up_s = 1
+    start_register = 0x1C00
+    [[reads]]
+    register = 0x2600
+    count = 4
+    values = [{ measure = "temperature_c", register = 0x2600, type = "f32_dcba" }])");
+  plug("yosemitech-y504", idle_until("01 03 25 00 00 00", "01 03 00"));
+  plug("started.toml", idle_until("01 10 1C 00 00 00 00", "01 10 1C 00 00 00"));
+  EXPECT_THAT(read_once(), testing::ElementsAre("temperature_c=25 do_mg_l=7.231", "temperature_c=25"));
+
+  // The service reports no fault for the warm-up, and does not wait a whole interval after it.
+  const Broker broker;
+  Recorder recorder(broker);
+  config = {.mqtt_url = broker.url(),
+            .extra = probe_entry("started.toml", (folder / "tty1").string(), "interval_s = 900\ntimeout_ms = 10000")};
+  const Process drivers(pondwatch_command({"drivers", "--config", write_config(folder, config)}));
+  EXPECT_EQ(summary(recorder.wait_for("pondwatch/farm/p1/telemetry").value().payload), "temperature_c=25");
+  drivers.kill();
 }
 
 TEST_F(RealProbes, AgreesWithPymodbusOverTcpAndRtu) {
