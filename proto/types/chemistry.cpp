@@ -1,5 +1,6 @@
 #include "proto/types/chemistry.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace pondwatch {
@@ -18,8 +19,12 @@ double oxygen_saturation_mg_l(double temperature_c, double salinity_ppt, double 
   return std::exp(fresh - salt) * pressure_kpa(altitude_m) / sea_level_kpa;
 }
 
-double unionised_ammonia_share(double temperature_c, double ph) {
-  const double pka = 0.09018 + 2729.92 / (temperature_c + zero_celsius_k);
+double unionised_ammonia_share(double temperature_c, double ph, double salinity_ppt) {
+  // The pKa rises in step with the ionic strength. Saltier water counts as sea water, which errs high.
+  constexpr double sea_water_ppt = 35;
+  constexpr double pka_rise_in_sea_water = 0.1032;
+  const double fresh_pka = 0.09018 + 2729.92 / (temperature_c + zero_celsius_k);
+  const double pka = fresh_pka + pka_rise_in_sea_water * std::clamp(salinity_ppt / sea_water_ppt, 0.0, 1.0);
   return 1 / (1 + std::pow(10, pka - ph));
 }
 

@@ -165,7 +165,8 @@ void Pond::judge_backlog(Now now) {
 
 void Pond::judge(WaterWatch::News news, Now now) {
   auto& values = news.values;
-  if (values[Quantity::total_ammonia] || values[Quantity::ph] || values[Quantity::temperature]) {
+  if (values[Quantity::total_ammonia] || values[Quantity::ph] || values[Quantity::temperature] ||
+      values[Quantity::salinity]) {
     values[Quantity::ammonia] = water_.for_alarms(now)[Quantity::ammonia];
   }
   water_watch_.judge(news, now);

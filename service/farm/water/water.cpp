@@ -79,7 +79,7 @@ Values Water::current(Now now) const {
   for (const auto& probe : probes_) {
     if (trusted(probe, now)) keep_worse(values, probe.quantity(), *probe.value());
   }
-  derive_ammonia(values);
+  derive_ammonia(values, now);
   return values;
 }
 
@@ -103,9 +103,9 @@ Values Water::for_alarms(Now now) const {
   const auto& warmth = band(Quantity::temperature);
   const double usual_c = warmth.under && warmth.over ? (warmth.under->front() + warmth.over->front()) / 2 : 28;
   const double highest_ph = band(Quantity::ph).over.value_or(Limits{8.5}).front();
-  values[Quantity::ammonia] =
-      *values[Quantity::total_ammonia] *
-      unionised_ammonia_share(guess(Quantity::temperature, usual_c), guess(Quantity::ph, highest_ph));
+  values[Quantity::ammonia] = *values[Quantity::total_ammonia] *
+                              unionised_ammonia_share(guess(Quantity::temperature, usual_c),
+                                                      guess(Quantity::ph, highest_ph), salinity_for_ammonia(now));
   return values;
 }
 
@@ -176,11 +176,24 @@ double Water::saturated_mg_l(Now now) const {
                                 values[Quantity::salinity].value_or(pond_.salinity_ppt.value_or(0)), farm_.altitude_m);
 }
 
-void Water::derive_ammonia(Values& values) {
+// Ammonia is most toxic in fresh water, so in doubt the freshest counts, and a salinity is never assumed.
+double Water::salinity_for_ammonia(Now now) const {
+  std::optional<double> measured;
+  double otherwise = pond_.salinity_ppt.value_or(0);
+  for (const auto& probe : probes_) {
+    if (probe.quantity() != Quantity::salinity || !probe.value()) continue;
+    if (trusted(probe, now)) measured = std::min(*probe.value(), measured.value_or(*probe.value()));
+    otherwise = std::min(otherwise, *probe.value());
+  }
+  return measured.value_or(otherwise);
+}
+
+void Water::derive_ammonia(Values& values, Now now) const {
   const auto total = values[Quantity::total_ammonia];
   const auto temperature = values[Quantity::temperature];
   const auto ph = values[Quantity::ph];
-  if (total && temperature && ph) values[Quantity::ammonia] = *total * unionised_ammonia_share(*temperature, *ph);
+  if (!total || !temperature || !ph) return;
+  values[Quantity::ammonia] = *total * unionised_ammonia_share(*temperature, *ph, salinity_for_ammonia(now));
 }
 
 void Water::keep_worse(Values& values, Quantity quantity, double value) const {

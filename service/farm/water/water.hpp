@@ -86,7 +86,8 @@ class Water {
   }
   [[nodiscard]] bool has_last_word(const ProbeTrack& probe, Now now) const;
   [[nodiscard]] double saturated_mg_l(Now now) const;
-  static void derive_ammonia(Values& values);
+  [[nodiscard]] double salinity_for_ammonia(Now now) const;
+  void derive_ammonia(Values& values, Now now) const;
   void keep_worse(Values& values, Quantity quantity, double value) const;
 
   void screen_temperature(LoggedReading& logged, Now now) const;

@@ -223,7 +223,7 @@ Values Water::close_sample(Time end, Now now) {
   for (const auto quantity : forecast_quantities) {
     if (read[quantity]) history_.set(end, quantity, *values[quantity]);
   }
-  derive_ammonia(values);
+  derive_ammonia(values, now);
   forget_abandoned(now);
   return values;
 }
