@@ -6,12 +6,16 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
+
+#include "proto/base/strings.hpp"
 
 namespace pondwatch {
 namespace {
 
 std::string_view explain_http_status(int status) {
   if (status == 401 || status == 403) return "; check the token or secret";
+  if (status == 410) return ", the address is gone for good; correct it and reload";
   if (status == 429) return ", too many messages";
   return status / 100 == 3 || status == 404 ? "; check the address" : "";
 }
@@ -41,6 +45,16 @@ void block_sigpipe_in_this_thread() {
 }
 
 }  // namespace
+
+Millis parse_retry_after(const std::string& header, Time now) {
+  constexpr double a_year_s = 365 * 86'400;
+  if (const auto seconds = parse_finite(header)) {
+    return std::chrono::seconds{static_cast<int>(std::clamp(*seconds, 0.0, a_year_s))};
+  }
+  std::tm date{};
+  if (::strptime(header.c_str(), "%a, %d %b %Y %T GMT", &date) == nullptr) return 0ms;
+  return std::max(Time{std::chrono::seconds{::timegm(&date)}} - now, 0ms);
+}
 
 HttpCall::HttpCall(HttpRequest request, std::function<void()> on_done, Millis time_limit)
     : request_(std::move(request)), deadline_(std::chrono::steady_clock::now() + time_limit) {
@@ -112,6 +126,7 @@ Result<HttpReply> HttpCall::perform(Millis time_limit) {
   const auto wants_more = [&] { return reply.body.size() < request_.max_reply_bytes; };
   outgoing.response_handler = [&](const httplib::Response& response) {
     reply.status = response.status;
+    reply.retry_after = response.get_header_value("Retry-After");
     return wants_more();
   };
   outgoing.content_receiver = [&](const char* bytes, std::size_t size, auto /*offset*/, auto /*total*/) {

@@ -29,7 +29,11 @@ struct HttpRequest {
 struct HttpReply {
   int status = 0;
   std::string body;
+  std::string retry_after;  // That header, if any.
 };
+
+// How long a Retry-After header asks to wait: it gives seconds or a date. 0 if it is unreadable or past.
+Millis parse_retry_after(const std::string& header, Time now);
 
 // One request on a thread of its own. Redirects are not followed, as they would carry a token to another host.
 // Errors name only the address's origin.

@@ -24,10 +24,12 @@ Result<> run_check(const Config& config) {
   if (config.learning.alert_model) PONDWATCH_TRY(load_alert_model(*config.learning.alert_model));
   if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
   const auto& farm = config.farm;
-  for (const auto& warnings : {setup::config_warnings(config), setup::client_id_warnings(config),
-                               notify::reach_warnings(notify::check_reach(config.notify, farm.data_dir))}) {
+  const auto reach = notify::check_reach(config.notify, farm.data_dir);
+  for (const auto& warnings :
+       {setup::config_warnings(config), setup::client_id_warnings(config), notify::reach_warnings(reach)}) {
     for (const auto& warning : warnings) log::warning("{}", warning);
   }
+  PONDWATCH_TRY(notify::refuse_mistaken(reach));
   std::cout << fmt::format("{} is valid: farm {}, {} pond(s), time zone {}, data in {}\n", config_file(), farm.id,
                            farm.ponds().size(), farm.zone.name(), farm.data_dir.string());
   return {};

@@ -91,7 +91,7 @@ void Engine::report(BoxTrouble trouble, const std::optional<std::string>& reason
   collect(core_->report(trouble, reason, now));
 }
 
-void Engine::notified(const notify::Notification& sent, const Result<>& outcome, Now now) {
+void Engine::notified(const notify::Notification& sent, const notify::Delivery& outcome, Now now) {
   core_->notified(sent, outcome, now);
 }
 

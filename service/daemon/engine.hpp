@@ -68,7 +68,7 @@ class Engine {
   void set_models(Models models);
   void report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);
   void report(const Condition& condition, Now now) { collect(core_->report(condition, now)); }
-  void notified(const notify::Notification& sent, const Result<>& outcome, Now now);
+  void notified(const notify::Notification& sent, const notify::Delivery& outcome, Now now);
   void broker_connected();
   void restate_siren() { announcer_.restate_siren(); }
 

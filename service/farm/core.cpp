@@ -44,7 +44,7 @@ Effects FarmCore::committed(const Meal& order, Now now) {
   return take_effects(now);
 }
 
-void FarmCore::notified(const notify::Notification& sent, const Result<>& outcome, Now now) {
+void FarmCore::notified(const notify::Notification& sent, const notify::Delivery& outcome, Now now) {
   pager_.conclude(sent, outcome, now);
 }
 

@@ -45,7 +45,7 @@ class FarmCore {
 
   // How the effects went.
   [[nodiscard]] Effects committed(const Meal& order, Now now);
-  void notified(const notify::Notification& sent, const Result<>& outcome, Now now);
+  void notified(const notify::Notification& sent, const notify::Delivery& outcome, Now now);
 
   // Without a reason, the trouble is over.
   [[nodiscard]] Effects report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);

@@ -6,15 +6,45 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <regex>
 
-#include "proto/system/files.hpp"
+#include "proto/system/secret.hpp"
 #include "service/notify/requests.hpp"
 
 namespace pondwatch::notify {
 namespace {
 
+// The topic is as good as a password, so it is not named.
+std::optional<std::string> topic_mistake(const Contact& contact) {
+  if (contact.service != Contact::Service::ntfy) return std::nullopt;
+  static const std::regex valid_path("/[-_A-Za-z0-9]{1,64}");
+  constexpr std::array<std::string_view, 10> reserved_paths{"/account", "/app",      "/docs",   "/file",   "/login",
+                                                            "/metrics", "/settings", "/signup", "/static", "/v1"};
+  const auto path = contact.address.path.substr(0, contact.address.path.find('?'));
+  if (!std::regex_match(path, valid_path)) {
+    return "the ntfy topic, all that follows the server's name, may only be 1 to 64 of A-Z, a-z, 0-9, - and _";
+  }
+  if (std::ranges::count(reserved_paths, path) > 0) return "the ntfy topic is a word that ntfy keeps for its own pages";
+  return std::nullopt;
+}
+
+std::optional<std::string> key_mistake(const Contact& contact) {
+  if (contact.service != Contact::Service::webhook || !contact.secret_file) return std::nullopt;
+  const auto secret = read_secret(*contact.secret_file);
+  return secret ? webhook_secret_mistake(*secret) : std::nullopt;
+}
+
+void note_mistakes(const Contact& contact, Reach& reach) {
+  for (const auto& mistake : {topic_mistake(contact), key_mistake(contact)}) {
+    if (mistake) reach.mistaken.emplace_back(contact.name, *mistake);
+  }
+}
+
 std::optional<std::string> why_unusable(const Contact& contact) {
+  if (auto mistake = topic_mistake(contact)) return mistake;
   const Batch batch{{{.reason = Reason::test}}};
   if (const auto request = make_request(contact, batch, {}, {}); !request) return request.error().message;
   if (std::error_code error; contact.ca_file && !std::filesystem::is_regular_file(*contact.ca_file, error)) {
@@ -48,6 +78,7 @@ std::optional<Path> forbidden_to_owner(const Contact& contact, const struct stat
 Reach check_reach(const NotifySettings& settings) {
   Reach reach{settings.contacts.size()};
   for (const auto& contact : settings.contacts) {
+    note_mistakes(contact, reach);
     if (auto problem = why_unusable(contact)) reach.unusable.emplace_back(contact.name, std::move(*problem));
   }
   return reach;
@@ -61,6 +92,7 @@ Reach check_reach(const NotifySettings& settings, const Path& data_dir) {
   const bool can_act_as_owner = owner_known && ::geteuid() == 0;
   Reach reach{settings.contacts.size()};
   for (const auto& contact : settings.contacts) {
+    note_mistakes(contact, reach);
     if (const auto file = forbidden_file(contact)) {
       reach.unchecked.emplace_back(contact.name, fmt::format("you may not read {}; try with sudo", file->string()));
     } else if (auto problem = why_unusable(contact)) {
@@ -88,10 +120,21 @@ std::string describe(const Reach& reach, const Texts& texts) {
 std::vector<std::string> reach_warnings(const Reach& reach) {
   std::vector<std::string> warnings;
   if (auto known = describe(reach, Texts::in("en")); !known.empty()) warnings.push_back(std::move(known));
+  for (const auto& mistake : reach.mistaken) {
+    if (std::ranges::count(reach.unusable, mistake) > 0) continue;
+    warnings.push_back(
+        fmt::format("Alarms are sent to {}, but may be turned away: {}.", mistake.first, mistake.second));
+  }
   for (const auto& [name, reason] : reach.unchecked) {
     warnings.push_back(fmt::format("Whether alarms can be sent to {} could not be checked: {}.", name, reason));
   }
   return warnings;
+}
+
+Result<> refuse_mistaken(const Reach& reach) {
+  if (reach.mistaken.empty()) return {};
+  const auto& [name, mistake] = reach.mistaken.front();
+  return bad_input("contact \"{}\": {}. The daemon runs with this config all the same", name, mistake);
 }
 
 }  // namespace pondwatch::notify

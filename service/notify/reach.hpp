@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "proto/base/result.hpp"
 #include "service/farm/notices/contacts.hpp"
 #include "service/text/texts.hpp"
 
@@ -14,6 +15,8 @@ struct Reach {
   std::size_t contacts = 0;
   std::vector<std::pair<std::string, std::string>> unusable;   // A contact's name, and what is wrong.
   std::vector<std::pair<std::string, std::string>> unchecked;  // A contact's name, and why that is not known.
+  // A contact's name, and a topic or key that breaks its service's rules. It may be among the unusable too.
+  std::vector<std::pair<std::string, std::string>> mistaken;
 
   [[nodiscard]] bool nobody() const { return unusable.size() == contacts; }
 };
@@ -25,7 +28,9 @@ Reach check_reach(const NotifySettings& settings, const std::filesystem::path& d
 
 // Empty unless a contact is known to be unusable, or there is none.
 std::string describe(const Reach& reach, const Texts& texts);
-// For the command line, in English: that, and a line for each contact that could not be checked.
+// For the command line, in English: that, and a line for each contact that is mistaken or could not be checked.
 std::vector<std::string> reach_warnings(const Reach& reach);
+// For `check`. The daemon takes such contacts as they are, since refusing to start would silence every alarm.
+Result<> refuse_mistaken(const Reach& reach);
 
 }  // namespace pondwatch::notify

@@ -15,6 +15,8 @@
 namespace pondwatch::notify {
 namespace {
 
+constexpr std::string_view webhook_secret_prefix = "whsec_";
+
 std::string hmac_sha256(std::string_view key, std::string_view text) {
   std::string digest(crypto_auth_hmacsha256_BYTES, '\0');
   crypto_auth_hmacsha256_state state;
@@ -88,10 +90,19 @@ Result<HttpRequest> webhook_request(HttpRequest request, const std::string& secr
 
 Result<std::string> webhook_signature(std::string_view secret, std::string_view id, std::int64_t timestamp,
                                       std::string_view body) {
-  constexpr std::string_view prefix = "whsec_";
-  const auto key = secret.starts_with(prefix) ? from_base64(secret.substr(prefix.size())) : std::string(secret);
+  const bool standard = secret.starts_with(webhook_secret_prefix);
+  const auto key = standard ? from_base64(secret.substr(webhook_secret_prefix.size())) : std::string(secret);
   if (!key || key->empty()) return fail("secret_file starts with whsec_, but the rest is not base64");
   return "v1," + to_base64(hmac_sha256(*key, fmt::format("{}.{}.{}", id, timestamp, body)));
+}
+
+std::optional<std::string> webhook_secret_mistake(std::string_view secret) {
+  if (!secret.starts_with(webhook_secret_prefix)) {
+    return "secret_file has to hold whsec_ and then the key in base64, or Standard Webhooks' libraries reject every "
+           "message; notifications.md shows how to convert it";
+  }
+  if (const auto signature = webhook_signature(secret, "", 0, ""); !signature) return signature.error().message;
+  return std::nullopt;
 }
 
 Result<HttpRequest> make_request(const Contact& contact, const Batch& batch, const FarmSettings& farm, Time now) {
@@ -101,13 +112,21 @@ Result<HttpRequest> make_request(const Contact& contact, const Batch& batch, con
   return webhook_request(std::move(request), secret, webhook_id(contact, batch, farm), batch, farm, now);
 }
 
-Result<> deliver(const Contact& contact, const Batch& batch, const FarmSettings& farm, Time now,
+Delivery deliver(const Contact& contact, const Batch& batch, const FarmSettings& farm, Time now,
                  const std::stop_token& stop) {
-  HttpCall call(PONDWATCH_TRY(make_request(contact, batch, farm, now)));
+  auto request = make_request(contact, batch, farm, now);
+  if (!request) return tl::unexpected(Setback{request.error().message});
+  HttpCall call(std::move(*request));
   while (!stop.stop_requested()) {
-    if (auto outcome = call.outcome(100ms)) return *outcome;
+    const auto outcome = call.outcome(100ms);
+    if (!outcome) continue;
+    if (outcome->has_value()) return {};
+    const auto reply = call.await_reply().value_or(HttpReply{});
+    return tl::unexpected(Setback{.error = outcome->error().message,
+                                  .retry_after = parse_retry_after(reply.retry_after, now),
+                                  .gone = reply.status == 410});
   }
-  return fail("the daemon is stopping");
+  return tl::unexpected(Setback{"the daemon is stopping"});
 }
 
 }  // namespace pondwatch::notify

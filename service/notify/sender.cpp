@@ -36,9 +36,9 @@ void Sender::log_outcome(const Outcome& outcome) {
   if (result) {
     log::info("Notified {} of {} alert(s){}", contact.name, batch.notices.size(), batch.late ? ", late" : "");
     logged_error.clear();
-  } else if (result.error().message != logged_error) {
-    logged_error = result.error().message;
-    log::warning("Cannot notify {}: {}. Still trying.", contact.name, logged_error);
+  } else if (result.error().error != logged_error) {
+    logged_error = result.error().error;
+    log::warning("Cannot notify {}: {}.{}", contact.name, logged_error, result.error().gone ? "" : " Still trying.");
   }
 }
 

@@ -20,7 +20,7 @@ class Sender {
  public:
   struct Outcome {
     Notification sent;
-    Result<> result;
+    Delivery result;
   };
 
   // `wake` is called from another thread when an outcome is ready. Requests under way are broken off at the end.

@@ -27,7 +27,9 @@ Result<> test_contact(const Contact& contact, const FarmSettings& farm) {
                     .message = Texts::in(farm.language)("notify.test"),
                     .incident = "test"};
   const notify::Batch batch{{{.reason = notify::Reason::test, .alert = alert, .serial = to_epoch_ms(now)}}};
-  return notify::deliver(contact, batch, farm, now);
+  const auto delivery = notify::deliver(contact, batch, farm, now);
+  if (!delivery) return fail("{}", delivery.error().error);
+  return {};
 }
 
 // Nothing here is retained, and a real alarm is never switched off: the daemon's word stands.

@@ -29,12 +29,12 @@ void Pager::update(const Alert& alert, Now now) {
   due_ = now.steady;
 }
 
-void Pager::conclude(const Notification& sent, const Result<>& outcome, Now now) {
+void Pager::conclude(const Notification& sent, const Delivery& outcome, Now now) {
   under_way_.erase(sent.contact.name);
   if (outcome) {
     policy_.delivered(sent.contact, sent.batch, now);
   } else {
-    policy_.failed(sent.contact, outcome.error().message, now);
+    policy_.failed(sent.contact, outcome.error(), now);
   }
   due_ = now.steady;
 }

@@ -17,6 +17,9 @@ struct Notification {
   Batch batch;
 };
 
+// How a notification went.
+using Delivery = tl::expected<void, Setback>;
+
 // What is to be done now about people, the siren and the outside watchdog.
 struct Paging {
   std::vector<Notification> notifications;  // Report how each went with Pager::conclude.
@@ -33,7 +36,7 @@ class Pager {
   void configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now);
   // Each change of an alert, in order.
   void update(const Alert& alert, Now now);
-  void conclude(const Notification& sent, const Result<>& outcome, Now now);
+  void conclude(const Notification& sent, const Delivery& outcome, Now now);
 
   // nullopt if nothing can have changed since the last call. The heartbeat stops while `broker_connected` is false.
   std::optional<Paging> page(Now now, bool broker_connected);

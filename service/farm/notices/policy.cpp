@@ -11,6 +11,8 @@ constexpr Millis pass_on_after = 1min;  // Of failures, before the next step is 
 constexpr Millis unreachable_after = 10min;
 constexpr Millis shortest_retry = 5s;
 constexpr Millis longest_retry = 2min;
+// Of a wait that a server asks for. A maintenance page may ask for a day, and be gone in minutes.
+constexpr Millis longest_asked_wait = unreachable_after;
 
 bool silenced(const Alert& alert, Now now) {
   return alert.shelved_until ? *alert.shelved_until > now.wall : alert.acknowledged_by.has_value();
@@ -38,6 +40,7 @@ Policy::Policy(Memory memory) : memory_(std::move(memory)) {
 void Policy::configure(const NotifySettings& settings, const std::vector<Alert>& open, Now now) {
   settings_ = settings;
   retry_at_.clear();
+  gone_.clear();
   const auto removed = [&](const std::string& name) {
     return std::ranges::count(settings.contacts, name, &Contact::name) == 0;
   };
@@ -209,6 +212,8 @@ std::optional<Batch> Policy::next(const Contact& contact, Now now) const {
   auto notices = waiting(contact);
   const auto retry = retry_at_.find(contact.name);
   if (notices.empty() || (retry != retry_at_.end() && now.steady < retry->second)) return std::nullopt;
+  // An address that is gone is left alone, unless it is the last chance of waking anybody.
+  if (gone_.contains(contact.name) && anyone_reachable(now)) return std::nullopt;
   const auto waited = now.steady - std::ranges::min(notices, {}, &Notice::due)->due;
   if (waited < settings_.group) return std::nullopt;
   if (std::ranges::none_of(notices, is_new_emergency) && rationed(contact, memory_.mailboxes.at(contact.name), now))
@@ -232,6 +237,7 @@ void Policy::delivered(const Contact& contact, const Batch& batch, Now now) {
   std::erase_if(mailbox.sent, [&](Millis sent) { return now.steady - sent >= 24h; });
   if (contact.daily_limit > 0) mailbox.sent.push_back(now.steady);
   retry_at_.erase(contact.name);
+  gone_.erase(contact.name);
   for (const auto& sent : batch.notices) {
     const auto notice = memory_.notices.find({contact.name, sent.alert.incident});
     if (notice == memory_.notices.end()) continue;
@@ -242,19 +248,31 @@ void Policy::delivered(const Contact& contact, const Batch& batch, Now now) {
   }
 }
 
-void Policy::failed(const Contact& contact, std::string error, Now now) {
+void Policy::failed(const Contact& contact, const Setback& setback, Now now) {
   const auto found = memory_.mailboxes.find(contact.name);
   if (found == memory_.mailboxes.end()) return;
   auto& mailbox = found->second;
-  if (!mailbox.failing_since) mailbox.failing_since = now.steady;
-  mailbox.error = std::move(error);
+  const auto asked_wait = setback.gone ? longest_asked_wait : std::min(setback.retry_after, longest_asked_wait);
+  // A wait is sure to pass without a delivery, so it counts as failure already, and others are told that much sooner.
+  mailbox.failing_since = std::min(mailbox.failing_since.value_or(now.steady), now.steady - asked_wait);
+  mailbox.error = setback.error;
+  if (setback.gone) {
+    gone_.insert(contact.name);
+  } else {
+    gone_.erase(contact.name);
+  }
   const auto pause = std::chrono::ceil<std::chrono::seconds>((now.steady - *mailbox.failing_since) / 2);
-  retry_at_[contact.name] = now.steady + std::clamp<Millis>(pause, shortest_retry, longest_retry);
+  retry_at_[contact.name] = now.steady + std::max(asked_wait, std::clamp<Millis>(pause, shortest_retry, longest_retry));
 }
 
 bool Policy::failing(const Contact& contact, Millis at_least, Now now) const {
   const auto& since = memory_.mailboxes.at(contact.name).failing_since;
   return since && now.steady - *since >= at_least;
+}
+
+bool Policy::anyone_reachable(Now now) const {
+  return std::ranges::any_of(settings_.contacts,
+                             [&](const Contact& contact) { return !failing(contact, unreachable_after, now); });
 }
 
 std::vector<std::string> Policy::siren_ponds() const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,13 @@ struct Batch {
   bool late = false;
 };
 
+// Why a message did not get through, and what its server asks of us.
+struct Setback {
+  std::string error;
+  Millis retry_after{};
+  bool gone = false;  // It wants no more.
+};
+
 class Policy {
  public:
   static constexpr std::size_t batch_limit = 100;
@@ -78,7 +86,7 @@ class Policy {
   // What to send now, if anything. Report how it went before asking for this contact again.
   [[nodiscard]] std::optional<Batch> next(const Contact& contact, Now now) const;
   void delivered(const Contact& contact, const Batch& batch, Now now);
-  void failed(const Contact& contact, std::string error, Now now);
+  void failed(const Contact& contact, const Setback& setback, Now now);
 
   // The ponds that the siren sounds for, sorted.
   [[nodiscard]] std::vector<std::string> siren_ponds() const;
@@ -96,10 +104,12 @@ class Policy {
   void trim_backlog(const Contact& contact);
   [[nodiscard]] std::vector<const Notice*> waiting(const Contact& contact) const;
   [[nodiscard]] bool failing(const Contact& contact, Millis at_least, Now now) const;
+  [[nodiscard]] bool anyone_reachable(Now now) const;
 
   NotifySettings settings_;
   Memory memory_;
   std::map<std::string, Millis> retry_at_;
+  std::set<std::string> gone_;  // Contacts, until a reload.
   std::int64_t serial_ = 0;
 };
 

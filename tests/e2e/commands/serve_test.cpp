@@ -204,4 +204,16 @@ TEST(Calls, MistakesExitWithTwoAndSayWhatIsWrong) {
   EXPECT_THAT(run_pondwatch({"serve", "--help"}).out, HasSubstr("Examples"));
 }
 
+TEST_F(ServedFarm, CheckRefusesAWrongTopicOrKeyButTheDaemonRunsAndSaysSo) {
+  folder_.write("key", "plain words\n");
+  start({.extra = "[[notify.contacts]]\nname = 'Ana'\nntfy = 'http://127.0.0.1:1/pond.alarms'\n"
+                  "[[notify.contacts]]\nname = 'office'\nwebhook = 'http://127.0.0.1:1/'\nsecret_file = 'key'\n"});
+  const auto names_both = AllOf(HasSubstr("cannot be sent to Ana (the ntfy topic"), HasSubstr("has to hold whsec_"));
+  EXPECT_THAT(daemon_->err(), names_both);
+  EXPECT_THAT(command({"status"}).out, names_both);
+  const auto checked = command({"check"});
+  EXPECT_EQ(checked.code, 2);
+  EXPECT_THAT(checked.err, names_both);
+}
+
 }  // namespace pondwatch::test

@@ -24,7 +24,9 @@ std::vector<std::string> paged_over_a_random_night(unsigned seed, bool only_at_d
     siren = paging.siren_ponds;
     for (const auto& sent : paging.notifications) {
       log.push_back(fmt::format("{} {} {}", now.steady.count(), sent.contact.name, sent.batch.notices.size()));
-      pager.conclude(sent, watch_is_down && sent.contact.step == 1 ? Result<>(fail("down")) : Result<>(), now);
+      notify::Delivery delivery;
+      if (watch_is_down && sent.contact.step == 1) delivery = tl::unexpected(notify::Setback{"down"});
+      pager.conclude(sent, delivery, now);
     }
   };
 

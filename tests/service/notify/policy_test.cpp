@@ -41,7 +41,7 @@ class NotifyPolicy : public ::testing::Test {
       for (const auto& contact : settings_.contacts) {
         const auto batch = policy_.next(contact, now_);
         if (batch && down_.contains(contact.name)) {
-          policy_.failed(contact, "no answer", now_);
+          policy_.failed(contact, {"no answer"}, now_);
         } else if (batch) {
           messages.push_back(describe(contact, last_ = *batch));
           policy_.delivered(contact, *batch, now_);

@@ -34,6 +34,7 @@ class MockService {
       }
       wait_until([this] { return status != 0; });
       response.status = answer == 0 ? 500 : answer;
+      if (retry_after_s > 0) response.set_header("Retry-After", std::to_string(retry_after_s));
     };
     server_->Post(".*", handle).Get(".*", handle);
     port_ = server_->bind_to_any_port("127.0.0.1");
@@ -58,6 +59,7 @@ class MockService {
   }
 
   std::atomic<int> status;
+  std::atomic<int> retry_after_s = 0;
 
  private:
   std::unique_ptr<httplib::Server> server_;
@@ -220,6 +222,32 @@ TEST_F(Notifications, AServerDownForADayGetsTheSameWebhookLateAfterARestart) {
   EXPECT_EQ(data["notices"][0]["alert"]["id"], alert.id);
   await_outcome();
   EXPECT_EQ(reachability().level, Level::none);
+}
+
+TEST_F(Notifications, AServersWishToWaitOrToHearNoMoreReachesThePager) {
+  MockService server(429);
+  server.retry_after_s = 90;
+  const auto contact = settings(webhook(server)).contacts.at(0);
+  const notify::Batch batch{{{.alert = oxygen_alert("p1", Level::severe)}}};
+  const auto busy = notify::deliver(contact, batch, farm_, night).error();
+  EXPECT_EQ(busy.retry_after, 90s);
+  EXPECT_FALSE(busy.gone);
+
+  server.status = 410;
+  start(webhook(server), {oxygen_alert("p1", Level::severe)});
+  await_outcome();
+  EXPECT_EQ(reachability().level, Level::medium);
+  EXPECT_THAT(reachability().message, ::testing::AllOf(HasSubstr("office"), HasSubstr("HTTP 410")));
+}
+
+TEST_F(Notifications, AKeyWithoutThePrefixStillSignsAsItStands) {
+  const MockService server;
+  folder_.write("key", "signing key\n");
+  start(webhook(server), {oxygen_alert("p1", Level::severe)});
+  const auto request = server.request(0);
+  EXPECT_EQ(request.get_header_value("webhook-signature"),
+            must(notify::webhook_signature("whsec_c2lnbmluZyBrZXk=", request.get_header_value("webhook-id"),
+                                           std::stoll(request.get_header_value("webhook-timestamp")), request.body)));
 }
 
 TEST_F(Notifications, AServerThatHangsDelaysNothingElse) {
