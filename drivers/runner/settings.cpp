@@ -20,7 +20,7 @@ using ProfileCache = std::map<std::string, std::shared_ptr<const Profile>>;
 
 Result<Profile> load_probe_profile(const std::string& model, const Path& folder) {
   if (model.ends_with(".toml")) {
-    return parse_profile(PONDWATCH_TRY(read_file(folder / model, 64 << 10)), folder / model);
+    return parse_profile(PONDWATCH_TRY(read_text_file(folder / model, 64 << 10)), folder / model);
   }
   return built_in_profile(model).map_error([&](const Error& error) {
     auto names = built_in_profiles();

@@ -1,1 +1,1 @@
-pondwatch_library(UNHURRIED USES proto/base proto/system proto/types PRIVATE PkgConfig::toml)
+pondwatch_library(UNHURRIED USES proto/base proto/system proto/types PRIVATE PkgConfig::toml PkgConfig::utf8proc)

@@ -91,7 +91,8 @@ FarmSettings read_farm_settings(const Section& root) {
   for (const auto& entry : root.tables("ponds")) {
     PondSettings pond;
     pond.id = read_id(entry);
-    pond.name = entry.text("name").value_or(pond.id);
+    pond.name = entry.text("name").value_or("");
+    if (trim(pond.name).empty()) pond.name = pond.id;
     pond.species = read_pond_species(entry, species);
     pond.programme = read_pond_programme(entry, programmes);
     pond.read_by_hand = oxygen_sources.at(entry.choice("oxygen_by", oxygen_sources).value_or(0)) == "hand";

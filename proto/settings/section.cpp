@@ -9,6 +9,7 @@
 #include <map>
 
 #include "proto/base/strings.hpp"
+#include "proto/settings/syntax_advice.hpp"
 
 namespace pondwatch {
 
@@ -75,11 +76,17 @@ std::optional<T> Section::get(std::string_view key, std::string_view expected, C
   const auto* node = table_->find(key);
   if (node == nullptr) return std::nullopt;
   std::optional<T> value = convert(*node);
-  if (!value) reject(key, fmt::format("must be {}", expected));
+  constexpr bool takes_no_quotes = std::is_same_v<T, double> || std::is_same_v<T, int> || std::is_same_v<T, bool>;
+  const bool needless_quotes = takes_no_quotes && node->is_string();
+  if (!value) reject(key, fmt::format("must be {}{}", expected, needless_quotes ? ", without quotes" : ""));
   return value;
 }
 
-Result<Section> Section::load(const Path& file) { return parse(PONDWATCH_TRY(read_file(file, 8 << 20)), file); }
+Result<Section> Section::load(const Path& file) {
+  const auto text = PONDWATCH_TRY(read_text_file(file, 8 << 20));
+  if (trim(text).empty()) return bad_input("{} is empty", file.string());
+  return parse(text, file);
+}
 
 Result<Section> Section::parse(std::string_view text, const Path& file) {
   auto document = std::make_shared<Document>();
@@ -87,7 +94,9 @@ Result<Section> Section::parse(std::string_view text, const Path& file) {
   try {
     document->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    return bad_input("{}: line {}: {}", file.string(), error.source().begin.line, error.description());
+    const std::size_t line = error.source().begin.line;
+    const auto advice = syntax_advice(text, line).value_or(SyntaxAdvice{line, std::string(error.description())});
+    return bad_input("{}: line {}: {}", file.string(), advice.line, advice.words);
   }
   auto* root = document->open(&document->root, "", 1);
   return Section(std::move(document), root);

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "proto/base/encoding.hpp"
+
 namespace pondwatch {
 
 Descriptor::~Descriptor() {
@@ -32,6 +34,12 @@ Result<std::string> read_file(const Path& path, std::size_t limit_bytes) {
     }
   }
   return bad_input("{}", file_error("read", path).message);
+}
+
+Result<std::string> read_text_file(const Path& path, std::size_t limit_bytes) {
+  auto text = to_utf8(PONDWATCH_TRY(read_file(path, limit_bytes)));
+  if (!text) return fail(text.error().during(path.string()));
+  return text;
 }
 
 bool write_all(const Descriptor& file, std::string_view bytes) {

@@ -34,6 +34,8 @@ Error file_error(std::string_view verb, const Path& path);
 
 // A missing, unreadable or larger file is bad input.
 Result<std::string> read_file(const Path& path, std::size_t limit_bytes);
+// The same for a file that a person may have saved, as UTF-8. Only a byte-order mark names another encoding.
+Result<std::string> read_text_file(const Path& path, std::size_t limit_bytes);
 
 // Returns false, with errno set, unless every byte was written.
 bool write_all(const Descriptor& file, std::string_view bytes);

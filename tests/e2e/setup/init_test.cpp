@@ -79,6 +79,26 @@ TEST(Init, KeepsAConfigWrittenByHand) {
   EXPECT_THAT(contents(site.folder / "mosquitto/acl"), HasSubstr("pondwatch/hill/+/feed"));
 }
 
+TEST(Init, RefreshesAFarmWhoseFilesWereSavedAsUtf16) {
+  const BrokerSite site;
+  ASSERT_EQ(site.init({}).code, 0);
+  const auto in_utf16 = [](const std::string& ascii) {
+    std::string bytes = "\xFF\xFE";
+    for (const char letter : ascii) bytes += {letter, '\0'};
+    return bytes;
+  };
+  site.folder.write("own.toml", in_utf16("[[reads]]\r\nregister = 0\r\ncount = 1\r\n"
+                                         "values = [{ measure = 'ph', register = 0, type = 'u16' }]\r\n"));
+  const auto config = in_utf16(contents(site.config()) +
+                               "[[probes]]\npond = 'p1'\nmodel = 'own.toml'\nport = '/dev/null'\n"
+                               "[[sources]]\npond = 'p1'\ntopic = 'tele/tank9/SENSOR'\nformat = 'tasmota'\n");
+  site.folder.write("pondwatch.toml", config);
+  const auto refreshed = site.init({"--refresh"});
+  EXPECT_EQ(refreshed.code, 0) << refreshed.err;
+  EXPECT_EQ(contents(site.config()), config);
+  EXPECT_THAT(contents(site.folder / "mosquitto/acl"), HasSubstr("tele/tank9/SENSOR"));
+}
+
 TEST(Init, BadChoicesWriteNothing) {
   const BrokerSite site;
   for (const Arguments& options : std::vector<Arguments>{{"--farm", "a/#"},

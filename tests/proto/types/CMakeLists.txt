@@ -1,1 +1,1 @@
-pondwatch_test(types LIBS proto_types proto_system proto_settings)
+pondwatch_test(types LIBS proto_types proto_system proto_settings pondwatch_test_support)
