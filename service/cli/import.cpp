@@ -7,6 +7,7 @@
 #include "proto/base/strings.hpp"
 #include "proto/system/clock.hpp"
 #include "service/cli/options.hpp"
+#include "service/farm/records/pond_records.hpp"
 #include "service/reports/crop_report.hpp"
 #include "service/setup/ownership.hpp"
 #include "service/workbench/feed_import/feed_import.hpp"

@@ -117,13 +117,20 @@ void drop_next_preamble(const Grid& grid, Session& session) {
 // Adds the lines that it removes to `remarks`.
 Result<> drop_remarks(const Grid& grid, Session& session, std::vector<std::size_t>& remarks) {
   const RowShape shape(grid, session);
+  // A title such as "Log Notes", and the narrow table under it that ends the file.
+  const auto is_wide = [&](std::size_t row) { return 2 * grid.width(row) > session.columns; };
+  const auto narrow = std::find_if(session.rows.rbegin(), session.rows.rend(), is_wide).base();
+  const bool has_footer = narrow != session.rows.begin() && narrow != session.rows.end() &&
+                          grid.separator() != workbook_separator && is_remark(grid, *narrow, session.columns) &&
+                          !has_value(grid, *narrow);
+  const auto footer = has_footer ? *narrow : grid.rows();
   std::erase_if(session.rows, [&](std::size_t row) {
     // A logger's message, such as "Restarted,watchdog".
     const bool message = (shape.dated || !shape.value_columns.empty()) && shape.key_column == 0 &&
                          grid.width(row) < session.columns &&
                          std::ranges::count_if(grid.cell(row, 0), is_ascii_digit) < 4 && !shape.has_key(grid, row) &&
                          (grid.separator() != workbook_separator || !has_value(grid, row));
-    const bool remark = message || is_same_row(grid, row, session.layout.first_data - 1) ||
+    const bool remark = row >= footer || message || is_same_row(grid, row, session.layout.first_data - 1) ||
                         is_remark(grid, row, session.columns) || is_totals_row(grid, row, session.layout.first_data);
     if (remark) remarks.push_back(grid.line(row));
     return remark;

@@ -126,6 +126,7 @@ bool names_site(const Heading& heading) {
 
 // About a measurement rather than the measurement.
 bool is_side_column(const Heading& heading) {
+  if (heading.text().starts_with("ph") && heading.has({"std unit", "std. unit", "(ph unit"})) return false;
   return heading.text().starts_with("f_") ||
          heading.has({"flag", "flags", "qc",       "qa",        "qf",    "quality",     "status", "alarm",
                       "min",  "max",   "minimum",  "maximum",   "std",   "sd",          "stdev",  "mv",

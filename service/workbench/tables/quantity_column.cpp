@@ -70,7 +70,7 @@ Result<> check_unit(const LogColumns& columns, std::size_t column, Quantity quan
   };
   if (quantity == Quantity::oxygen) {
     const bool too_high = unit ? unit == Unit::mg_l && spread.median > facts(quantity).most : spread.median > 25;
-    if (too_high) return doubt("% saturation or mg/L", "%", "mg/L");
+    if (too_high) return doubt("% saturation rather than mg/L", "%", "mg/L");
     if (unit == Unit::percent && spread.median > 0 && spread.median < 2)
       return doubt("a fraction or % saturation", "fraction", "%");
     return {};
@@ -114,6 +114,7 @@ Result<> read_column(LogColumns& columns, std::size_t column, Quantity quantity,
       std::erase_if(spelling, [](char letter) { return !is_ascii_letter(letter); });
     units.push_back(sources::parse_unit(quantity, spelling));
   }
+  const bool beside_mg_l = unit == Unit::percent && !into.values.empty();
   std::set<Unit> used;
   bool assumed = false;
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
@@ -141,7 +142,7 @@ Result<> read_column(LogColumns& columns, std::size_t column, Quantity quantity,
     const auto* verb = one != sources::standard_unit(quantity) ? "converted from" : assumed ? "taken to be in" : "in";
     how += fmt::format(", {} {}", verb, unit_name(quantity, one));
   }
-  columns.take(column, name(quantity), how);
+  columns.take(column, name(quantity), how + (beside_mg_l ? " where a row has no mg/L" : ""));
   columns.describe_cells(read.unreadable_rows, column, "without a number");
   return {};
 }

@@ -46,8 +46,10 @@ Result<> check_quantities_found(const LogColumns& columns, const PerQuantity<boo
   for (std::size_t column = 0; column < table.columns(); ++column) {
     if (!table.is_garbled(column) || !columns.is_free(column) || std::ranges::all_of(forecast_quantities, settled))
       continue;
-    return bad_input("{}: the name of {} cannot be read. The columns are {}", table.source(), columns.describe(column),
-                     table.list_columns());
+    return bad_input(
+        "{}: the name of {} is not UTF-8. Give the file's encoding, as in --encoding WINDOWS-1252 or --encoding "
+        "GB18030",
+        table.source(), columns.describe(column));
   }
   if (std::ranges::any_of(present.items, std::identity())) return {};
   std::string passed_over;

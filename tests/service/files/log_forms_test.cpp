@@ -34,6 +34,12 @@ TEST(Sessions, MayBeJoinedFilesWithTitlesUnitsAndSerialNumbers) {
             "06:00 25 4 -|06:10 26 5 -");
 }
 
+TEST(Sessions, MayEndInATableOfNotes) {
+  const auto* text = "time,temp,do,pH (std units)\n2026-03-14 06:00,25,4,8\nLog Notes\n2026-03-14 05:59,Started\n";
+  EXPECT_EQ(readings(text), "06:00 25 4 8");
+  EXPECT_THAT(account(text), HasSubstr("row 3 and 1 more"));
+}
+
 TEST(Sessions, StopAtAHeaderThatMeansSomethingElse) {
   EXPECT_THAT(
       readings("time,do,temp\n2026-03-14 06:00,4,25\n2026-03-14 06:10,4,25\nstamp,wind,rain\n2026-03-14 06:20,9,20\n"),
