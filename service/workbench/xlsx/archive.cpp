@@ -18,7 +18,12 @@ struct XmlHandler : orcus::sax_handler {
 
   explicit XmlHandler(const XmlEvents& given) : events(given) {}
   void end_declaration(std::string_view /*name*/) { attributes.clear(); }
-  void attribute(const orcus::sax::parser_attribute& one) { attributes.emplace(one.name, one.value); }
+  void attribute(const orcus::sax::parser_attribute& one) {
+    constexpr std::size_t most_attributes = 200;
+    attributes.emplace(one.name, one.value);
+    if (attributes.size() > most_attributes)
+      throw Refusal("the workbook is damaged: an element has too many attributes");
+  }
   void characters(std::string_view more, bool /*transient*/) { text += more; }
   void start_element(const orcus::sax::parser_element& element) {
     events.start(element.name, attributes);

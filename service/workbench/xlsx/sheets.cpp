@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t last_row = 1'048'576;
 constexpr std::size_t last_column = 1000;
-constexpr std::size_t max_text_bytes = std::size_t{256} << 20U;
+constexpr std::size_t max_text_bytes = std::size_t{100} << 20U;
 
 // Gathers the text of a cell from its runs, without the reading aid that Japanese cells may have.
 struct RichText {
@@ -50,8 +50,8 @@ class SheetWriter {
     for (const char letter : text) out.append(letter == '"' ? 2 : 1, letter);
     out += '"';
     if (out.size() > max_text_bytes) {
-      throw Refusal(fmt::format("the workbook unpacks to more than the limit of {} MiB; save the sheet as CSV",
-                                max_text_bytes >> 20U));
+      throw Refusal(
+          fmt::format("the sheet has more than the limit of {} MiB of text; save it as CSV", max_text_bytes >> 20U));
     }
     row_ = row;
     written_column_ = column;
