@@ -36,7 +36,7 @@ TEST_F(ImportCommand, StoresGoodValuesOnceInTheFarmsZoneAndRaisesNoAlert) {
   const auto first = import_text(night_log);
   ASSERT_EQ(first.code, 0) << first.err;
   EXPECT_THAT(first.out, AllOf(HasSubstr("do_mg_l: column 3"), HasSubstr("Asia/Kolkata"), HasSubstr("1 all-zero row"),
-                               HasSubstr("2 samples added")));
+                               HasSubstr("rows: 3 in the file; 2 stored; 1 left out"), HasSubstr("2 samples added")));
   const auto stored = samples();
   ASSERT_EQ(stored.size(), 2U);
   EXPECT_EQ(rfc3339(stored[0].time), "2021-03-14T00:32:00Z");
@@ -70,10 +70,29 @@ TEST_F(ImportCommand, AFeedLogIsToldByItsColumnsAndStartsThePlan) {
   EXPECT_EQ(run_pondwatch({"plan", "--config", config_, "--days", "0"}).code, 2);
 }
 
+TEST_F(ImportCommand, AFeedLogThatCountsDaysNeedsAStockingToCountFrom) {
+  const std::string text = "day,tank,count,mean_weight_g,feed_kg\n1,A,100000,10,30\n2,A,100000,10,31\n";
+  EXPECT_THAT(import_text(text).err, HasSubstr("--stocked"));
+  EXPECT_THAT(import_text(text, {"--stocked", "2021-03-14"}).out,
+              HasSubstr("from 2021-03-14 00:00 to 2021-03-15 00:00"));
+  EXPECT_THAT(import_text(text + "3,A,100000,10,32\n").out,
+              AllOf(HasSubstr("day 1 is 2021-03-14"), HasSubstr("2 rows stored already"), HasSubstr("fed 93 kg")));
+}
+
+TEST_F(ImportCommand, StoresOnlyThePondsOwnRowsAndReplaysThem) {
+  const auto file = folder_.write("rounds.csv", "time,Station,do\n2021-03-14 05:00,P1,6.1\n2021-03-14 05:07,P2,2.4\n");
+  EXPECT_EQ(import_file(file, {}, "p3").code, 2);
+  EXPECT_THAT(import_file(file, {}, "p2").out, HasSubstr("1 stored; 1 left out: 1 of other ponds"));
+  ASSERT_EQ(samples("p2").size(), 1U);
+  EXPECT_EQ(samples("p2")[0].values[Quantity::oxygen], 2.4);
+  EXPECT_THAT(run_pondwatch({"replay", file}).err, HasSubstr("--rows-of"));
+  EXPECT_THAT(run_pondwatch({"replay", file, "--rows-of", "p2"}).out, HasSubstr("severe"));
+}
+
 TEST_F(ImportCommand, AFailureOrADryRunStoresNothing) {
-  const auto failed = import_text(std::string(night_log) + "14.03.2021 06:45;25;low;8\n");
+  const auto failed = import_text(std::string(night_log) + "14.13.2021 06:45;25;2;8\n");
   EXPECT_EQ(failed.code, 2);
-  EXPECT_THAT(failed.err, HasSubstr("row 5, column \"DO\""));
+  EXPECT_THAT(failed.err, HasSubstr("row 5, column \"Time\""));
   EXPECT_EQ(import_text(night_log, {"--dry-run"}).code, 0);
   EXPECT_THAT(import_file(folder_ / "log.csv", {}, "P1").err, HasSubstr("p1"));
   EXPECT_EQ(import_text("time,do\n2099-01-01 00:00,5\n").code, 2);
