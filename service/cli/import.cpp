@@ -79,6 +79,7 @@ Result<> import_water_log(const Config& config, const std::string& pond, Table t
 Result<> run_import(const Config& config, ImportOptions options) {
   const auto* pond = PONDWATCH_TRY(find_pond(config.farm, options.read.pond));
   options.read.pond = options.rows_of.value_or(pond->id);
+  options.read.pond_was_chosen = options.rows_of.has_value();
   options.read.default_zone = config.farm.zone;
   options.read.water = logged_water(*pond, config.farm.altitude_m);
   auto table = PONDWATCH_TRY(Table::read(Path(options.file), options.read));

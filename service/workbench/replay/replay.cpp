@@ -52,6 +52,7 @@ Result<> replay_files(Config config, const ReplayOptions& options, std::ostream&
   config.farm.remove_ponds();
   config.sources = {};
   auto read = options.read;
+  read.pond_was_chosen = !read.pond.empty();
   read.default_zone = configured.zone;
   std::vector<std::vector<TimedValues>> logs;
   for (const auto& file : options.files) {

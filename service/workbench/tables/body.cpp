@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "service/text/cells.hpp"
+#include "service/workbench/tables/stamp.hpp"
 
 namespace pondwatch {
 namespace {
@@ -12,6 +13,24 @@ bool has_value(const Grid& grid, std::size_t row) {
     if (is_value_cell(grid.cell(row, column))) return true;
   }
   return false;
+}
+
+// Or a time of day.
+bool is_date_cell(std::string_view cell) {
+  const auto number = read_number(cell);
+  return !number.with_point && !number.with_comma && (is_value_cell(cell) || read_stamp(cell));
+}
+
+std::size_t first_filled_column(const Grid& grid, std::size_t row) {
+  std::size_t column = 0;
+  while (grid.cell(row, column).empty()) ++column;
+  return column;
+}
+
+// With its row of units, which may be the wider.
+std::size_t named_width(const Grid& grid, const Layout& layout) {
+  return std::max(grid.used_width(layout.header),
+                  layout.first_data > layout.header + 1 ? grid.used_width(layout.header + 1) : 0);
 }
 
 bool is_same_row(const Grid& grid, std::size_t a, std::size_t b) {
@@ -35,8 +54,9 @@ bool is_remark(const Grid& grid, std::size_t row, std::size_t columns) {
 bool is_totals_row(const Grid& grid, std::size_t row, std::size_t first_data) {
   constexpr std::size_t footer_rows = 5;
   if (row + footer_rows < grid.rows()) return false;
-  std::size_t column = 0;
-  while (grid.cell(row, column).empty()) ++column;
+  const auto column = first_filled_column(grid, row);
+  // Max may be who took the reading.
+  if (is_date_cell(grid.cell(row, column + 1))) return false;
   const auto word = grid.cell(row, column);
   if (!is_one_of(name_key(word), {"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "min", "max",
                                   "合计", "合計", "总计", "總計", "平均"})) {
@@ -50,7 +70,7 @@ bool is_totals_row(const Grid& grid, std::size_t row, std::size_t first_data) {
 
 // Each header takes the rows up to the next.
 std::vector<Session> split_at_headers(const Grid& grid, const Layout& first) {
-  std::vector<Session> sessions{{first, grid.used_width(first.header)}};
+  std::vector<Session> sessions{{first, named_width(grid, first)}};
   const auto unit_rows = first.first_data - first.header - 1;
   for (auto row = first.first_data; row < grid.rows(); ++row) {
     if (!is_same_row(grid, row, first.header) && (has_value(grid, row) || !shares_names(grid, row, first.header))) {
@@ -59,7 +79,8 @@ std::vector<Session> split_at_headers(const Grid& grid, const Layout& first) {
     }
     const auto header = row;
     while (row < header + unit_rows && row + 1 < grid.rows() && !has_value(grid, row + 1)) ++row;
-    sessions.push_back({{header, row + 1}, grid.used_width(header)});
+    const Layout layout{header, row + 1};
+    sessions.push_back({layout, named_width(grid, layout)});
   }
   return sessions;
 }
@@ -79,9 +100,8 @@ struct RowShape {
       std::size_t dates = 0;
       for (std::size_t index = 0; index < session.rows.size(); index += stride, ++tried) {
         const auto cell = grid.cell(session.rows[index], column);
-        const auto number = read_number(cell);
         values += is_value_cell(cell);
-        dates += is_value_cell(cell) && !number.with_point && !number.with_comma;
+        dates += is_date_cell(cell);
       }
       // A session of one row has several lines of settings after it, so any date counts.
       if (!dated && dates > 0 && 8 * dates >= tried) {
@@ -94,7 +114,7 @@ struct RowShape {
   }
 
   [[nodiscard]] bool has_key(const Grid& grid, std::size_t row) const {
-    return is_value_cell(grid.cell(row, key_column));
+    return is_value_cell(grid.cell(row, key_column)) || is_date_cell(grid.cell(row, key_column));
   }
 
   // A different word above each column of values.
@@ -108,29 +128,40 @@ struct RowShape {
 void drop_next_preamble(const Grid& grid, Session& session) {
   const RowShape shape(grid, session);
   const auto is_data = [&](std::size_t row) {
-    return shape.has_key(grid, row) && 2 * grid.width(row) > grid.width(session.rows.front());
+    // A day's later rows may leave out the date. Settings begin with a word, or further in.
+    const auto first = first_filled_column(grid, row);
+    const bool begins_with_value = first <= shape.key_column + 1 && is_value_cell(grid.cell(row, first));
+    return (shape.has_key(grid, row) || begins_with_value) && 2 * grid.width(row) > grid.width(session.rows.front());
   };
   const auto last = std::find_if(session.rows.rbegin(), session.rows.rend(), is_data);
   if (last != session.rows.rend()) session.rows.erase(last.base(), session.rows.end());
 }
 
+// The row of a title such as "Log Notes", if a narrow table under it ends the session. Else one past the last row.
+std::size_t find_closing_notes(const Grid& grid, const Session& session) {
+  const auto is_wide = [&](std::size_t row) { return 2 * grid.width(row) > session.columns; };
+  const auto narrow = std::find_if(session.rows.rbegin(), session.rows.rend(), is_wide).base();
+  if (narrow == session.rows.begin() || narrow == session.rows.end() || grid.separator() == workbook_separator)
+    return grid.rows();
+  return is_remark(grid, *narrow, session.columns) && !has_value(grid, *narrow) ? *narrow : grid.rows();
+}
+
+// A short row with words where the others begin with their time, such as "Restarted,watchdog".
+bool is_logger_message(const Grid& grid, std::size_t row, const Session& session, const RowShape& shape) {
+  const bool key_is_first = shape.key_column == 0 && (shape.dated || !shape.value_columns.empty());
+  if (!key_is_first || grid.width(row) >= session.columns || grid.cell(row, 0).empty() || shape.has_key(grid, row))
+    return false;
+  return std::ranges::count_if(grid.cell(row, 0), is_ascii_digit) < 4 &&
+         (grid.separator() != workbook_separator || !has_value(grid, row));
+}
+
 // Adds the lines that it removes to `remarks`.
 Result<> drop_remarks(const Grid& grid, Session& session, std::vector<std::size_t>& remarks) {
   const RowShape shape(grid, session);
-  // A title such as "Log Notes", and the narrow table under it that ends the file.
-  const auto is_wide = [&](std::size_t row) { return 2 * grid.width(row) > session.columns; };
-  const auto narrow = std::find_if(session.rows.rbegin(), session.rows.rend(), is_wide).base();
-  const bool has_footer = narrow != session.rows.begin() && narrow != session.rows.end() &&
-                          grid.separator() != workbook_separator && is_remark(grid, *narrow, session.columns) &&
-                          !has_value(grid, *narrow);
-  const auto footer = has_footer ? *narrow : grid.rows();
+  const auto closing_notes = find_closing_notes(grid, session);
   std::erase_if(session.rows, [&](std::size_t row) {
-    // A logger's message, such as "Restarted,watchdog".
-    const bool message = (shape.dated || !shape.value_columns.empty()) && shape.key_column == 0 &&
-                         grid.width(row) < session.columns &&
-                         std::ranges::count_if(grid.cell(row, 0), is_ascii_digit) < 4 && !shape.has_key(grid, row) &&
-                         (grid.separator() != workbook_separator || !has_value(grid, row));
-    const bool remark = row >= footer || message || is_same_row(grid, row, session.layout.first_data - 1) ||
+    const bool remark = row >= closing_notes || is_logger_message(grid, row, session, shape) ||
+                        is_same_row(grid, row, session.layout.first_data - 1) ||
                         is_remark(grid, row, session.columns) || is_totals_row(grid, row, session.layout.first_data);
     if (remark) remarks.push_back(grid.line(row));
     return remark;
@@ -166,8 +197,8 @@ Failure wrong_width(const Grid& grid, std::size_t row, std::size_t header, std::
 // Extra cells are harmless only when they are empty and cannot have been pushed there by a split number.
 Result<> check_long_rows(const Grid& grid, Session& session) {
   const auto header = session.layout.header;
-  const auto written = grid.width(header);
-  const auto named = grid.used_width(header);
+  const auto written = std::max(grid.width(header), named_width(grid, session.layout));
+  const auto named = named_width(grid, session.layout);
   const bool commas = grid.separator() == ',';
   const auto as_first = [&](std::size_t row) { return grid.width(row) == grid.width(session.rows.front()); };
   const bool padded = std::ranges::all_of(session.rows, as_first) && (!commas || has_decimal_point(grid, session.rows));

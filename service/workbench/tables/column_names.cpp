@@ -39,9 +39,11 @@ bool says_unit(const Heading& heading, Unit unit) {
   });
 }
 
-// In "Nível do tanque", "do" is a Portuguese word.
+// In "Nível do tanque", "do" is a Portuguese word. In "Pond DO morning" its capitals show that it is not.
 bool has_do_as_preposition(const Heading& heading) {
-  if (heading.text().find(' ') == std::string::npos) return false;
+  const auto& written = heading.written();
+  const bool in_capitals = std::ranges::none_of(written, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  if (written.find(' ') == written.npos || (written.find("DO") != written.npos && !in_capitals)) return false;
   const auto& words = heading.words();
   for (std::size_t i = 1; i + 1 < heading.leading_words(); ++i) {
     if (words[i] != "do" || !is_ascii_letter(words[i + 1].front())) continue;
@@ -73,24 +75,39 @@ bool names_temperature(const Heading& heading) {
 }
 
 bool is_out_of_water(const Heading& heading) {
+  // In Indonesian, "air" is water.
+  const bool air = (heading.has({"air"}) && !heading.has({"suhu", "temperatur", "oksigen"})) ||
+                   heading.has({"aire", "ar", "udara", "không khí", "luft", "气温", "氣溫", "空气", "空氣"});
   // PTemp is a Campbell logger's wiring panel.
-  return heading.text().starts_with("ptemp") ||
-         heading.has({"air",     "ambient", "mcu",    "cpu",  "board",     "pcb",     "chip",    "internal", "battery",
-                      "batt",    "panel",   "box",    "case", "enclosure", "housing", "dew",     "room",     "soil",
-                      "outdoor", "outside", "indoor", "baro", "rtc",       "dht",     "weather", "aire",     "ar",
-                      "气温",    "氣溫",    "空气",   "空氣", "环境",      "環境",    "室温",    "室内",     "主板"});
+  const bool device =
+      heading.text().starts_with("ptemp") ||
+      heading.has({"mcu",  "cpu",       "board",   "pcb", "chip", "internal", "battery", "batt", "panel",   "box",
+                   "case", "enclosure", "housing", "dew", "soil", "baro",     "rtc",     "dht",  "weather", "主板"});
+  const bool place = heading.has({"ambient", "ambiente", "room", "outdoor", "outside", "indoor", "lingkungan", "ruang",
+                                  "ruangan", "môi trường", "环境", "環境", "室温", "室内"});
+  return air || device || (place && !heading.has({"water", "tank", "pond", "cage"}));
 }
 
-// Without a final "id", "name" or "no.".
-std::string place_word(const Heading& heading) {
-  auto key = name_key(heading.text());
-  for (const std::string_view word : {"identifier", "number", "name", "code", "nr", "no", "id", "编号", "名称", "号"}) {
-    if (key.size() > word.size() && key.ends_with(word)) return key.substr(0, key.size() - word.size());
-  }
-  for (const std::string_view word : {"nombrede", "nombre", "nama", "nomor", "kode", "tên", "mã", "no", "id"}) {
-    if (key.size() > word.size() && key.starts_with(word)) return key.substr(word.size());
-  }
-  return key;
+// "DO (% air sat)" is in the water.
+bool names_oxygen_in_air(const Heading& heading) {
+  return is_out_of_water(heading) && !heading.has({"do", "odo", "rdo", "dissolved", "sat", "saturation", "mg"});
+}
+
+// One of the `places`, perhaps with words such as "name" or "no." around it, as in "Fish pond ID" or "Pond/Tank".
+bool names_place(const Heading& heading, std::initializer_list<std::string_view> places) {
+  const auto key = name_key(split(heading.text(), '/').front());
+  return std::ranges::any_of(places, [&](std::string_view place) {
+    const auto at = key.find(place);
+    return at != key.npos &&
+           is_one_of(key.substr(0, at),
+                     {"",       "fish",     "shrimp",   "culture",  "sample", "sampling", "monitoring", "net",
+                      "id",     "no",       "n",        "nº",       "nr",     "nro",      "num",        "numero",
+                      "número", "numerode", "númerode", "númerodo", "nombre", "nombrede", "nama",       "nomor",
+                      "kode",   "số",       "tên",      "mã",       "鱼",     "虾",       "养殖"}) &&
+           is_one_of(key.substr(at + place.size()),
+                     {"",     "s",     "id",   "identifier", "name", "no", "n",  "nº",   "nr", "num", "number",
+                      "code", "label", "nuôi", "số",         "号",   "號", "口", "编号", "名", "名称"});
+  });
 }
 
 }  // namespace
@@ -99,29 +116,25 @@ int rank_time_name(const Heading& heading) {
   if (heading.has({"flag", "qc", "elapsed", "zone", "offset", "fract", "calibration", "cal", "uptime"})) return -1;
   if (heading.text() == "time") return 3;
   if (heading.has({"created", "received", "updated", "uploaded", "inserted"})) return 1;
-  return heading.has({"time",  "date",  "datetime",  "timestamp", "datetimestamp", "ts",       "utc",
-                      "epoch", "unix",  "unixtime",  "hour",      "measured",      "recorded", "fecha",
-                      "hora",  "datum", "zeit",      "uhrzeit",   "tanggal",       "waktu",    "jam",
-                      "ngày",  "giờ",   "thời gian", "时间",      "時間",          "日期"})
+  return heading.has({"time",  "date",  "datetime", "timestamp", "datetimestamp", "ts",       "utc",
+                      "epoch", "unix",  "unixtime", "hour",      "measured",      "recorded", "fecha",
+                      "hora",  "datum", "zeit",     "uhrzeit",   "tanggal",       "waktu",    "jam",
+                      "pukul", "ngày",  "giờ",      "thời gian", "时间",          "時間",     "日期"})
              ? 2
              : 0;
 }
 
 bool names_pond(const Heading& heading) {
-  return is_one_of(place_word(heading),
-                   {"pond",    "tank",   "cage",  "raceway", "pen",    "netpen", "pool",  "basin",  "estanque",
-                    "piscina", "tanque", "jaula", "viveiro", "bassin", "étang",  "teich", "becken", "merd",
-                    "kolam",   "tambak", "petak", "keramba", "ao",     "aonuôi", "bể",    "lồng",   "บ่อ",
-                    "池",      "塘",     "池塘",  "鱼塘",    "虾塘",   "魚塭",   "网箱",  "網箱",   "养殖池"});
+  return names_place(heading, {"pond",    "tank",   "cage",   "raceway", "pen",     "pool",  "basin", "estanque",
+                               "piscina", "tanque", "jaula",  "viveiro", "bassin",  "étang", "teich", "becken",
+                               "merd",    "kolam",  "tambak", "petak",   "keramba", "ao",    "bể",    "lồng",
+                               "บ่อ",      "池",     "塘",     "池塘",    "魚塭",    "网箱",  "網箱"});
 }
 
 bool names_site(const Heading& heading) {
-  return is_one_of(place_word(heading), {"site",      "station", "location", "monitoringlocation",
-                                         "farm",      "sitio",   "estación", "estacion",
-                                         "ubicación", "estação", "standort", "lokasi",
-                                         "stasiun",   "trạm",    "vịtrí",    "站",
-                                         "站点",      "站點",    "测点",     "监测点",
-                                         "地点",      "点位"});
+  return names_place(heading, {"site",      "station", "location", "farm",   "sitio",   "estación", "estacion",
+                               "ubicación", "estação", "standort", "lokasi", "stasiun", "trạm",     "vịtrí",
+                               "站",        "站点",    "站點",     "测点",   "监测点",  "地点",     "点位"});
 }
 
 // About a measurement rather than the measurement.
@@ -141,7 +154,7 @@ bool names_quantity(const Heading& heading, Quantity quantity) {
   if (quantity == Quantity::temperature) return names_temperature(heading) && !is_out_of_water(heading);
   // "pH水溫" is the pH probe's thermometer, but "pH (25 °C)" is a pH.
   if (names_temperature(Heading(heading.text().substr(0, heading.text().find('('))))) return false;
-  if (quantity == Quantity::oxygen && is_out_of_water(heading)) return false;
+  if (quantity == Quantity::oxygen && names_oxygen_in_air(heading)) return false;
   return has_alias(heading, quantity) && !has_any_of(heading, facts(quantity).look_alikes);
 }
 
@@ -153,17 +166,17 @@ std::optional<Quantity> named_quantity(const Heading& heading) {
 }
 
 bool may_name_oxygen(const Heading& heading) {
-  if (names_temperature(heading) || is_out_of_water(heading) ||
-      has_any_of(heading, facts(Quantity::oxygen).look_alikes)) {
-    return false;
+  if (names_temperature(heading) || has_any_of(heading, facts(Quantity::oxygen).look_alikes)) return false;
+  if (has_alias(heading, Quantity::oxygen) || heading.written().find(" DO ") != std::string::npos) return true;
+  const auto key = name_key(heading.text());
+  if (named_quantity(heading) || key.empty()) return false;
+  if (is_one_of(key, {"od", "mgl", "sat", "%sat", "sat%", "saturation", "saturation%"})) return true;
+  for (const auto* start : {"oxig", "oxíg", "oxyg", "oksi", "disso2", "dissox"}) {
+    if (key.starts_with(start)) return true;
   }
-  if (has_alias(heading, Quantity::oxygen)) return true;
-  const auto& name = heading.text();
-  if (named_quantity(heading) || name.empty()) return false;
-  if (is_one_of(name_key(name), {"od", "mgl", "sat", "%sat", "sat%", "saturation", "saturation%"})) return true;
-  const bool foreign = static_cast<unsigned char>(name.front()) > 127;
+  const bool foreign = static_cast<unsigned char>(key.front()) > 127;
   return says_unit(heading, Unit::mg_l) &&
-         (foreign || (name.starts_with('o') && !name.starts_with("or")) || heading.has({"do", "dissolved"}));
+         (foreign || (key.starts_with('o') && !key.starts_with("or")) || heading.has({"do"}));
 }
 
 bool names_other_probe(const Heading& heading) {

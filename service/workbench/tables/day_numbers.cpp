@@ -29,7 +29,7 @@ Result<TimeColumn> read_day_numbers(LogColumns& columns, std::size_t column) {
   const auto days = PONDWATCH_TRY(table.numbers(column));
   const int first_day = std::ranges::count(days, 0.0) > 0 ? 0 : 1;
   const auto found = find_time_columns(columns);
-  const auto clock_column = found.clock || found.main == column ? found.clock : found.main;
+  const auto clock_column = found.clock || found.dates == column ? found.clock : found.dates;
 
   TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()),
                     .zone = zone.zone,

@@ -32,6 +32,14 @@ const MassUnit* mass_unit_spelled(std::string_view text) {
   return found == mass_units.end() ? nullptr : found;
 }
 
+// "Feed (kg/ha)", "Feed (% of weight)" and "Feed (25 kg bags)" are not what went into the pond.
+bool is_rate(const Heading& heading, std::string_view field) {
+  const bool per_something =
+      heading.has({"/", "per"}) && !heading.has({"day", "d", "meal", "pond", "tank", "día", "hari", "天"});
+  return field == "feed_g" &&
+         (per_something || heading.has({"%", "ha", "bag", "bags", "sack", "sacks", "sacos", "包"}));
+}
+
 const MassUnit* mass_unit_in(const Heading& heading) {
   for (const auto& unit : mass_units) {
     for (const auto spelling : split(unit.spellings, ',')) {
@@ -73,6 +81,12 @@ Result<std::vector<const MassUnit*>> find_mass_units(const LogColumns& columns, 
                                                      std::size_t column, const Measures& read) {
   const auto& table = columns.table();
   const auto given = columns.unit(field);
+  if (given.empty() && is_rate(Heading(table.heading(column)), field)) {
+    return bad_input(
+        "{}: {} is a rate or a number of bags, going by its name. Give the weight that the pond got, or say that it is "
+        "that with --unit {}=kg",
+        table.source(), columns.describe(column), field);
+  }
   std::vector units{given.empty() ? mass_unit_in(Heading(table.heading(column))) : mass_unit_spelled(given)};
   if (!given.empty() && units[0] == nullptr)
     return bad_input("--unit {}={} is not g, kg, lb or t", field, printable(given));
@@ -85,6 +99,21 @@ Result<std::vector<const MassUnit*>> find_mass_units(const LogColumns& columns, 
         row, column, fmt::format("may be grams or kilograms. Say which with --unit {0}=g or --unit {0}=kg", field));
   }
   return units;
+}
+
+// Nobody counts thousandths of an animal in every row.
+Result<> check_no_thousands_points(const Table& table, std::size_t column) {
+  std::optional<std::size_t> first;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const auto cell = table.cell(row, column);
+    const auto point = cell.find('.');
+    if (point == cell.npos) continue;
+    if (point > 3 || cell.size() - point != 4) return {};
+    if (!first) first = row;
+  }
+  if (!first) return {};
+  return table.bad_cell(*first, column,
+                        "is ambiguous: its point may separate thousands. Save the file without thousands separators");
 }
 
 }  // namespace
@@ -110,6 +139,7 @@ Result<std::vector<double>> read_amounts(LogColumns& columns, std::string_view f
     if (!cell.starts_with('#') && std::ranges::any_of(cell, is_ascii_digit))
       return table.bad_cell(row, column, "is not a number");
   }
+  if (field == "count") PONDWATCH_TRY(check_no_thousands_points(table, column));
   std::vector<const MassUnit*> units{nullptr};
   if (field != "count") units = PONDWATCH_TRY(find_mass_units(columns, field, column, read));
   std::set<std::string_view> used;

@@ -126,6 +126,15 @@ Result<Grid> Grid::split(std::string_view text, char separator, bool sample) {
   return GridBuilder(separator).build(text, sample);
 }
 
+void Grid::drop_first_column() {
+  std::erase_if(rows_, [](const Row& row) { return row.used < 2; });
+  for (auto& row : rows_) {
+    ++row.first_cell;
+    --row.width;
+    --row.used;
+  }
+}
+
 std::string_view Grid::cell(std::size_t row, std::size_t column) const {
   if (column >= rows_[row].used) return {};
   const auto index = rows_[row].first_cell + column;

@@ -31,6 +31,9 @@ class Grid {
   [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
   [[nodiscard]] std::size_t line(std::size_t row) const { return rows_[row].line; }
 
+  // Also drops the rows that had nothing else.
+  void drop_first_column();
+
  private:
   friend class GridBuilder;
   struct Row {

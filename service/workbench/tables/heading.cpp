@@ -20,7 +20,7 @@ bool starts_word(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-Heading::Heading(std::string_view text) {
+Heading::Heading(std::string_view text) : written_(text) {
   const auto plain = plain_forms(text);
   text_ = folded(plain);
   const auto small = lower(plain);

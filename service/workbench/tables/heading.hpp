@@ -14,6 +14,7 @@ class Heading {
 
   explicit Heading(std::string_view text);
 
+  [[nodiscard]] const std::string& written() const { return written_; }
   // As `folded` gives it.
   [[nodiscard]] const std::string& text() const { return text_; }
   // Only ASCII makes words, so a degree sign in any encoding just ends one.
@@ -24,6 +25,7 @@ class Heading {
   [[nodiscard]] bool has(Terms terms) const;
 
  private:
+  std::string written_;
   std::string text_;
   std::vector<std::string> words_;
   std::size_t leading_words_ = 0;

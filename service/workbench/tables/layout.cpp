@@ -64,7 +64,7 @@ bool has_made_up_names(const Grid& grid, std::size_t row) {
                is_one_of(stem, {"column", "col", "var", "field", "unnamed", "columna", "coluna", "colonne", "spalte",
                                 "kolom", "cột", "列", "欄", "栏"});
   }
-  return 3 * made_up >= 2 * grid.used_width(row);
+  return 3 * made_up >= 2 * (grid.used_width(row) - (grid.cell(row, 0).empty() ? 1 : 0));
 }
 
 // Whether a row of names further down is the real header, although it names no more columns.
@@ -139,6 +139,13 @@ std::optional<Layout> widest_row_layout(const Grid& grid, std::size_t end) {
 }
 
 }  // namespace
+
+bool has_added_row_numbers(const Grid& grid) {
+  return grid.rows() > 2 && grid.cell(0, 0).empty() && has_made_up_names(grid, 0) &&
+         is_one_of(grid.cell(1, 0), {"0", "1"}) &&
+         parse_finite(grid.cell(2, 0)) == *parse_finite(grid.cell(1, 0)) + 1 &&
+         2 * count_values(grid, 1) <= grid.used_width(0);
+}
 
 std::size_t count_names(const Grid& grid, std::size_t row) {
   std::set<std::string_view> names;

@@ -22,6 +22,9 @@ std::optional<Layout> find_layout(const Grid& grid);
 // The one that a `sep=` line names, else the one that makes the most of the text's start.
 char find_separator(std::string_view text);
 
+// Whether R or pandas has saved the file again, with made-up names above it and a number before each of its lines.
+bool has_added_row_numbers(const Grid& grid);
+
 // The different cells that the row has.
 std::size_t count_names(const Grid& grid, std::size_t row);
 

@@ -32,7 +32,9 @@ TimeCandidate inspect_time_column(const Table& table, std::size_t column) {
     auto kind = read_clock(text) ? TimeKind::clock : TimeKind::unreadable;
     if (const auto stamp = read_stamp(text); stamp && stamp->exists() && !(stamp->counted && kind == TimeKind::clock)) {
       const bool absolute = stamp->offset || heading.has({"utc", "gmt"});
-      kind = !stamp->clock ? TimeKind::date : absolute ? TimeKind::absolute : TimeKind::local;
+      // Spreadsheets and data frames give a bare date a clock of 00:00.
+      const bool bare = !stamp->clock || (stamp->clock == 0ms && !stamp->offset);
+      kind = bare ? TimeKind::date : absolute ? TimeKind::absolute : TimeKind::local;
       ++candidate.dated_rows;
     }
     candidate.kind = std::max(candidate.kind, kind);
@@ -50,17 +52,15 @@ TimeColumns guess_time_columns(const Table& table, std::optional<std::size_t> gi
   }
   if (candidates.empty()) return {};
   const auto most_dated = std::ranges::max(candidates, {}, &TimeCandidate::dated_rows).dated_rows;
-  const auto main = std::ranges::max(candidates, {}, [&](const TimeCandidate& candidate) {
+  const auto dates = std::ranges::max(candidates, {}, [&](const TimeCandidate& candidate) {
     return std::tuple(candidate.column == given, 2 * candidate.dated_rows > most_dated, candidate.name_rank,
                       candidate.kind == TimeKind::unreadable, candidate.kind);
   });
-  TimeColumns found{.main = main.column, .has_dates = main.kind >= TimeKind::date};
-  // Spreadsheets give a bare date a clock of 00:00, so the name counts too.
+  TimeColumns found{.dates = dates.column, .has_dates = dates.kind >= TimeKind::date};
   const bool needs_clock =
-      main.kind <= TimeKind::date ||
-      is_one_of(name_key(table.names()[main.column]), {"date", "日期", "fecha", "tanggal", "ngày", "datum"});
+      dates.kind <= TimeKind::date || is_one_of(name_key(table.names()[dates.column]), {"date", "日期"});
   for (const auto& other : candidates) {
-    if (other.column == main.column || !needs_clock || found.clock) continue;
+    if (other.column == dates.column || !needs_clock || found.clock) continue;
     const bool named_clock = other.name_rank == 3 && other.kind == TimeKind::unreadable;
     if (other.kind == TimeKind::clock || named_clock) found.clock = other.column;
   }
@@ -80,6 +80,22 @@ Result<> check_every_session_has(const LogColumns& columns, std::size_t column) 
   return {};
 }
 
+// With AM and PM in a column of their own, every afternoon would be read as a morning.
+Result<> check_no_halves_apart(const LogColumns& columns, const TimeColumn& times) {
+  const auto& table = columns.table();
+  for (std::size_t column = 0; column < table.written_columns() && times.has_clock; ++column) {
+    for (std::size_t row = 0; row < std::min(table.rows(), header_search_rows); ++row) {
+      const auto cell = table.cell(row, column);
+      if (cell.size() > 6 || !times.times[row] || !is_one_of(name_key(cell), {"pm", "下午"})) continue;
+      // An hour early may be a round's name, or the zone.
+      if (times.zone.time_of_day(*times.times[row]) >= 11h || times.zone.time_of_day(*times.times[row]) < 1h) continue;
+      return table.bad_cell(row, column,
+                            "stands apart from a time that reads as morning. Put it in the time's own cell");
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 TimeColumns find_time_columns(const LogColumns& columns) {
@@ -93,20 +109,21 @@ TimeColumns find_time_columns(const LogColumns& columns) {
 
 Result<TimeColumn> read_log_times(LogColumns& columns, UnreadableTimes unreadable) {
   const auto& table = columns.table();
-  const auto [main, clock, has_dates] = find_time_columns(columns);
-  if (!main) {
+  const auto [dates, clock, has_dates] = find_time_columns(columns);
+  if (!dates) {
     return bad_input("{}: no time column found; name it with --column time=NAME. The columns are {}", table.source(),
                      table.list_columns());
   }
-  PONDWATCH_TRY(check_every_session_has(columns, *main));
+  PONDWATCH_TRY(check_every_session_has(columns, *dates));
   if (clock) {
     PONDWATCH_TRY(check_every_session_has(columns, *clock));
     columns.take(*clock);
   }
-  auto times = PONDWATCH_TRY(read_times(table, *main, columns.options(), clock, unreadable));
-  columns.take(*main, "time",
+  auto times = PONDWATCH_TRY(read_times(table, *dates, columns.options(), clock, unreadable));
+  PONDWATCH_TRY(check_no_halves_apart(columns, times));
+  columns.take(*dates, "time",
                fmt::format("{}: {}", clock ? ", with " + columns.describe(*clock) : "", times.description));
-  columns.describe_cells(times.unreadable_rows, *main, "without a time that can be read");
+  columns.describe_cells(times.unreadable_rows, *dates, "without a time that can be read");
   return times;
 }
 

@@ -5,9 +5,9 @@
 namespace pondwatch {
 
 struct TimeColumns {
-  std::optional<std::size_t> main;
+  std::optional<std::size_t> dates;
   std::optional<std::size_t> clock;  // The time of day, where it is kept apart.
-  bool has_dates = false;            // Some cell of `main` can be read as a date.
+  bool has_dates = false;            // Some cell of `dates` can be read as a date.
 };
 
 // Those that --column names, else those that date the most rows best.

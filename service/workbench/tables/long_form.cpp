@@ -74,11 +74,13 @@ std::optional<std::size_t> find_value_column(const Table& table, std::size_t nam
 std::optional<Labels> with_units(Labels labels, const Labels& units) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> joined_label;
   std::vector<std::string> names{""};
+  std::vector<std::uint32_t> last_unit(labels.names.size());  // A unit may be written only once.
   for (std::size_t row = 0; row < labels.of_row.size(); ++row) {
     auto& label = labels.of_row[row];
     if (label == 0) continue;
-    const auto [entry, is_new] = joined_label.try_emplace({label, units.of_row[row]}, names.size());
-    const auto& unit = units.names[units.of_row[row]];
+    if (units.of_row[row] != 0) last_unit[label] = units.of_row[row];
+    const auto [entry, is_new] = joined_label.try_emplace({label, last_unit[label]}, names.size());
+    const auto& unit = units.names[last_unit[label]];
     if (is_new) names.push_back(unit.empty() ? labels.names[label] : fmt::format("{} ({})", labels.names[label], unit));
     if (names.size() > most_things_measured) return std::nullopt;
     label = entry->second;

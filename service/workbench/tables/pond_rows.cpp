@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "proto/base/strings.hpp"
 #include "service/workbench/tables/column_names.hpp"
@@ -78,24 +79,34 @@ struct Weave {
   [[nodiscard]] bool takes_turns() const {
     return 3 * labels <= 2 * rows && 2 * labels * (rows - 1 - switches) <= rows;
   }
+  // One file after another, sorted by label.
+  [[nodiscard]] bool comes_in_blocks() const { return runs_in_file == labels; }
+  // Readings minutes apart, and then none for hours.
+  [[nodiscard]] bool comes_in_rounds() const { return 4 * quick >= switches; }
+  // In one pond, a reading is nearer to the one just before it than to an older one with its label.
+  [[nodiscard]] bool follows_labels() const { return step_between > 1.5 * step_within; }
   [[nodiscard]] bool zigzags(double clear_difference) const {
     return step_between > std::max(3 * step_within, clear_difference);
   }
 };
 
-// Whole numbers may as well be a counter or a signal strength, so their readings have to bear them out.
+// Workers, gateways and counters take turns too. So the readings have to bear the labels out, the more clearly the less
+// these look like the names of ponds.
 bool tells_ponds_apart(const LeadSeries& series, const Labels& labels) {
-  const auto words = std::span(labels.names).subspan(1);
-  const bool numbers = std::ranges::all_of(words, is_value_cell);
-  const auto is_whole = [](const std::string& word) { return std::ranges::all_of(word, is_ascii_digit); };
-  if (numbers && !std::ranges::all_of(words, is_whole)) return false;
   const Weave weave(series, labels);
   if (!weave.recurs()) return false;
   const bool zigzags = weave.zigzags(series.clear_difference);
-  if (numbers)
-    return (weave.takes_turns() || weave.runs_in_file == weave.labels) &&
-           (zigzags || 4 * weave.quick >= weave.switches);
-  return weave.takes_turns() || weave.runs_in_file == weave.labels || (zigzags && weave.switches >= 10);
+  const bool regular = weave.takes_turns() || weave.comes_in_blocks();
+  const auto names = std::span(labels.names).subspan(1);
+  if (std::ranges::all_of(names, is_value_cell)) {
+    const auto is_whole = [](const std::string& name) { return std::ranges::all_of(name, is_ascii_digit); };
+    return regular && (zigzags || (std::ranges::all_of(names, is_whole) && weave.comes_in_rounds()));
+  }
+  constexpr std::size_t switches_beyond_chance = 10;
+  if (!regular) return zigzags && weave.switches >= switches_beyond_chance;
+  const auto is_like_p1 = [](const std::string& name) { return name.size() <= 3 && is_ascii_digit(name.back()); };
+  return weave.follows_labels() || weave.comes_in_rounds() || weave.comes_in_blocks() ||
+         std::ranges::all_of(names, is_like_p1);
 }
 
 // A new label wherever time steps back, as it does where files were joined.
@@ -114,13 +125,15 @@ Labels passes_through_time(const LeadSeries& series) {
 std::optional<std::pair<std::uint32_t, std::uint32_t>> find_clash(const LeadSeries& series) {
   const auto passes = passes_through_time(series);
   const Weave weave(series, passes);
-  const bool overlapping = weave.recurs() && weave.takes_turns() && weave.zigzags(series.clear_difference);
+  const bool overlapping = weave.recurs() && weave.takes_turns() && 3 * weave.labels <= weave.rows &&
+                           (weave.zigzags(series.clear_difference) || weave.comes_in_rounds());
   std::optional<std::pair<std::uint32_t, std::uint32_t>> first;
   std::size_t clashes = 0;
   for (std::size_t index = 1; index < series.rows.size(); ++index) {
     const auto before = series.rows[index - 1];
     const auto row = series.rows[index];
-    if (series.step(before, row) <= series.clear_difference || (series.gap(before, row) > 0ms && !overlapping))
+    const bool clash = series.gap(before, row) == 0ms && series.step(before, row) > series.clear_difference;
+    if (!clash && !(overlapping && series.gap(before, row) <= 1h && passes.of_row[before] != passes.of_row[row]))
       continue;
     if (++clashes == 1) first = std::pair(before, row);
   }
@@ -177,29 +190,57 @@ Failure several_ponds(const LogColumns& columns, std::size_t column, const Label
       garbled ? " and --encoding" : "");
 }
 
+// Of a column with one name in it, which need not be the pond's id.
+Result<> take_only_pond(LogColumns& columns, std::size_t column, const Labels& labels, const RowIndexes& rows) {
+  const auto& options = columns.options();
+  const auto only = labels_in(rows, labels);
+  const bool is_wanted = is_same_pond(labels.names[only.front()], options.pond);
+  if (!is_wanted && options.pond_was_chosen && names_pond(Heading(columns.table().heading(column)))) {
+    return bad_input("{}: {} names only {}, and not \"{}\" as --rows-of does", columns.table().source(),
+                     columns.describe(column), list_labels(only, labels), printable(options.pond));
+  }
+  // A name that is written once stands at the top.
+  const auto top = std::ranges::min(rows);
+  if (!is_wanted && labels.of_row[top] == 0) {
+    return columns.table().bad_cell(
+        top, column,
+        fmt::format("names no pond, but later rows name {}. Fill it in, or read them as one with "
+                    "--column pond=",
+                    list_labels(only, labels)));
+  }
+  columns.take(column, "pond", ": its only name is " + list_labels(only, labels));
+  return {};
+}
+
 // True if a column settles it: what is left is one pond, whatever probes it has.
 Result<bool> follow_named_columns(LogColumns& columns, RowIndexes& rows) {
   const auto& table = columns.table();
-  std::vector<std::pair<std::size_t, Labels>> found;
+  std::map<std::size_t, Labels> found;
   for (std::size_t column = 0; column < table.written_columns(); ++column) {
     const Heading heading(table.heading(column));
     const bool says_so = columns.is_free(column) && (names_pond(heading) || names_site(heading));
     if (columns.is_named("pond") ? columns.named("pond") == column : says_so)
-      found.emplace_back(column, table.labels(column).value());
+      found[column] = table.labels(column).value();
   }
+  std::optional<std::size_t> chosen_by;
   for (const auto& [column, labels] : found) {
-    if (labels_in(rows, labels).size() > 1) PONDWATCH_TRY(keep_wanted_pond(columns, column, labels, rows));
+    if (chosen_by || labels_in(rows, labels).size() < 2) continue;
+    if (PONDWATCH_TRY(keep_wanted_pond(columns, column, labels, rows))) chosen_by = column;
   }
   bool settled = columns.is_named("pond");
   for (const auto& [column, labels] : found) {
     const auto left = labels_in(rows, labels);
-    const bool is_pond = names_pond(Heading(table.heading(column)));
-    const bool chosen =
-        !columns.is_free(column) && !left.empty() && is_same_pond(labels.names[left.front()], columns.options().pond);
-    if (left.size() > 1 && !chosen) return several_ponds(columns, column, labels, rows, "names");
-    if (left.size() == 1 && columns.is_free(column))
-      columns.take(column, "pond", ": every row is of " + list_labels(left, labels));
-    settled = settled || (is_pond && !left.empty());
+    settled = settled || (!left.empty() && names_pond(Heading(table.heading(column))));
+    if (column == chosen_by || left.empty()) continue;
+    if (left.size() > 1 && !chosen_by) return several_ponds(columns, column, labels, rows, "names");
+    if (left.size() > 1) {
+      return bad_input(
+          "{}: among the rows of \"{}\", {} names several places: {}. If they are in one pond, add --column pond={}; "
+          "otherwise make a file for each",
+          table.source(), printable(columns.options().pond), columns.describe(column), list_labels(left, labels),
+          *chosen_by + 1);
+    }
+    if (!chosen_by) PONDWATCH_TRY(take_only_pond(columns, column, labels, rows));
   }
   return settled;
 }
@@ -238,7 +279,8 @@ Result<RowIndexes> rows_of_pond(LogColumns& columns, RowIndexes rows, const LogV
   }
   if (const auto clash = find_clash(series)) {
     return bad_input(
-        "{}: rows {} and {}, and many more, give different values for the same time, as several ponds would. Name "
+        "{}: rows {} and {}, and many more, give different values for the same time or overlap, as several ponds "
+        "would. Name "
         "the column that tells them apart with --column pond=NAME, or read them as one with --column pond=",
         table.source(), table.line(clash->first), table.line(clash->second));
   }

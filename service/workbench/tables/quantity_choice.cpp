@@ -45,7 +45,9 @@ QuantityCandidate weigh_column(const Table& table, std::size_t column, Quantity 
   merit = {candidate.has_numbers, name_key(table.names()[column]) == name_key(name(quantity))};
   if (quantity == Quantity::temperature) {
     merit.push_back(!names_other_probe(heading));
-    merit.push_back(heading.has({"water", "watertemp", "watertemperature", "wtemp", "wtmp", "pond", "水", "agua"}));
+    // English air is no candidate, so this "air" is Indonesian water.
+    merit.push_back(
+        heading.has({"water", "watertemp", "watertemperature", "wtemp", "wtmp", "pond", "水", "agua", "air", "nước"}));
     merit.push_back(!is_beside_humidity(table, column));
     merit.push_back(candidate.unit != Unit::fahrenheit);
   } else if (quantity != Quantity::oxygen) {
@@ -63,16 +65,43 @@ bool is_past_concentration(const Table& table, std::size_t column) {
   return number.with_point.value_or(number.with_comma.value_or(0)) > facts(Quantity::oxygen).most;
 }
 
+// "p1_temperature" and "p2_water_temperature" are two ponds', however the second is worded.
+bool are_numbered_apart(const Table& table, std::size_t a, std::size_t b) {
+  const auto numbers = [&](std::size_t column) {
+    const Heading heading(table.heading(column));
+    std::string found;
+    for (const auto& word : std::span(heading.words()).first(heading.leading_words())) {
+      if (word.size() == 1 && is_ascii_digit(word.front())) found += word;
+    }
+    return found;
+  };
+  return std::min(a, b) >= table.written_columns() && !numbers(a).empty() && !numbers(b).empty() &&
+         numbers(a) != numbers(b);
+}
+
+// Whether choosing `best` would lose a tenth of the rows' oxygen, which only `other` has.
+bool fills_gaps_of(const Table& table, std::size_t other, std::size_t best) {
+  std::size_t filled = 0;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    filled += table.header_has(table.header_of(row), best) && is_blank_cell(table.cell(row, best)) &&
+              is_value_cell(table.cell(row, other));
+  }
+  return 10 * filled > table.rows();
+}
+
 Result<std::optional<std::size_t>> best_candidate(LogColumns& columns, std::vector<QuantityCandidate> candidates,
                                                   Quantity quantity, bool must_be_clear) {
   if (candidates.empty()) return std::nullopt;
   std::ranges::stable_sort(candidates, std::greater(), &QuantityCandidate::merit);
   const auto& best = candidates.front();
-  if (candidates.size() == 1 || candidates[1].merit != best.merit || !best.has_numbers || !must_be_clear)
-    return best.column;
-  const auto problem =
-      fmt::format("{0} is ambiguous: it could be {1} or {2}. Choose with --column {0}=NAME", name(quantity),
-                  columns.describe(best.column), columns.describe(candidates[1].column));
+  if (candidates.size() == 1 || !candidates[1].has_numbers || !must_be_clear) return best.column;
+  const auto& table = columns.table();
+  const auto rival = candidates[1].column;
+  const bool in_doubt = candidates[1].merit == best.merit || are_numbered_apart(table, best.column, rival) ||
+                        (quantity == Quantity::oxygen && fills_gaps_of(table, rival, best.column));
+  if (!in_doubt) return best.column;
+  const auto problem = fmt::format("{0} is ambiguous: it could be {1} or {2}. Choose with --column {0}=NAME",
+                                   name(quantity), columns.describe(best.column), columns.describe(rival));
   if (!facts(quantity).changes_slowly) return bad_input("{}: {}", columns.table().source(), problem);
   columns.description.push_back(problem);
   return std::nullopt;
@@ -89,9 +118,9 @@ Result<QuantityChoice> choose_among(LogColumns& columns, std::vector<QuantityCan
     std::erase_if(candidates,
                   [&](const auto& one) { return !one.unit && is_past_concentration(columns.table(), one.column); });
   }
-  const auto main = PONDWATCH_TRY(best_candidate(columns, std::move(candidates), quantity, true));
-  const auto saturation = PONDWATCH_TRY(best_candidate(columns, std::move(percentages), quantity, !main));
-  return main ? QuantityChoice{main, saturation} : QuantityChoice{saturation};
+  const auto chosen = PONDWATCH_TRY(best_candidate(columns, std::move(candidates), quantity, true));
+  const auto saturation = PONDWATCH_TRY(best_candidate(columns, std::move(percentages), quantity, !chosen));
+  return chosen ? QuantityChoice{chosen, saturation} : QuantityChoice{saturation};
 }
 
 // Whoever imports a log and is told nothing believes that its oxygen is in.
@@ -130,11 +159,11 @@ Result<std::vector<QuantityChoice>> choose_quantity_columns(LogColumns& columns,
   for (std::size_t header = 0; header < table.headers(); ++header) {
     auto candidates = all;
     std::erase_if(candidates, [&](const auto& one) { return !table.header_has(header, one.column); });
-    const auto main = choices.emplace_back(PONDWATCH_TRY(choose_among(columns, candidates, quantity))).main;
-    const bool has_numbers = main && std::ranges::find(all, *main, &QuantityCandidate::column)->has_numbers;
+    const auto chosen = choices.emplace_back(PONDWATCH_TRY(choose_among(columns, candidates, quantity))).chosen;
+    const bool has_numbers = chosen && std::ranges::find(all, *chosen, &QuantityCandidate::column)->has_numbers;
     if (quantity == Quantity::oxygen && !has_numbers) PONDWATCH_TRY(check_no_oxygen_is_lost(columns, header));
     const auto other = std::ranges::find(candidates, Unit::other, &QuantityCandidate::unit);
-    if (!main && other != candidates.end()) {
+    if (!chosen && other != candidates.end()) {
       columns.description.push_back(fmt::format("passed over: {}, which is not in {}", columns.describe(other->column),
                                                 unit_with_basis(quantity)));
     }

@@ -9,8 +9,8 @@ namespace pondwatch {
 
 // The columns that hold a quantity under one of the table's headers.
 struct QuantityChoice {
-  std::optional<std::size_t> main;
-  std::optional<std::size_t> saturation;  // Beside a `main` of oxygen in another unit.
+  std::optional<std::size_t> chosen;
+  std::optional<std::size_t> saturation;  // Beside a `chosen` of oxygen in another unit.
 };
 
 // One for each of the table's headers. Two equally good columns are an error, and so is oxygen that would be lost.

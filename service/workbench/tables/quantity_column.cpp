@@ -153,13 +153,13 @@ Result<QuantityValues> read_quantity(LogColumns& columns, Quantity quantity) {
   const auto& table = columns.table();
   const auto choices = PONDWATCH_TRY(choose_quantity_columns(columns, quantity));
   QuantityValues read;
-  for (const auto part : {&QuantityChoice::main, &QuantityChoice::saturation}) {
+  for (const auto part : {&QuantityChoice::chosen, &QuantityChoice::saturation}) {
     std::set<std::optional<std::size_t>> done{std::nullopt};
     for (const auto& choice : choices) {
       const auto column = choice.*part;
       if (!done.insert(column).second) continue;
       const auto unit =
-          part == &QuantityChoice::main ? PONDWATCH_TRY(unit_of_column(columns, *column, quantity)) : Unit::percent;
+          part == &QuantityChoice::chosen ? PONDWATCH_TRY(unit_of_column(columns, *column, quantity)) : Unit::percent;
       const auto wanted = [&](std::size_t row) { return choices[table.header_of(row)].*part == column; };
       PONDWATCH_TRY(read_column(columns, *column, quantity, unit, wanted, read));
       read.values.resize(table.rows(), no_value);

@@ -32,6 +32,7 @@ struct ReadOptions {
   std::string encoding;              // An iconv name. A byte-order mark wins.
   std::string sheet;                 // Of a workbook.
   std::string pond;                  // Whose rows to take from a water log of several ponds.
+  bool pond_was_chosen = false;      // By --rows-of, so a file of another pond is a mistake.
   std::string stocked;               // The date that a feed log's day numbers count from, as 2026-03-01.
   Zone default_zone;                 // Where neither `timezone` nor the file gives one: the farm's zone, else UTC.
   LoggedWater water;

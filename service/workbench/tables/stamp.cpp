@@ -110,7 +110,7 @@ class StampScanner {
     return true;
   }
 
-  // Reads 1504, 150405, 15:04:05, 15.04 or 3. Returns how many parts there were.
+  // Reads 1504, 150405, 15:04:05, 15.04, 15h04 or 3. Returns how many parts there were.
   std::size_t clock_parts(std::array<int, 3>& parts) {
     const auto length = digits();
     std::size_t count = 0;
@@ -120,6 +120,10 @@ class StampScanner {
     }
     if (length != 1 && length != 2) return 0;
     parts[count++] = take(length);
+    if (word() == "h" && eat("h")) {
+      if (digits() == 2) parts[1] = take(2);
+      return 2;
+    }
     const std::string_view mark = rest_.starts_with('.') ? "." : ":";
     while (count < 3 && eat(mark) && (digits() == 1 || digits() == 2)) {
       if (mark == "." && digits() == 1) return 0;  // 1.5 is a number.

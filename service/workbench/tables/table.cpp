@@ -62,6 +62,7 @@ Result<Table> Table::from_text(std::string bytes, std::string source, const Read
 
 Result<Table> Table::from_grid(Grid grid, std::string source, bool ends_in_newline) {
   if (grid.rows() == 0) return bad_input("{}: the file is empty", source);
+  if (has_added_row_numbers(grid)) grid.drop_first_column();
   const auto layout = find_layout(grid);
   if (!layout) return bad_input("{}: no header found; add a first row that names the columns", source);
   auto body = find_body(grid, *layout, ends_in_newline);
@@ -101,9 +102,11 @@ Result<> Table::add_session(const Session& session) {
 
   const auto& layout = session.layout;
   std::vector<std::size_t> cells;
+  std::string_view name;
   for (std::size_t cell = 0; cell < session.columns; ++cell) {
-    const auto name = grid_.cell(layout.header, cell);
     const auto unit = layout.first_data > layout.header + 1 ? grid_.cell(layout.header + 1, cell) : "";
+    // A name that is merged over "morning" and "evening" is saved above the first alone.
+    if (unit.empty() || !grid_.cell(layout.header, cell).empty()) name = grid_.cell(layout.header, cell);
     const auto key = key_of(clean_name(name), clean_name(unit));
     auto column = columns();
     if (const auto known = unmatched.lower_bound(key); known != unmatched.end() && known->first == key) {

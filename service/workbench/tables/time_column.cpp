@@ -194,6 +194,25 @@ Result<DateOrder> settle_date_order(const Table& table, std::size_t column, cons
   return trials.front().order;
 }
 
+// A spreadsheet that expects the other order makes dates of the cells up to the 12th, with day and month swapped, and
+// leaves the rest as they were typed.
+Result<> check_not_half_converted(const Table& table, std::size_t column, const Stamps& stamps) {
+  std::optional<std::size_t> converted;
+  bool typed = false;
+  for (std::size_t row = 0; row < stamps.size(); ++row) {
+    const auto& stamp = stamps[row];
+    if (!stamp) continue;
+    const auto [first, second, third] = stamp->parts;
+    if (stamp->order ? stamp->order != DateOrder::ymd || third > 12 : std::max(first, second) <= 12) return {};
+    typed = typed || !stamp->order;
+    if (stamp->order && second != third && !converted) converted = row;
+  }
+  if (!typed || !converted) return {};
+  return table.bad_cell(*converted, column,
+                        "may have its day and month swapped: a spreadsheet has made dates only of the "
+                        "cells up to the 12th. Use the logger's own file, or correct them");
+}
+
 // Walks a column in time order. When daylight saving ends, the clock's step back starts the hour's second pass.
 class WallClock {
  public:
@@ -267,6 +286,7 @@ Result<TimeColumn> read_times(const Table& table, std::size_t column, const Read
   auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, farm_zone, unreadable));
   if (clock_column) PONDWATCH_TRY(add_clocks(table, column, *clock_column, farm_zone, stamps, unreadable));
   PONDWATCH_TRY(unreadable.unless_all(stamps));
+  PONDWATCH_TRY(check_not_half_converted(table, column, stamps));
   if (!order) order = PONDWATCH_TRY(settle_date_order(table, column, stamps));
 
   TimeColumn result{.times = std::vector<std::optional<Time>>(table.rows()),

@@ -71,6 +71,11 @@ TEST(FeedLog, NamesASpreadsheetsErrorAndStopsAtASlip) {
   for (const auto* slip : {"4..5", "4O", "about 40"}) {
     EXPECT_THAT(feed_rows(head + "12," + slip + "\n"), HasSubstr("row 2, column \"feed_g\"")) << slip;
   }
+  EXPECT_THAT(feed_rows("date,pond,count,mean_weight_g,feed_g\n2026-03-14,A,100.000,12,40\n"), HasSubstr("thousands"));
+  for (const auto* rate : {"Feed (kg/ha)", "Feed (g/kg)", "Feed (25 kg bags)"}) {
+    EXPECT_THAT(feed_rows(fmt::format("date,pond,count,mean_weight_g,{}\n2026-03-14,A,9,12,4\n", rate)),
+                HasSubstr("is a rate"));
+  }
   EXPECT_THAT(feed_rows(head + "12,-5\n"), HasSubstr("\"-5\" is negative"));
 }
 

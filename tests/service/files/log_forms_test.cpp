@@ -34,6 +34,16 @@ TEST(Sessions, MayBeJoinedFilesWithTitlesUnitsAndSerialNumbers) {
             "06:00 25 4 -|06:10 26 5 -");
 }
 
+TEST(Sessions, LoseNoRowOfDataToTheHeaderAfterIt) {
+  EXPECT_THAT(readings("Date,Time,DO\n2026-03-14,06:00,4\n,12:00,2.1\nDate,Time,DO\n2026-03-15,06:00,4\n"),
+              HasSubstr("has no date beside it"));
+  EXPECT_EQ(
+      readings(
+          "Date,DO,Temp\n14 Mar 2026 06:00,4,25\n14 Mar 2026 07:00,ERR,26\nDate,DO,Temp\n14 Mar 2026 08:00,5,27\n"),
+      "06:00 25 4 -|07:00 26 - -|08:00 27 5 -");
+  EXPECT_EQ(readings("By,time,do\nLi,2026-03-14 06:00,4\nMax,2026-03-14 07:00,1.9\n"), "06:00 - 4 -|07:00 - 1.9 -");
+}
+
 TEST(Sessions, MayEndInATableOfNotes) {
   const auto* text = "time,temp,do,pH (std units)\n2026-03-14 06:00,25,4,8\nLog Notes\n2026-03-14 05:59,Started\n";
   EXPECT_EQ(readings(text), "06:00 25 4 8");
@@ -75,6 +85,8 @@ TEST(LongForm, AsksWhereItHoldsSeveralPondsOrUnknownNames) {
   const auto two = std::string(entity_history) + "sensor.pond_2_oxygen,3,2026-03-14T06:00:00Z\n";
   EXPECT_THAT(readings(two), HasSubstr("ambiguous"));
   EXPECT_THAT(readings(two, {.columns = {"do_mg_l=sensor.pond_2_oxygen"}}), testing::StartsWith("06:00 22 3 -"));
+  EXPECT_THAT(readings("key,value,time\np1_temp,24,1773468000\np2_water_temp,28,1773468000\n"), HasSubstr("ambiguous"));
+  EXPECT_EQ(readings("key,value,unit,time\ndo,4,mg/L,1773468000\ndo,5,,1773468600\n"), "06:00 - 4 -|06:10 - 5 -");
   const auto* unknown =
       "entity_id,state,last_changed\nsensor.a,4.5,2026-03-14T06:00:00Z\nsensor.b,25,2026-03-14T06:01:00Z\n";
   EXPECT_THAT(readings(unknown, {.columns = {"do_mg_l=state"}}),
@@ -99,10 +111,10 @@ TEST(StartUpRows, AreLeftOutCountedAndNamed) {
 }
 
 TEST(StartUpRows, DoNotExcuseATimeInAnotherForm) {
-  std::string text = "time,do\n2026-03-14 6h30,4\n2026-03-14 05:00,5\n";
+  std::string text = "time,do\n2026-03-14 6+30,4\n2026-03-14 05:00,5\n";
   EXPECT_THAT(readings(text), AllOf(HasSubstr("row 2"), HasSubstr("--date-format")));
   for (int minute = 0; minute < 60; ++minute) text += fmt::format("2026-03-14 07:{:02},5\n", minute);
-  EXPECT_THAT(account(text), HasSubstr("\"2026-03-14 6h30\" in row 2"));
+  EXPECT_THAT(account(text), HasSubstr("\"2026-03-14 6+30\" in row 2"));
   EXPECT_THAT(readings("time,do\nboot,4\nboot,5\n"), HasSubstr("row 2"));
 }
 

@@ -53,6 +53,7 @@ TEST(LogUnits, APercentageIsConvertedAsAProbesIs) {
   EXPECT_NEAR(first_oxygen("time,temp,DO\n2026-03-14 05:00,20,\n2026-03-14 06:00,,50\n2026-03-14 06:01,30,\n",
                            {.units = {"do=%"}}),
               3.78, 0.01);
+  EXPECT_NEAR(first_oxygen("time,temp,DO (% air sat)\n2026-03-14 06:00,30,50\n"), 3.78, 0.01);
   EXPECT_THAT(readings("time,DO %,pH\n2026-03-14 06:00,50,8\n"), HasSubstr("takes a water temperature"));
   EXPECT_THAT(account(std::string(text) + "2026-03-14 12:00,,60\n"),
               HasSubstr("1 value of % saturation without a temperature"));
@@ -69,7 +70,8 @@ TEST(LogUnits, AMetersOwnMilligramsStandUnlessItTookASaltyPondForFresh) {
 }
 
 TEST(LogUnits, NoOxygenColumnIsLeftOutInSilence) {
-  for (const auto* heading : {"DO min", "Oxygen (µmol/L)", "OD", "Οξυγόνο (mg/L)", "Oksijen mg/L", "% Sat"}) {
+  for (const auto* heading :
+       {"DO min", "Oxygen (µmol/L)", "OD", "Oxig.", "POND DO MORNING", "Οξυγόνο (mg/L)", "Oksijen mg/L", "% Sat"}) {
     const auto text = fmt::format("time,temp,{}\n2026-03-14 06:00,25,4\n", heading);
     EXPECT_THAT(readings(text), AllOf(HasSubstr("column 3"), HasSubstr("--column do_mg_l="))) << heading;
     EXPECT_EQ(readings(text, {.columns = {"do_mg_l="}}), "06:00 25 - -") << heading;

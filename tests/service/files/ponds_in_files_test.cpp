@@ -33,6 +33,19 @@ TEST(PondsInFiles, TakesOnePondsRowsWhateverTheColumnIsCalled) {
   EXPECT_EQ(readings(two_rounds("unit", {"11", "12", "13"}), {.pond = "12"}), "05:07 - 2.4 -|15:06 - 7.2 -");
 }
 
+TEST(PondsInFiles, KnowsAPondsColumnByItsNameAlone) {
+  for (const auto* heading :
+       {"N° Piscina", "Número de estanque", "Số ao", "塘口", "Fish pond", "Pond/Tank", "Station ID"}) {
+    EXPECT_EQ(readings(fmt::format("time,{},do\n2026-03-14 06:00,1,4\n2026-03-14 09:00,2,5\n", heading), {.pond = "2"}),
+              "09:00 - 5 -");
+  }
+  EXPECT_EQ(readings("time,Pond level,do\n2026-03-14 06:00,1,4\n2026-03-14 09:00,2,5\n"), "06:00 - 4 -|09:00 - 5 -");
+  EXPECT_THAT(readings("time,pond,do\n2026-03-14 06:00,p2,4\n", {.pond = "p1", .pond_was_chosen = true}),
+              HasSubstr("names only \"p2\""));
+  EXPECT_THAT(readings("time,site,do\n2026-03-14 06:00,,4\n2026-03-14 09:00,p2,5\n", {.pond = "p1"}),
+              HasSubstr("names no pond"));
+}
+
 TEST(PondsInFiles, SeesLoggersThatTakeTurnsOrShareTheirTimes) {
   const auto turns = every_ten_minutes("device", [](int row) { return row % 2 == 0 ? "a41,6.1" : "b07,6.2"; });
   const auto rare = every_ten_minutes("device", [](int row) { return row % 6 == 0 ? "a41,2.5" : "b07,6.2"; });
@@ -50,7 +63,11 @@ TEST(PondsInFiles, StopsWhereTimesClashAndNothingSaysWhy) {
   const auto* joined =
       "time,do\n2026-03-14 06:00,6\n2026-03-14 06:10,6.1\n2026-03-14 06:20,6\n"
       "2026-03-14 06:01,2\n2026-03-14 06:11,2.1\n2026-03-14 06:21,2\n";
-  for (const auto* text : {repeated, joined}) EXPECT_THAT(readings(text), HasSubstr("as several ponds would")) << text;
+  const auto* blocks =
+      "Pond 1\ntime,do\n2026-03-14 06:00,4\n2026-03-14 16:00,9\n2026-03-15 06:00,4\n"
+      "Pond 2\ntime,do\n2026-03-14 06:10,4.2\n2026-03-14 16:10,8\n2026-03-15 06:10,3\n";
+  for (const auto* text : {repeated, joined, blocks})
+    EXPECT_THAT(readings(text), HasSubstr("as several ponds would")) << text;
   EXPECT_EQ(readings(repeated, {.columns = {"pond="}}), "06:00 - 6 -|07:00 - 6.1 -");
   // A spreadsheet has cut off the seconds.
   EXPECT_EQ(readings("time,do\n2026-03-14 06:00,6\n2026-03-14 06:00,6.1\n2026-03-14 06:01,6.1\n2026-03-14 06:01,6.2\n"),
@@ -60,6 +77,8 @@ TEST(PondsInFiles, StopsWhereTimesClashAndNothingSaysWhy) {
 TEST(PondsInFiles, TakesNoCounterShiftOrProbeForAPond) {
   const auto oxygen = [](int row) { return 4 + 0.05 * row; };
   for (const auto& text : {
+           every_ten_minutes(
+               "by", [&](int row) { return fmt::format("{},{:g}", row % 2 == 0 ? "Ana" : "Luis", oxygen(row)); }),
            every_ten_minutes("frame", [&](int row) { return fmt::format("{},{:g}", row % 4, oxygen(row)); }),
            every_ten_minutes(
                "aerator",
@@ -92,7 +111,10 @@ TEST(PondsInFiles, ASiteMayHoldSeveralCagesAndSitesMayShareACagesName) {
   const std::string text = "time,site,cage,do\n2026-03-14 06:00,Bay,1,4\n2026-03-14 06:00,Bay,2,5\n";
   EXPECT_EQ(readings(text, {.pond = "2"}), "06:00 - 5 -");
   EXPECT_THAT(readings(text, {.pond = "bay"}), HasSubstr("\"cage\" names several ponds"));
-  EXPECT_THAT(readings(text + "2026-03-14 06:00,Loch,2,6\n", {.pond = "2"}), HasSubstr("\"site\" names several ponds"));
+  const auto two_sites = text + "2026-03-14 07:00,Loch,2,6\n";
+  EXPECT_THAT(readings(two_sites, {.pond = "2"}),
+              AllOf(HasSubstr("\"site\" names several places"), HasSubstr("--column pond=3")));
+  EXPECT_EQ(readings(two_sites, {.columns = {"pond=3"}, .pond = "2"}), "06:00 - 5 -|07:00 - 6 -");
 }
 
 }  // namespace

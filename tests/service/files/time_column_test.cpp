@@ -97,6 +97,8 @@ TEST(TimeColumn, SettlesDayAndMonthFromTheWholeFile) {
               testing::StartsWith("2025-12-14T01"));
   EXPECT_THAT(times_read("04/08/2024|04/09/2024"), AllOf(HasSubstr("ambiguous"), HasSubstr("--date-format")));
   EXPECT_THAT(times_read("14/12/25 01:00"), HasSubstr("ambiguous"));
+  EXPECT_THAT(times_read("2024-11-08|2024-12-08|13/08/2024", {.date_format = "dmy"}), HasSubstr("swapped"));
+  EXPECT_THAT(times_read("2024-08-14|15/08/2024"), testing::EndsWith("2024-08-15T00:00:00Z"));
   EXPECT_THAT(times_read("13/08/2024|08/14/2024"), HasSubstr("row 3"));
   EXPECT_EQ(times_read("04/08/2024", {}, "Date (MM/DD/YYYY)"), "2024-04-08T00:00:00Z");
 }

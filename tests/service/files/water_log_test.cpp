@@ -36,6 +36,11 @@ TEST(WaterLog, FindsTheWatersColumnsAmongTheirLookAlikes) {
            "when,probe a,probe b,probe c\ntime,temp,do,pH\n2026-03-14 06:00,25,4.5,8\n",
            "Sonde.export,X,X.1,X.2\nCreated:,2026-03-15 09:00,,\n,MEAN:,4.5,8\ntime,temp,do,pH\n2026-03-14 "
            "06:00,25,4.5,8\n",
+           "Waktu,Suhu Udara,Suhu Air,DO Air (mg/L),pH\n2026-03-14 06:00,31,25,4.5,8\n",
+           "time,Temperatura ambiente,Indoor tank temp,Pond DO morning,pH\n2026-03-14 06:00,31,25,4.5,8\n",
+           "Sample date,Sample time,temp,do,pH\n2026-03-14 00:00:00,06:00,25,4.5,8\n",
+           "Ngày,Giờ,temp,do,pH\n14/03/2026,6h,25,4.5,8\n",
+           ",V1,V2,V3,V4\n1,Export,NA,NA,NA\n2,NA,MEAN:,4.5,8\n3,time,temp,do,pH\n4,2026-03-14 06:00,25,4.5,8\n",
            "Log Notes:\nDate and Time;Note\n13.03.2026 13:02:35;Reset\n13.03.2026 14:00:00;Reset\n13.03.2026 "
            "15:00:00;Reset\nLog Data:\nRecords;1\n;Probe 1;Probe 2;Probe 3\nDate and Time;T (C);RDO (mg/L);pH (pH)\n"
            "14.03.2026 06:00:00;25,0;4,5;8\n",
@@ -99,6 +104,10 @@ TEST(WaterLog, AsksWhereColumnsAreAmbiguousOrUnnamed) {
   const auto* two = "time,DO 1,DO 2\n2026-03-14 06:00,4.5,2\n";
   EXPECT_THAT(first_reading(two), AllOf(HasSubstr("ambiguous"), HasSubstr("--column do_mg_l=")));
   EXPECT_EQ(first_reading(two, {.columns = {"oxygen=do 2"}}), "2026-03-14T06:00:00Z - 2 -");
+  EXPECT_THAT(first_reading("time,DO,,pH,\n,P2,P1,P2,P1\n2026-03-14 06:00,7.1,2.5,8,7\n"), HasSubstr("\"DO (P1)\""));
+  EXPECT_THAT(first_reading("time,do_mg_l,spare DO\n2026-03-14 06:00,4.5,\n2026-03-14 07:00,,2\n"),
+              HasSubstr("ambiguous"));
+  EXPECT_THAT(first_reading("date,time,half,do\n2026-03-14,4:00,PM,4.5\n"), HasSubstr("\"PM\" stands apart"));
   const auto* unnamed = "created_at,field1,field2\n2026-03-14 06:00,4.5,25\n";
   EXPECT_THAT(first_reading(unnamed), AllOf(HasSubstr("--column"), HasSubstr("\"field2\"")));
   EXPECT_EQ(first_reading(unnamed, {.columns = {"do_mg_l=field1", "temperature_c=3"}}),
