@@ -56,8 +56,10 @@ Result<double> read_ezo_oxygen(EzoLink& link, const Surroundings& water) {
   if (water.salinity_ppt) PONDWATCH_TRY(link.set(fmt::format("S,{:.1f},ppt", *water.salinity_ppt)));
   PONDWATCH_TRY(link.set(fmt::format("P,{:.1f}", pressure_kpa(water.altitude_m))));
   const auto outputs = PONDWATCH_TRY(read_ezo_outputs(link, {"mg", "%"}));
-  if (outputs.contains("mg")) return outputs.at("mg");
-  if (const auto oxygen = oxygen_in_pond({.saturation = outputs.at("%") / 100}, water)) return *oxygen;
+  OxygenMeasurement measured;  // Fully compensated, as the circuit has just been told the water.
+  if (outputs.contains("mg")) measured.mg_l = outputs.at("mg");
+  if (outputs.contains("%")) measured.saturation = outputs.at("%") / 100;
+  if (const auto oxygen = oxygen_in_pond(measured, water)) return *oxygen;
   return fail("the circuit gives only % saturation; send it O,mg,1");
 }
 
@@ -104,6 +106,7 @@ Result<Reading> EzoProbe::read(const Surroundings& water, Millis /*steady*/) {
   if (!was_quiet) PONDWATCH_TRY(link->quieten());
   Reading reading;
   reading.values[model_.quantity] = PONDWATCH_TRY(read_ezo_value(*link, model_, water));
+  if (model_.circuit == EzoCircuit::oxygen && water.salinity_guessed) reading.notes.insert(Note::salinity_guessed);
   quiet_ = true;
   return reading;
 }

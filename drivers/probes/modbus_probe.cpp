@@ -8,20 +8,20 @@ namespace {
 // One missed reply is noise on the line; more suggest that the probe was without power.
 constexpr int failures_of_a_power_cut = 2;
 
-// `own` is the probe's mg/L. `correct` says that it was worked out for other water than the pond's.
-Result<double> oxygen_for_pond(const Result<double>* own, const Result<double>* saturation_pct,
-                               const Surroundings& water, bool correct) {
-  // An error code in either register condemns the measurement behind both.
-  if (own != nullptr && (!correct || !*own || !possible(Quantity::oxygen, **own))) return *own;
-  OxygenMeasurement measured{.for_fresh_water = true};
+// `own` is the probe's mg/L. Either may be null.
+Result<OxygenMeasurement> oxygen_measured(const Result<double>* own, const Result<double>* saturation_pct,
+                                          Compensation compensated) {
+  // An error in the probe's own mg/L condemns the measurement behind both.
+  const auto& deciding = own != nullptr ? *own : *saturation_pct;
+  if (!deciding) return fail(deciding.error());
+  OxygenMeasurement measured{.compensated = compensated};
   if (own != nullptr) measured.mg_l = **own;
   if (saturation_pct != nullptr && *saturation_pct) measured.saturation = **saturation_pct / 100;
-  if (const auto oxygen = oxygen_in_pond(measured, water)) return *oxygen;
-  if (!*saturation_pct) return *saturation_pct;
-  return fail("no water temperature to turn % saturation into mg/L; check the pond's temperature probe");
+  return measured;
 }
 
-Reading reading_from_measures(const std::map<Measure, Result<double>>& measures, Surroundings water, bool correct) {
+Reading reading_from_measures(const std::map<Measure, Result<double>>& measures, const Surroundings& pond_water,
+                              Compensation compensated) {
   const auto find = [&](Measure measure) { return measures.contains(measure) ? &measures.at(measure) : nullptr; };
   Reading reading;
   const auto put = [&](Quantity quantity, const Result<double>& value) {
@@ -38,33 +38,40 @@ Reading reading_from_measures(const std::map<Measure, Result<double>>& measures,
       put(measure.quantity, value);
     }
   }
-  const auto take_own = [&](Quantity quantity, std::optional<double>& known) {
-    if (reading.values[quantity] && possible(quantity, *reading.values[quantity])) known = reading.values[quantity];
+  if (find({Quantity::oxygen}) == nullptr && find(saturation_measure) == nullptr) return reading;
+  const auto water = pond_water.with(reading.values);
+  const auto in_pond = [&](const OxygenMeasurement& measured) -> Result<double> {
+    const auto oxygen = oxygen_in_pond(measured, water);
+    if (!oxygen) return fail("no water temperature to turn % saturation into mg/L; check the pond's temperature probe");
+    reading.notes = guesses_behind(measured, water);
+    return *oxygen;
   };
-  take_own(Quantity::temperature, water.temperature_c);
-  take_own(Quantity::salinity, water.salinity_ppt);
-  if (find({Quantity::oxygen}) != nullptr || find(saturation_measure) != nullptr) {
-    put(Quantity::oxygen, oxygen_for_pond(find({Quantity::oxygen}), find(saturation_measure), water, correct));
-  }
+  put(Quantity::oxygen,
+      oxygen_measured(find({Quantity::oxygen}), find(saturation_measure), compensated).and_then(in_pond));
   return reading;
 }
 
 }  // namespace
 
-ModbusProbe::ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const Profile> profile, bool compensated)
-    : link_(link), device_(std::move(device)), profile_(std::move(profile)), compensated_(compensated) {}
+ModbusProbe::ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const Profile> profile,
+                         StatedCompensation stated)
+    : link_(link),
+      device_(std::move(device)),
+      profile_(std::move(profile)),
+      compensated_(stated.instead_of(profile_->compensated)) {}
 
 Result<Reading> ModbusProbe::read(const Surroundings& water, Millis steady) {
-  const bool correct = !compensated_ && (water.needs_correction() || profile_->gives(Quantity::salinity));
-  const auto measures =
-      start_measuring().and_then([&] { return read_blocks(correct || !profile_->has({Quantity::oxygen})); });
+  const bool with_saturation = needs_correction(compensated_, water) || profile_->gives(Quantity::salinity) ||
+                               !profile_->has({Quantity::oxygen});
+  const auto measures = start_measuring().and_then([&] { return read_blocks(with_saturation); });
   if (!measures) {
     failures_ = std::min(failures_ + 1, failures_of_a_power_cut);
     awake_ = false;
     return fail(measures.error());
   }
   if (std::exchange(failures_, 0) == failures_of_a_power_cut) warm_at_ = steady + profile_->warm_up;
-  auto reading = reading_from_measures(*measures, water, correct);
+  auto reading = reading_from_measures(measures->values, water, compensated_);
+  if (measures->with_warning) reading.notes.insert(Note::needs_service);
   awake_ = !all_zero(reading.values);
   if (steady < warm_at_) return fail("warming up after an outage");
   return reading;
@@ -97,7 +104,8 @@ Result<ModbusProbe::Measures> ModbusProbe::read_blocks(bool with_saturation) {
     if (!registers) failure = registers.error();
     any_answer = any_answer || registers;
     for (const auto& value : block.values) {
-      measures.emplace(value.measure, registers.and_then([&](const Registers& reply) {
+      if (registers && comes_with_warning(value, block.span, *registers)) measures.with_warning = true;
+      measures.values.emplace(value.measure, registers.and_then([&](const Registers& reply) {
         return decode_value(value, block.span, reply);
       }));
     }

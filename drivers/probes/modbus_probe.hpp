@@ -9,18 +9,18 @@
 namespace pondwatch {
 
 // Reads any Modbus probe by its profile.
-//
-// A probe's own mg/L assumes the salinity and pressure stored in it, which leave the factory as fresh water at sea
-// level. Where the pond is otherwise, oxygen is worked out from % saturation, which depends on neither setting.
 class ModbusProbe final : public Probe {
  public:
-  // `compensated`: the installer has stored the site's salinity and pressure in the probe, so its mg/L stands.
-  ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const Profile> profile, bool compensated = false);
+  // `stated` is where the installer has set the probe up otherwise than its profile says.
+  ModbusProbe(ModbusLink& link, Device device, std::shared_ptr<const Profile> profile, StatedCompensation stated = {});
 
   Result<Reading> read(const Surroundings& water, Millis steady) override;
 
  private:
-  using Measures = std::map<Measure, Result<double>>;
+  struct Measures {
+    std::map<Measure, Result<double>> values;
+    bool with_warning = false;
+  };
 
   Result<> start_measuring();
   Result<Measures> read_blocks(bool with_saturation);
@@ -28,7 +28,7 @@ class ModbusProbe final : public Probe {
   ModbusLink& link_;
   Device device_;
   std::shared_ptr<const Profile> profile_;
-  bool compensated_;
+  Compensation compensated_;
   bool awake_ = false;
   int failures_ = 0;  // In a row.
   Millis warm_at_{};

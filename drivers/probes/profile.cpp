@@ -61,6 +61,10 @@ ProfileValue read_profile_value(const Section& section, RegisterSpan span) {
   value.sentinels = section.numbers("sentinels").value_or(std::vector<double>{});
   value.status_register = section.integer("status_register", span.first, last);
   value.status_mask = section.integer("status_mask", 1, 0xFFFF).value_or(0xFFFF);
+  value.status_warnings = section.numbers("status_warnings").value_or(std::vector<double>{});
+  value.id_register = section.integer("id_register", span.first, last);
+  value.id = section.integer("id", 0, 0xFFFF).value_or(0);
+  if (value.id_register.has_value() != section.has("id")) section.reject("id", "and `id_register` go together");
   value.unit_register = section.integer("unit_register", span.first, last);
   for (const auto& unit : section.tables("units")) value.units[required_register(unit, "id")] = read_scaling(unit);
   if (value.unit_register.has_value() == value.units.empty()) {
@@ -100,6 +104,14 @@ double raw_register_value(RegisterType type, std::span<const std::uint16_t> word
   return std::bit_cast<float>(static_cast<std::uint32_t>(high) << 16 | low);
 }
 
+// 0 if all is well.
+int status_of(const ProfileValue& value, RegisterSpan span, const Registers& registers) {
+  if (!value.status_register) return 0;
+  const auto held_in = [&](int address) { return registers.at(static_cast<std::size_t>(address - span.first)); };
+  const bool swapped = value.id_register && held_in(*value.status_register) == value.id;
+  return held_in(swapped ? *value.id_register : *value.status_register) & value.status_mask;
+}
+
 std::ptrdiff_t count_profile_values(const Profile& profile, Measure measure) {
   std::ptrdiff_t count = 0;
   for (const auto& block : profile.blocks) count += std::ranges::count(block.values, measure, &ProfileValue::measure);
@@ -125,6 +137,7 @@ Result<Profile> parse_profile(std::string_view toml, const Path& file) {
   profile.defaults.address = root.integer("address", 1, 247).value_or(1);
   profile.warm_up = std::chrono::seconds{root.integer("warm_up_s", 0, 600).value_or(0)};
   profile.wake_register = root.integer("wake_register", 0, last_register);
+  profile.compensated = read_compensation(root).instead_of(only_for_temperature);
   if (root.has("trigger")) profile.trigger = read_profile_trigger(root.table("trigger"));
   for (const auto& entry : root.tables("reads")) profile.blocks.push_back(read_profile_block(entry));
   if (profile.blocks.empty()) root.reject("reads", "is required");
@@ -151,12 +164,16 @@ Result<Profile> built_in_profile(std::string_view name) {
   return parse_profile(*text, file);
 }
 
+bool comes_with_warning(const ProfileValue& value, RegisterSpan span, const Registers& registers) {
+  const int status = status_of(value, span, registers);
+  return status != 0 && std::ranges::count(value.status_warnings, status) > 0;
+}
+
 Result<double> decode_value(const ProfileValue& value, RegisterSpan span, const Registers& registers) {
   const auto index = [&](int address) { return static_cast<std::size_t>(address - span.first); };
-  if (value.status_register) {
-    if (const int status = registers.at(index(*value.status_register)) & value.status_mask; status != 0) {
-      return fail("the probe reports error status {}; check its cap or sensor, and its calibration", status);
-    }
+  if (const int status = status_of(value, span, registers);
+      status != 0 && !comes_with_warning(value, span, registers)) {
+    return fail("the probe reports error status {}; check its cap or sensor, and its calibration", status);
   }
   auto scaling = value.scaling;
   if (value.unit_register) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "drivers/transport/modbus.hpp"
+#include "proto/devices/oxygen.hpp"
 #include "proto/types/quantity.hpp"
 
 namespace pondwatch {
@@ -39,6 +40,10 @@ struct ProfileValue {
   std::vector<double> sentinels;       // Unscaled values that mean failure.
   std::optional<int> status_register;  // Good if none of the bits in `status_mask` is set.
   int status_mask = 0xFFFF;
+  std::vector<double> status_warnings;  // Statuses with which the value still counts.
+  // A register that holds the constant `id`. In some models it has changed places with the status.
+  std::optional<int> id_register;
+  int id = 0;
   std::optional<int> unit_register;  // Selects from `units`, in place of `scaling`.
   std::map<int, Scaling> units;
 };
@@ -65,6 +70,7 @@ struct Profile {
   std::optional<int> wake_register;  // Reading it starts a probe that is idle. The reply means nothing.
   std::optional<ProfileTrigger> trigger;
   std::vector<ProfileBlock> blocks;
+  Compensation compensated = only_for_temperature;  // Its mg/L, as it leaves the factory.
 
   [[nodiscard]] bool has(Measure measure) const;
   [[nodiscard]] bool gives(Quantity quantity) const;
@@ -78,5 +84,7 @@ Result<Profile> built_in_profile(std::string_view name);
 
 // The value in its measure's unit, or why the probe disowns it. `registers` is the whole block's reply.
 Result<double> decode_value(const ProfileValue& value, RegisterSpan span, const Registers& registers);
+// Whether the probe stands by the value, but asks for service.
+bool comes_with_warning(const ProfileValue& value, RegisterSpan span, const Registers& registers);
 
 }  // namespace pondwatch

@@ -7,24 +7,26 @@
 namespace pondwatch {
 namespace {
 constexpr std::array compensating_quantities{Quantity::temperature, Quantity::salinity};
-constexpr Millis compensation_lasts = 10min;
+constexpr Millis temperature_lasts = 10min;
 }  // namespace
 
+PondWater::PondWater(const FarmSettings& farm) : farm_(farm) {
+  for (const auto& pond : farm.ponds()) ponds_.emplace(pond.id, Known{PondSalinity(usual_salinity(pond))});
+}
+
 void PondWater::note(const ProbeSettings& probe, const Values& values, Millis steady) {
-  for (const auto quantity : compensating_quantities) {
-    if (!values[quantity]) continue;
-    ponds_[probe.pond][quantity] = {values[quantity], steady + std::max(compensation_lasts, 2 * probe.interval)};
-  }
+  auto& known = ponds_.at(probe.pond);
+  if (const auto salinity = values[Quantity::salinity]) known.salinity.note(probe.sensor, *salinity, steady);
+  if (!values[Quantity::temperature]) return;
+  known.temperature_c = values[Quantity::temperature];
+  known.temperature_stale_at = steady + std::max(temperature_lasts, 2 * probe.interval);
 }
 
 Surroundings PondWater::around(const ProbeSettings& probe, Millis steady) const {
-  const auto found = ponds_.find(probe.pond);
-  const auto known = found == ponds_.end() ? PerQuantity<Known>{} : found->second;
-  const auto temperature = known[Quantity::temperature].fresh(steady);
-  const auto& salinity = known[Quantity::salinity];
-  return {.temperature_c = temperature ? temperature : probe.temperature_c,
-          .salinity_ppt = usual_salinity(*farm_.find(probe.pond)).for_oxygen(salinity.fresh(steady), salinity.value),
-          .altitude_m = farm_.altitude_m};
+  const auto& known = ponds_.at(probe.pond);
+  const bool measured = known.temperature_c && steady < known.temperature_stale_at;
+  return surroundings_in(*farm_.find(probe.pond), farm_.altitude_m,
+                         measured ? known.temperature_c : probe.temperature_c, known.salinity, steady);
 }
 
 int reading_order(const ProbeSettings& probe) {

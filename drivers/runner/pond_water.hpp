@@ -10,7 +10,7 @@ namespace pondwatch {
 // The temperature and salinity that one probe has measured and another in the same pond needs.
 class PondWater {
  public:
-  explicit PondWater(const FarmSettings& farm) : farm_(farm) {}
+  explicit PondWater(const FarmSettings& farm);
 
   // `values` are screened, so a sentinel never becomes compensation.
   void note(const ProbeSettings& probe, const Values& values, Millis steady);
@@ -18,13 +18,13 @@ class PondWater {
 
  private:
   struct Known {
-    std::optional<double> value;
-    Millis stale_at{};
-    [[nodiscard]] std::optional<double> fresh(Millis steady) const { return steady < stale_at ? value : std::nullopt; }
+    PondSalinity salinity;
+    std::optional<double> temperature_c;
+    Millis temperature_stale_at{};
   };
 
   const FarmSettings& farm_;
-  std::map<std::string, PerQuantity<Known>> ponds_;
+  std::map<std::string, Known> ponds_;
 };
 
 // Probes are first read in rising order of this, so that each finds what it needs.

@@ -31,8 +31,9 @@ void log_probe_answer(const ProbeSettings& probe, const Reading& reading) {
   for (const auto& fault : reading.faults) {
     parts.push_back(fault.quantity ? fmt::format("no {}: {}", name(*fault.quantity), fault.reason) : fault.reason);
   }
+  for (const auto note : reading.notes) parts.emplace_back(explanation(note));
   log::write(
-      reading.faults.empty() ? log::Severity::info : log::Severity::warning,
+      reading.faults.empty() && reading.notes.empty() ? log::Severity::info : log::Severity::warning,
       fmt::format("Pond {}, {} on {}: {}", probe.pond, probe.sensor, probe.device.port.name(), fmt::join(parts, ", ")));
 }
 
@@ -108,16 +109,17 @@ Result<> run_drivers(const FarmSettings& farm, const MqttSettings& mqtt, const D
     return client.publish({pond_topic(farm.id, pond, Channel::telemetry), encode(reading)});
   };
 
-  std::mutex mutex;  // Guards the resender, its spool and `faults_seen`.
+  std::mutex mutex;  // Guards the resender, its spool and `troubles_seen`.
   ReadingResender resender(spool, {new_boot_id(), settings.probes.size(), settings.resend_after}, publish, clock.now());
-  std::map<const ProbeSettings*, std::size_t> faults_seen;
+  std::map<const ProbeSettings*, std::size_t> troubles_seen;
   {
     const Poller poller(settings, farm, clock, Poller::Mode::continuous,
                         [&](const ProbeSettings& probe, Reading reading) {
                           const std::lock_guard lock(mutex);
-                          const auto faults = reading.faults.size();
-                          const auto [seen, first] = faults_seen.emplace(&probe, faults);
-                          if (first || std::exchange(seen->second, faults) != faults) log_probe_answer(probe, reading);
+                          const auto troubles = reading.faults.size() + reading.notes.size();
+                          const auto [seen, first] = troubles_seen.emplace(&probe, troubles);
+                          if (first || std::exchange(seen->second, troubles) != troubles)
+                            log_probe_answer(probe, reading);
                           resender.take(probe.pond, std::move(reading), clock.now());
                         });
     report_ready();

@@ -50,7 +50,7 @@ SpooledReading SpooledReading::from(const std::string& pond, const Reading& read
   return {{pond, reading.sensor, reading.boot.value()},
           reading.seq.value(),
           reading.time.value(),
-          encode(Reading{.values = reading.values, .faults = reading.faults})};
+          encode(Reading{.values = reading.values, .faults = reading.faults, .notes = reading.notes})};
 }
 
 Result<Reading> SpooledReading::reading() const {

@@ -77,8 +77,10 @@ ProbeSettings read_probe(const Section& entry, const FarmSettings& farm, Profile
   const auto place = place_on_bus(probe);
   probe.sensor = entry.text("sensor").value_or(Path(model).stem().string() + (place.empty() ? "" : "-" + place));
   probe.interval = Millis{std::lround(entry.number("interval_s", 0.01, 900).value_or(10) * 1000)};
-  probe.compensated = entry.flag("compensated").value_or(false);
-  if (probe.compensated && !speaks_modbus(probe)) entry.reject("compensated", "is only for Modbus oxygen probes");
+  probe.compensated = read_compensation(entry);
+  if (probe.compensated.any() && !speaks_modbus(probe)) {
+    entry.reject(entry.has("compensated") ? "compensated" : "compensated_for", "is only for Modbus oxygen probes");
+  }
   probe.temperature_c = entry.number("temperature_c", 0, 45);
   return probe;
 }
@@ -95,6 +97,12 @@ bool ProbeSettings::uses(Quantity quantity) const {
   if (gives(quantity)) return false;
   if (quantity == Quantity::salinity) return gives(Quantity::oxygen);
   return quantity == Quantity::temperature && (gives(Quantity::oxygen) || std::holds_alternative<EzoModel>(model));
+}
+
+bool ProbeSettings::needs_salinity() const {
+  const auto* profile = std::get_if<std::shared_ptr<const Profile>>(&model);
+  const bool gives_own_mg_l = profile != nullptr && (*profile)->has({Quantity::oxygen});
+  return gives(Quantity::oxygen) && !(gives_own_mg_l && compensated.instead_of((*profile)->compensated).salinity);
 }
 
 DriverSettings read_driver_settings(const Section& root, const FarmSettings& farm) {
@@ -121,21 +129,33 @@ DriverSettings read_driver_settings(const Section& root, const FarmSettings& far
   return settings;
 }
 
-std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm) {
-  std::set<std::string> with_salinity;
+std::string salinity_request(const PondSettings& pond) {
+  const double assumed_ppt = usual_salinity(pond).for_oxygen();
+  const auto consequence = assumed_ppt > 0 ? fmt::format("{:g} ppt, which reads too low in fresher water", assumed_ppt)
+                                           : "fresh water, which reads too high in salt water";
+  return fmt::format(
+      "Pond {} has no salinity_ppt, so its oxygen is worked out for {}. How salty is it? Set salinity_ppt under "
+      "its [[ponds]] or under [farm]: 0 for fresh water, about 35 for the sea.",
+      pond.id, consequence);
+}
+
+bool probes_lack_salinity(const DriverSettings& settings, const PondSettings& pond) {
+  bool needed = false;
   for (const auto& probe : settings.probes) {
-    const auto salinity = usual_salinity(*farm.find(probe.pond)).for_oxygen();
-    if (salinity || probe.gives(Quantity::salinity)) with_salinity.insert(probe.pond);
+    if (probe.pond != pond.id) continue;
+    if (probe.gives(Quantity::salinity)) return false;
+    needed = needed || probe.needs_salinity();
   }
+  return needed && !pond.salinity_ppt;
+}
+
+std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm) {
   std::vector<std::string> warnings;
+  for (const auto& pond : farm.ponds()) {
+    if (probes_lack_salinity(settings, pond)) warnings.push_back(salinity_request(pond));
+  }
   std::map<std::pair<std::string, std::string>, const ProbeSettings*> places;
   for (const auto& probe : settings.probes) {
-    if (probe.gives(Quantity::oxygen) && !probe.compensated && with_salinity.insert(probe.pond).second) {
-      warnings.push_back(fmt::format(
-          "Pond {} has no salinity_ppt, so its oxygen is worked out for fresh water, which reads 21% high in sea "
-          "water. Set salinity_ppt, to 0 for fresh water.",
-          probe.pond));
-    }
     const auto [earlier, added] = places.emplace(std::pair(probe.device.port.name(), place_on_bus(probe)), &probe);
     if (!added) {
       warnings.push_back(fmt::format("{} of pond {} and {} of pond {} are one device on {}. Check their addresses.",

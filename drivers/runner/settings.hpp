@@ -24,12 +24,14 @@ struct ProbeSettings {
   ProbeModel model;
   Device device;
   Millis interval = 10s;
-  bool compensated = false;             // The probe's own mg/L already allows for the site's salinity and altitude.
+  StatedCompensation compensated;
   std::optional<double> temperature_c;  // For compensation while no probe in the pond measures it.
 
   [[nodiscard]] bool gives(Quantity quantity) const;
   // Whether its value depends on another probe's temperature or salinity.
   [[nodiscard]] bool uses(Quantity quantity) const;
+  // Whether its oxygen is worked out with the pond's salinity.
+  [[nodiscard]] bool needs_salinity() const;
 };
 
 // [drivers] and [[probes]].
@@ -40,6 +42,11 @@ struct DriverSettings {
 };
 
 DriverSettings read_driver_settings(const Section& root, const FarmSettings& farm);
+
+// What to tell an installer about a pond whose oxygen needs a salinity that the config does not give.
+std::string salinity_request(const PondSettings& pond);
+// Whether one of the pond's probes needs a salinity that neither the config nor a probe gives.
+bool probes_lack_salinity(const DriverSettings& settings, const PondSettings& pond);
 
 // Settings that are allowed but probably wrong, worded for an installer.
 std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm);

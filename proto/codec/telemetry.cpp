@@ -42,11 +42,15 @@ class TelemetryEvents {
   Scalar time, sensor, boot, seq;
   PerQuantity<Scalar> values;
   std::vector<RawFault> faults;
+  std::set<Note> notes;
 
   bool null() { return put({Kind::null}); }
   bool boolean(bool /*value*/) { return put({Kind::other}); }
   bool binary(Json::binary_t& /*value*/) { return put({Kind::other}); }
-  bool string(std::string& value) { return target_ == nullptr || put({Kind::text, 0, std::nullopt, value}); }
+  bool string(std::string& value) {
+    if (const auto note = in_notes_ && depth_ == 2 ? parse_note(value) : std::nullopt) notes.insert(*note);
+    return target_ == nullptr || put({Kind::text, 0, std::nullopt, value});
+  }
   bool number_integer(std::int64_t value) { return put({Kind::number, static_cast<double>(value), value}); }
   bool number_unsigned(std::uint64_t value) {
     if (std::in_range<std::int64_t>(value)) return number_integer(static_cast<std::int64_t>(value));
@@ -74,6 +78,7 @@ class TelemetryEvents {
     const std::string_view name = word;
     if (depth_ == 1) {
       in_faults_ = name == "faults";
+      in_notes_ = name == "notes";
       target_ = top_level(name);
     } else if (depth_ == 3 && in_fault_) {
       target_ = in_last_fault(name);
@@ -112,6 +117,7 @@ class TelemetryEvents {
   int depth_ = 0;
   bool in_faults_ = false;
   bool in_fault_ = false;
+  bool in_notes_ = false;
   Scalar* target_ = nullptr;  // Where the next value goes.
 };
 
@@ -185,6 +191,7 @@ Result<Reading> read_telemetry(std::string_view payload, std::string_view& remar
     return bad_input("no known quantity");
   }
   take_identity(events, reading, remark);
+  reading.notes = std::move(events.notes);
   return reading;
 }
 
@@ -247,6 +254,11 @@ std::string encode(const Reading& reading) {
       if (fault.value) entry["value"] = *fault.value;
     }
     fmt::format_to(out, R"(,"faults":{})", json_text(faults));
+  }
+  if (!reading.notes.empty()) {
+    auto notes = codec::Json::array();
+    for (const auto note : reading.notes) notes.push_back(name(note));
+    fmt::format_to(out, R"(,"notes":{})", json_text(notes));
   }
   return text += '}';
 }

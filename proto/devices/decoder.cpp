@@ -44,7 +44,6 @@ std::vector<std::string> source_filters(const SourceSettings& settings, const Fa
 Result<sources::DeviceMessage> read_device_message(const Source& source, std::string_view topic,
                                                    std::string_view payload, Time received) {
   auto message = PONDWATCH_TRY(sources::parse_device_message(source, topic, payload, received));
-  if (message.fields.size() > sources::max_fields) return bad_input("more than 1000 values in a message");
   if (message.device.empty()) message.device = topic;
   // Such a name marks a person, who is never reported silent.
   if (message.device.starts_with(hand_sensor)) message.device.insert(0, "device:");
@@ -55,12 +54,13 @@ std::optional<HeardDevice> describe_unassigned(std::string_view topic, std::stri
   const auto* usual =
       std::ranges::find_if(usual_topics, [&](const auto& entry) { return topic_matches(entry.second, topic); });
   if (usual == usual_topics.end()) return std::nullopt;
-  const Source source{.format = usual->first};
+  // Its water is not known, so its oxygen is shown as it is sent.
+  const Source source{.format = usual->first, .compensated = {true, true, true}};
   const auto message = read_device_message(source, topic, payload, received).value_or(sources::DeviceMessage{});
-  const auto found = sources::interpret(message.fields, source.mappings, {.received = received});
+  const auto found = sources::interpret(message.fields, source, {.received = received});
   // Homes and offices are full of these two, so only the ones that seem to measure water are listed.
   const bool common = source.format == SourceFormat::esphome || source.format == SourceFormat::zigbee2mqtt;
-  if (common && !found.recognised) return std::nullopt;
+  if (common && std::ranges::count(found.given.items, true) == 0) return std::nullopt;
 
   HeardDevice device{printable(topic, 200), source.format, printable(message.device), {}, received};
   for (const auto& reading : found.readings) {
@@ -73,11 +73,18 @@ std::optional<HeardDevice> describe_unassigned(std::string_view topic, std::stri
 
 }  // namespace
 
+bool Sighting::gives_any() const { return std::ranges::count(given.items, true) > 0; }
+
+std::string Sighting::unread_names() const {
+  std::string names;
+  for (const auto& field : unread) names += (names.empty() ? "" : ", ") + field.name;
+  return printable(names, 400);
+}
+
 SourceDecoder::SourceDecoder(const SourceSettings& settings, const FarmSettings& farm)
-    : filters_(source_filters(settings, farm)), altitude_m_(farm.altitude_m) {
+    : filters_(source_filters(settings, farm)) {
   for (const auto& source : settings.entries) {
-    const auto* pond = farm.find(source.pond);
-    Entry entry{source, pond == nullptr ? UsualSalinity{} : usual_salinity(*pond)};
+    Entry entry{source, exact_.size() + wildcards_.size()};
     if (valid_topic(source.topic)) {
       exact_.emplace(source.topic, std::move(entry));
     } else {
@@ -109,25 +116,26 @@ SourceOutcome SourceDecoder::decode(std::string_view topic, std::string_view pay
   if (entries.empty()) outcome.unassigned = describe_unassigned(topic, payload, received.wall);
   for (const auto* entry : entries) {
     const auto& source = entry->source;
-    const auto refuse = [&](std::string reason) { outcome.refusals.push_back({source.pond, std::move(reason)}); };
     const auto message = read_device_message(source, topic, payload, received.wall);
     if (!message) {
-      refuse(message.error().message);
+      outcome.refusals.push_back({source.pond, message.error().message});
+      outcome.sightings.push_back({entry->place});
       continue;
     }
     const bool one_topic = source.topic == topic;
     auto sensor = !source.sensor ? message->device
                   : one_topic    ? *source.sensor
                                  : *source.sensor + '/' + message->device;
-    auto [water, old_salinity] = latest(source.pond);
-    water[Quantity::salinity] = entry->salinity.for_oxygen(water[Quantity::salinity], old_salinity);
-    const sources::Circumstances when{std::move(sensor), retained, received.wall, water, altitude_m_};
+    const sources::Circumstances when{std::move(sensor), retained, received.wall, latest(source.pond)};
 
-    auto found = sources::interpret(message->fields, source.mappings, when);
-    // Under a wildcard an ESPHome node also sends its uptime, signal strength and the like.
-    const bool expected = !message->routine && (one_topic || source.format != SourceFormat::esphome);
-    if (!found.recognised && expected) refuse("no known quantity; name its field in [[sources]]");
-    if (found.assumed_fresh) refuse("no salinity, so saturation is converted for fresh water; set salinity_ppt");
+    auto found = sources::interpret(message->fields, source, when);
+    Sighting sighting{entry->place, found.given, std::move(found.unread)};
+    // A wildcard also matches heaters, plugs, uptimes and the like, so only a source's own topic has to hold values.
+    if (one_topic && !message->routine && !sighting.gives_any()) {
+      outcome.refusals.push_back(
+          {source.pond, "no known quantity; name its field in [[sources]]", sighting.unread_names()});
+    }
+    if (!message->routine || sighting.gives_any()) outcome.sightings.push_back(std::move(sighting));
     for (auto& reading : found.readings) outcome.readings.push_back({source.pond, std::move(reading)});
   }
   return outcome;

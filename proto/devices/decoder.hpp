@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "proto/devices/oxygen.hpp"
+#include "proto/devices/readings.hpp"
 #include "proto/devices/settings.hpp"
 #include "proto/types/reading.hpp"
 
@@ -22,6 +23,17 @@ struct HeardDevice {
   bool operator==(const HeardDevice&) const = default;
 };
 
+// What one message held for one source.
+struct Sighting {
+  std::size_t source = 0;  // Its place among the config's.
+  PerQuantity<bool> given;
+  std::vector<sources::UnreadField> unread;
+
+  [[nodiscard]] bool gives_any() const;
+  [[nodiscard]] std::string unread_names() const;  // With commas between them, and cut short if they are many.
+  bool operator==(const Sighting&) const = default;
+};
+
 struct SourceOutcome {
   struct PondReading {
     std::string pond;
@@ -31,11 +43,13 @@ struct SourceOutcome {
   struct Refusal {
     std::string pond;
     std::string reason;  // One of a few fixed phrases.
+    std::string names;   // Those that the message held, if none of them could be read.
     bool operator==(const Refusal&) const = default;
   };
 
   std::vector<PondReading> readings;  // Each source's oldest first.
   std::vector<Refusal> refusals;
+  std::vector<Sighting> sightings;
   std::optional<HeardDevice> unassigned;
   bool operator==(const SourceOutcome&) const = default;
 };
@@ -44,12 +58,8 @@ struct SourceOutcome {
 // again with the same arguments gives the same outcome.
 class SourceDecoder {
  public:
-  // What the pond's other sensors say. Temperature and salinity turn % saturation into mg/L.
-  struct LatestWater {
-    Values trusted;
-    std::optional<double> old_salinity_ppt;  // The last that was measured, however long ago.
-  };
-  using Latest = std::function<LatestWater(std::string_view pond)>;
+  // What the pond's config and its other sensors say.
+  using Latest = std::function<Surroundings(std::string_view pond)>;
 
   SourceDecoder(const SourceSettings& settings, const FarmSettings& farm);
 
@@ -66,14 +76,13 @@ class SourceDecoder {
  private:
   struct Entry {
     Source source;
-    UsualSalinity salinity;
+    std::size_t place = 0;
   };
   [[nodiscard]] std::vector<const Entry*> entries_for(std::string_view topic) const;
 
   std::multimap<std::string, Entry, std::less<>> exact_;
   std::vector<Entry> wildcards_;
   std::vector<std::string> filters_;
-  double altitude_m_;
 };
 
 // The unassigned devices heard most recently.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
@@ -30,6 +31,8 @@ std::optional<Unit> unit_of(const Field& field, Quantity quantity, const SourceM
   return field.meaning && field.meaning->quantity == quantity ? field.meaning->unit : std::nullopt;
 }
 
+const std::string& probe_of(const Field& field) { return field.probe.empty() ? field.path : field.probe; }
+
 // A device's own mg/L beats its saturation, and a thermometer beats the one inside another probe.
 std::vector<const Field*> choose_fields(const std::vector<Field>& fields, Quantity quantity,
                                         const SourceMapping& mapping) {
@@ -41,7 +44,7 @@ std::vector<const Field*> choose_fields(const std::vector<Field>& fields, Quanti
     const auto unit = unit_of(field, quantity, mapping);
     const bool auxiliary = field.meaning && field.meaning->auxiliary;
     auto& peers = by_rank[auxiliary || (unit && is_saturation(*unit)) ? 1 : 0];
-    if (!auxiliary || peers.empty() || peers.front()->path == field.path) peers.push_back(&field);
+    if (!auxiliary || peers.empty() || probe_of(*peers.front()) == probe_of(field)) peers.push_back(&field);
   }
   return by_rank.empty() ? std::vector<const Field*>{} : by_rank.begin()->second;
 }
@@ -55,14 +58,28 @@ std::optional<double> saturation_beside(const Field& oxygen, const std::vector<F
     const bool is_oxygen = field.meaning && field.meaning->quantity == Quantity::oxygen;
     if (is_oxygen && &field != &oxygen && field.time == oxygen.time) others.push_back(&field);
   }
+  if (others.size() > 1) std::erase_if(others, [&](const Field* other) { return other->group() != oxygen.group(); });
   if (others.size() != 1 || others.front()->number.value_or(0) <= 0) return std::nullopt;
   const auto unit = unit_of(*others.front(), Quantity::oxygen, mapping);
   if (!unit || !is_saturation(*unit)) return std::nullopt;
   return to_standard(Quantity::oxygen, *unit, *others.front()->number);
 }
 
-Result<double> convert_field(const Field& field, Quantity quantity, const SourceMapping& mapping,
-                             const std::vector<Field>& message, const Surroundings& water) {
+// `value` is the field's: a fraction if it is a saturation, and otherwise mg/L.
+OxygenMeasurement oxygen_measurement(const Field& field, double value, const Source& source,
+                                     const std::vector<Field>& message) {
+  const auto& mapping = source.mappings[Quantity::oxygen];
+  if (const auto unit = unit_of(field, Quantity::oxygen, mapping); unit && is_saturation(*unit)) {
+    return {.saturation = value};
+  }
+  const auto saturation = saturation_beside(field, message, mapping);
+  // A device of unknown make may have been told the pond's salinity, so only its own saturation overrules its mg/L.
+  const auto usual = field.compensated.value_or(saturation ? only_for_temperature : Compensation{});
+  return {value, saturation, source.compensated.instead_of(usual)};
+}
+
+// In the quantity's own unit; a saturation comes out as a fraction.
+Result<double> value_of(const Field& field, Quantity quantity, const SourceMapping& mapping) {
   if (!field.number) return fail("not a number: \"{}\"", printable(field.text, 24));
   const double value = *field.number * mapping.scale;
   const auto unit = unit_of(field, quantity, mapping);
@@ -70,29 +87,29 @@ Result<double> convert_field(const Field& field, Quantity quantity, const Source
   if (!unit && quantity == Quantity::oxygen && value > most_unstated_mg_l) {
     return fail("{:g} may be % saturation; state the unit in [[sources]]", value);
   }
-  double result = unit ? to_standard(quantity, *unit, value) : value;
-  if (quantity == Quantity::oxygen) {
-    // A device may have been given the pond's salinity, so its mg/L is never scaled, only checked by its saturation.
-    OxygenMeasurement measured;
-    (unit && is_saturation(*unit) ? measured.saturation : measured.mg_l) = result;
-    if (measured.mg_l && possible(quantity, result) && water.needs_correction()) {
-      measured.saturation = saturation_beside(field, message, mapping);
-    }
-    const auto oxygen = oxygen_in_pond(measured, water);
-    if (!oxygen) return fail("saturation cannot be converted without a temperature");
-    result = without_zero_drift(*oxygen);
-  }
-  return result == value ? value : std::round(result * 1e4) / 1e4;
+  return unit ? to_standard(quantity, *unit, value) : value;
 }
 
-const std::string& probe_of(const Field& field) { return field.probe.empty() ? field.path : field.probe; }
+std::vector<UnreadField> unread_fields(const std::vector<Field>& fields, const std::set<const Field*>& read) {
+  std::vector<UnreadField> unread;
+  std::set<std::string_view> listed;
+  for (const auto& field : fields) {
+    const bool better_known_by_alias = (field.in_series || field.path.empty()) && !field.aliases.empty();
+    const auto& name = better_known_by_alias ? field.aliases.front() : field.path;
+    if (read.contains(&field) || !listed.insert(name).second) continue;
+    // One with a meaning was passed over for a better one, or on the config's word.
+    unread.push_back({printable(name), field.may_be_water && field.number && !field.meaning});
+  }
+  return unread;
+}
 
 // Collects one message's values into readings.
 class ReadingSheet {
  public:
-  ReadingSheet(const std::vector<Field>& message, const Circumstances& when) : message_(message), when_(when) {}
+  ReadingSheet(const std::vector<Field>& message, const Source& source, Circumstances when)
+      : message_(message), source_(source), when_(std::move(when)) {}
 
-  void add(std::vector<const Field*> fields, Quantity quantity, const SourceMapping& mapping) {
+  void add(std::vector<const Field*> fields, Quantity quantity) {
     // Several probes of one kind are sensors of their own, so that they can be compared.
     const bool several =
         std::ranges::any_of(fields, [&](const Field* field) { return probe_of(*field) != probe_of(*fields[0]); });
@@ -108,61 +125,72 @@ class ReadingSheet {
       auto& reading = readings_.try_emplace({time.value_or(Time::max()), sensor}, Reading{time, sensor}).first->second;
       const bool faulty =
           std::ranges::any_of(reading.faults, [&](const Fault& fault) { return fault.quantity == quantity; });
-      if (!reading.values[quantity] && !faulty) put(reading, *field, quantity, mapping);
+      if (!reading.values[quantity] && !faulty) put(reading, *field, quantity);
     }
   }
 
-  Interpretation finish(bool recognised) {
-    Interpretation result{recognised, assumed_fresh_};
-    for (auto& [key, reading] : readings_) screen(result.readings.emplace_back(std::move(reading)));
-    return result;
+  std::vector<Reading> finish() {
+    std::vector<Reading> readings;
+    for (auto& [key, reading] : readings_) screen(readings.emplace_back(std::move(reading)));
+    return readings;
   }
 
  private:
-  void put(Reading& reading, const Field& field, Quantity quantity, const SourceMapping& mapping) {
-    // The reading's own water is the best guide, then the rest of the message's, then the pond's.
-    const auto best = [&](Quantity known) {
-      const auto own = reading.values[known];
-      return own && possible(known, *own) ? own : when_.water[known];
-    };
-    const Surroundings water{best(Quantity::temperature), best(Quantity::salinity), when_.altitude_m};
-    const auto value = convert_field(field, quantity, mapping, message_, water);
+  void put(Reading& reading, const Field& field, Quantity quantity) {
+    const auto& mapping = source_.mappings[quantity];
+    const double number = field.number.value_or(0) * mapping.scale;
+    auto value = value_of(field, quantity, mapping);
+    if (value && quantity == Quantity::oxygen) value = oxygen_for(reading, field, *value);
     if (!value) {
       const bool unit_unstated = field.number && field.unit.empty() && !unit_of(field, quantity, mapping);
-      const double number = field.number.value_or(0) * mapping.scale;
       reading.faults.push_back({quantity, value.error().message,
                                 unit_unstated && std::isfinite(number) ? std::optional(number) : std::nullopt});
       return;
     }
-    reading.values[quantity] = *value;
-    if (!taken_[quantity] && possible(quantity, *value)) when_.water[quantity] = taken_[quantity] = *value;
-    const auto unit = unit_of(field, quantity, mapping);
-    if (unit && is_saturation(*unit) && !when_.water[Quantity::salinity]) assumed_fresh_ = true;
+    reading.values[quantity] = *value == number ? number : std::round(*value * 1e4) / 1e4;
+    if (!possible(quantity, *value)) return;
+    // Fields come newest first. Of several probes at that time, the warmest and saltiest leave the least oxygen.
+    if (!newest_[quantity]) newest_time_[quantity] = field.time;
+    if (field.time == newest_time_[quantity]) newest_[quantity] = std::max(newest_[quantity], {*value});
+  }
+
+  Result<double> oxygen_for(Reading& reading, const Field& field, double value) const {
+    // The reading's own water is the best guide, then the rest of the message's, then the pond's.
+    const auto water = when_.water.with(newest_).with(reading.values);
+    const auto measured = oxygen_measurement(field, value, source_, message_);
+    const auto oxygen = oxygen_in_pond(measured, water);
+    if (!oxygen) return fail("saturation cannot be converted without a temperature");
+    reading.notes = guesses_behind(measured, water);
+    return without_zero_drift(*oxygen);
   }
 
   const std::vector<Field>& message_;
+  const Source& source_;
   Circumstances when_;
-  Values taken_;  // The message's newest.
-  bool assumed_fresh_ = false;
+  Values newest_;
+  PerQuantity<std::optional<Time>> newest_time_;
   std::map<std::pair<Time, std::string>, Reading> readings_;
 };
 
 }  // namespace
 
-Interpretation interpret(const std::vector<Field>& fields, const PerQuantity<SourceMapping>& mappings,
-                         const Circumstances& when) {
-  ReadingSheet sheet(fields, when);
-  bool recognised = false;
+Interpretation interpret(const std::vector<Field>& fields, const Source& source, const Circumstances& when) {
+  ReadingSheet sheet(fields, source, when);
+  Interpretation result;
+  std::set<const Field*> read;
   const auto add = [&](Quantity quantity) {
-    auto chosen = choose_fields(fields, quantity, mappings[quantity]);
-    recognised = recognised || !chosen.empty();
-    sheet.add(std::move(chosen), quantity, mappings[quantity]);
+    auto chosen = choose_fields(fields, quantity, source.mappings[quantity]);
+    result.given[quantity] = !chosen.empty();
+    read.insert(chosen.begin(), chosen.end());
+    sheet.add(std::move(chosen), quantity);
   };
   for (const auto quantity : measured_quantities) {
     if (quantity != Quantity::oxygen) add(quantity);
   }
   add(Quantity::oxygen);  // Last, as it may need the others.
-  return sheet.finish(recognised);
+  result.unread = unread_fields(fields, read);
+  result.readings = sheet.finish();
+  return result;
 }
 
 }  // namespace pondwatch::sources

@@ -11,18 +11,23 @@ struct Circumstances {
   std::string sensor;
   bool retained = false;
   Time received;
-  Values water;  // The pond's, for converting saturation.
-  double altitude_m = 0;
+  Surroundings water;  // The pond's.
+};
+
+// A field that no quantity was taken from.
+struct UnreadField {
+  std::string name;  // As `from` would give it. Printable.
+  bool may_be_water = false;
+  bool operator==(const UnreadField&) const = default;
 };
 
 struct Interpretation {
-  bool recognised = false;     // Some field held a wanted quantity, even if it was too old to use.
-  bool assumed_fresh = false;  // Saturation was converted without a salinity.
+  PerQuantity<bool> given;  // Some field held it, even if that was faulty or too old to use.
+  std::vector<UnreadField> unread;
   std::vector<Reading> readings;
 };
 
 // Picks the fields that hold the quantities, converts them, and makes a reading for each sensor and time.
-Interpretation interpret(const std::vector<Field>& fields, const PerQuantity<SourceMapping>& mappings,
-                         const Circumstances& when);
+Interpretation interpret(const std::vector<Field>& fields, const Source& source, const Circumstances& when);
 
 }  // namespace pondwatch::sources

@@ -10,6 +10,8 @@ namespace pondwatch::sources {
 namespace {
 
 constexpr int senml_version = 10;
+// RFC 9100 makes the version a set of bits. The only one beyond those of 10 allows units such as mg/l (RFC 8798).
+constexpr int senml_version_with_secondary_units = senml_version + 16;
 constexpr double first_absolute_second = 1 << 28;
 constexpr double last_second = 1e11;
 constexpr std::size_t max_senml_name_bytes = 256;
@@ -25,10 +27,10 @@ struct SenmlBase {
 // Throws for a field of the wrong type.
 Field senml_field(const nlohmann::json& record, const SenmlBase& base, Time received) {
   const auto name = record.value("n", "");
-  Field field{.path = base.name + name, .alias = name, .unit = record.value("u", base.unit)};
-  const auto last_part = field.path.substr(field.path.find_last_of(":/") + 1);
+  Field field{.path = base.name + name, .unit = record.value("u", base.unit)};
+  if (!name.empty()) field.aliases = {name};
   field.meaning = recognise(name);
-  if (!field.meaning) field.meaning = recognise(last_part);
+  if (!field.meaning) field.meaning = recognise(field.own_name());
   if (!field.meaning && field.unit == "pH") field.meaning = Meaning{Quantity::ph};
   // In SenML these are the coulomb and the farad.
   if (field.unit == "C" || field.unit == "F") field.unit += " (SenML wants Cel)";
@@ -54,7 +56,10 @@ Result<DeviceMessage> read_senml_pack(const nlohmann::json& pack, Time received)
     base = {record.value("bn", base.name), record.value("bu", base.unit), record.value("bt", base.time),
             record.value("bv", base.value)};
     if (base.name.size() + base.unit.size() > max_senml_name_bytes) return bad_input("SenML name too long");
-    if (record.value("bver", 0.0) > senml_version) return bad_input("unknown SenML version");
+    const double version = record.value("bver", 0.0);
+    if (version > senml_version && version != senml_version_with_secondary_units) {
+      return bad_input("unknown SenML version");
+    }
     for (const auto& item : record.items()) {
       if (item.key().ends_with('_')) return bad_input("SenML extension that must be understood");
     }

@@ -12,16 +12,13 @@ namespace {
 constexpr std::array<std::string_view, 7> source_format_names{"tasmota", "esphome",     "chirpstack", "ttn",
                                                               "senml",   "zigbee2mqtt", "json"};
 
-SourceMapping read_source_mapping(const Section& section, Quantity quantity, const PondSettings* pond) {
+SourceMapping read_source_mapping(const Section& section, Quantity quantity) {
   SourceMapping mapping{false, section.text("from"), std::nullopt, section.number("scale", 1e-9, 1e9).value_or(1)};
   const auto unit = section.text("unit");
   if (unit) mapping.unit = sources::parse_unit(quantity, *unit);
   const bool needs_unit = unit || (mapping.from && quantity == Quantity::oxygen);
   if (needs_unit && !mapping.unit)
     section.reject("unit", fmt::format("must be given as {}", sources::unit_choices(quantity)));
-  if (mapping.unit && sources::is_saturation(*mapping.unit) && pond != nullptr && !pond->salinity_ppt) {
-    section.reject("unit", "converting saturation needs salinity_ppt on the pond or the farm (0 for fresh water)");
-  }
   return mapping;
 }
 
@@ -41,9 +38,10 @@ Source read_source(const Section& section, const FarmSettings& farm) {
   }
   source.time = section.text("time");
   if (source.time && source.format != SourceFormat::json) section.reject("time", "is only for the format \"json\"");
+  source.compensated = read_compensation(section);
 
   for (const auto quantity : measured_quantities) {
-    source.mappings[quantity] = read_source_mapping(section.table(name(quantity)), quantity, farm.find(source.pond));
+    source.mappings[quantity] = read_source_mapping(section.table(name(quantity)), quantity);
   }
   for (const auto& word : section.texts("ignore").value_or(std::vector<std::string>{})) {
     if (const auto quantity = parse_quantity(word)) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "proto/devices/oxygen.hpp"
 #include "proto/devices/units.hpp"
 #include "proto/settings/farm.hpp"
 
@@ -31,6 +32,7 @@ struct Source {
   std::optional<std::string> sensor;  // Without it, the device's own name.
   std::optional<std::string> time;    // A JSON pointer, for the format `json`.
   PerQuantity<SourceMapping> mappings;
+  StatedCompensation compensated;
   bool operator==(const Source&) const = default;
 };
 

@@ -16,7 +16,7 @@ struct PondSettings {
   std::string name;                    // For people; the id unless the farm gives one.
   Species species;                     // With the farm's and the pond's own edits applied.
   Programme programme;                 // Empty: the pond is not fed.
-  std::optional<double> salinity_ppt;  // For converting % saturation where no probe measures it.
+  std::optional<double> salinity_ppt;  // For working out oxygen where no probe measures it.
   bool read_by_hand = false;           // Its oxygen is measured on rounds, not by a probe.
   std::vector<Millis> rounds;          // Local times of day, rising. May be empty even so.
 };

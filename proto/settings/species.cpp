@@ -96,6 +96,7 @@ std::vector<Species> read_farm_species(const Section& root) {
       found = known.insert(known.end(), named_species(entry, "like", presets));
       found->name = key;
       found->feed_table = {};
+      found->saltiest_ppt = saltiest_farm_ppt;  // A sea fish may well borrow the bands of a fresh-water one.
     }
     edit_species(entry, *found);
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,15 @@ struct Fault {
   bool operator==(const Fault&) const = default;
 };
 
+// Something that the farm should know about values that do count.
+enum class Note : std::uint8_t { salinity_guessed, temperature_guessed, needs_service };
+inline constexpr std::array all_notes{Note::salinity_guessed, Note::temperature_guessed, Note::needs_service};
+
+std::string_view name(Note note);
+std::optional<Note> parse_note(std::string_view text);
+// For an installer's terminal. Operators get an alert in their own language.
+std::string_view explanation(Note note);
+
 // One telemetry message. `values` holds only possible ones; the others have become `faults`.
 struct Reading {
   std::optional<Time> time;
@@ -30,6 +41,7 @@ struct Reading {
   std::optional<std::int64_t> seq;  // Not negative.
   Values values;
   std::vector<Fault> faults;
+  std::set<Note> notes;
 
   [[nodiscard]] bool sequenced() const { return boot && seq; }
   bool operator==(const Reading&) const = default;

@@ -10,6 +10,9 @@
 namespace pondwatch {
 namespace {
 
+constexpr double fresh_water_ppt = 0;
+constexpr double sea_water_ppt = 35;
+
 Bands make_bands(Band oxygen, Band ph, Band temperature, Limits ammonia) {
   Bands bands;
   bands[Quantity::oxygen] = oxygen;
@@ -51,13 +54,22 @@ std::span<const Species> species_presets() {
       {"nile_tilapia",
        make_bands({Limits{5, 4, 3}}, {Limits{6.5, 6.0, 5.0}, Limits{9.0, 9.5, 10}},
                   {Limits{20, 16, 13}, Limits{32, 35, 38}}, {0.08, 0.3, 0.8}),
-       {{{0, 7}, {10, 6}, {30, 4.5}, {50, 3.5}, {200, 2.5}, {300, 2}, {400, 1.7}}, true}},
+       {{{0, 7}, {10, 6}, {30, 4.5}, {50, 3.5}, {200, 2.5}, {300, 2}, {400, 1.7}}, true},
+       {},
+       fresh_water_ppt},
       // Only trout have limits over oxygen: algae take the other species' ponds past 20 mg/L on a sunny day.
       {"rainbow_trout",
        make_bands({Limits{7, 6, 5}, Limits{16, 18, 21}}, {Limits{6.5, 6.0, 5.5}, Limits{8.5, 9.0, 9.5}},
-                  {Limits{6, 4, 2}, Limits{18, 21, 24}}, {0.0125, 0.05, 0.15})},
-      {"sea_cucumber", make_bands({Limits{5, 4, 3}}, {Limits{7.5, 7.0, 6.5}, Limits{8.7, 9.0, 9.5}},
-                                  {Limits{5, 2, 0}, Limits{23, 28, 30}}, {0.05, 0.2, 0.5})},
+                  {Limits{6, 4, 2}, Limits{18, 21, 24}}, {0.0125, 0.05, 0.15}),
+       {},
+       {},
+       fresh_water_ppt},
+      {"sea_cucumber",
+       make_bands({Limits{5, 4, 3}}, {Limits{7.5, 7.0, 6.5}, Limits{8.7, 9.0, 9.5}},
+                  {Limits{5, 2, 0}, Limits{23, 28, 30}}, {0.05, 0.2, 0.5}),
+       {},
+       {},
+       sea_water_ppt},
   }};
   return presets;
 }

@@ -33,11 +33,15 @@ struct SurvivalCurve {
   [[nodiscard]] double share_after(double days) const;
 };
 
+inline constexpr double saltiest_farm_ppt = 40;
+
 struct Species {
   std::string name;
   Bands bands;
   FeedTable feed_table;
   SurvivalCurve survival;
+  // Of the water that it is usually farmed in. Oxygen is worked out for this where a pond's salinity is unknown.
+  double saltiest_ppt = saltiest_farm_ppt;
 };
 
 std::span<const Species> species_presets();

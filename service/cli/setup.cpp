@@ -1,25 +1,51 @@
 // Setting a farm up, and proving that it works.
+#include <unistd.h>
+
 #include <iostream>
 
 #include "models/alert/model.hpp"
 #include "models/feed/feed_model.hpp"
+#include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
 #include "service/cli/options.hpp"
 #include "service/learning/models_in_use.hpp"
 #include "service/notify/reach.hpp"
 #include "service/notify/test_alarm.hpp"
 #include "service/setup/init.hpp"
+#include "service/setup/listen.hpp"
 #include "service/setup/warnings.hpp"
 
 namespace pondwatch {
 namespace {
 
-Result<> run_init(const setup::InitRequest& request) {
-  std::cout << PONDWATCH_TRY(setup::init_farm(request));
+std::optional<double> ask_salinity_on_terminal() {
+  while (true) {
+    std::cerr << "How salty is the water, in ppt? 0 for fresh water, about 35 for the sea, or Enter to say later: ";
+    std::string answer;
+    if (!std::getline(std::cin, answer) || trim(answer).empty()) return std::nullopt;
+    const auto salinity = parse_finite(answer);
+    if (salinity && possible(Quantity::salinity, *salinity)) return salinity;
+    std::cerr << "Give a number from 0 to 100.\n";
+  }
+}
+
+Result<> run_init(setup::InitRequest request) {
+  // A script may have the terminal for its input, and nobody who sees the question.
+  const bool someone_is_there = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+  if (someone_is_there) request.ask_salinity = ask_salinity_on_terminal;
+  std::cout << PONDWATCH_TRY(setup::init_farm(std::move(request)));
   return {};
 }
 
-Result<> run_check(const Config& config) {
+struct CheckOptions {
+  bool listen = false;
+  std::optional<int> seconds;
+};
+
+Result<> run_check(const Config& config, const CheckOptions& options) {
+  const auto listen_for = options.seconds.value_or(60) * 1s;
+  if (options.seconds && !options.listen) return bad_input("--seconds goes with --listen");
+  if (listen_for < 1s || listen_for > 24h) return bad_input("--seconds must be from 1 to 86400");
   if (config.bloom.model) PONDWATCH_TRY(load_bloom_watch(config.bloom));
   if (config.learning.alert_model) PONDWATCH_TRY(load_alert_model(*config.learning.alert_model));
   if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
@@ -30,7 +56,7 @@ Result<> run_check(const Config& config) {
   }
   std::cout << fmt::format("{} is valid: farm {}, {} pond(s), time zone {}, data in {}\n", config_file(), farm.id,
                            farm.ponds().size(), farm.zone.name(), farm.data_dir.string());
-  return {};
+  return options.listen ? setup::listen_to_devices(config, listen_for, std::cout) : Result<>();
 }
 
 struct TestAlarmOptions {
@@ -53,7 +79,7 @@ void add_setup_commands(Commands& commands) {
   commands.push_back(
       {"init",
        "Write a farm's config, and Mosquitto's settings with passwords and access lists",
-       "sudo pondwatch init --farm north --timezone Asia/Kolkata --pond p1 --pond p2\n"
+       "sudo pondwatch init --farm north --timezone Asia/Kolkata --salinity 15 --pond p1 --pond p2\n"
        "sudo pondwatch init --refresh --account sensor-tank1\n"
        "pondwatch init trial --port 18830",
        {{"FOLDER", &request.folder, "Where to write. /etc/pondwatch is for the installed services"},
@@ -61,6 +87,7 @@ void add_setup_commands(Commands& commands) {
         {"--timezone", &choices.timezone, "Such as Asia/Kolkata; by default this box's"},
         {"--pond", &choices.ponds, "A pond's id; give it once for each. By default p1"},
         {"--species", &choices.species, "Of every pond; by default whiteleg_shrimp"},
+        {"--salinity", &choices.salinity_ppt, "Of every pond, in ppt; 0 for fresh water. A terminal asks for it"},
         {"--port", &choices.port, "The broker's port; by default 1883"},
         {"--lan", &choices.lan, "Let devices on the network reach the broker, and not only this box"},
         {"--account", &request.accounts, "One more broker account, named for its role, such as sensor-tank1"},
@@ -68,11 +95,16 @@ void add_setup_commands(Commands& commands) {
         {"--force", &request.force, "Replace the config, the broker's settings and every password. Data is kept"}},
        [] { return run_init(request); }});
 
-  commands.push_back({"check",
-                      "Check a config, the models that it names and who can be woken, changing nothing",
-                      "pondwatch check --config farm.toml",
-                      {config_option()},
-                      with_config(run_check)});
+  static CheckOptions check;
+  commands.push_back(
+      {"check",
+       "Check a config, the models that it names and who can be woken, changing nothing",
+       "pondwatch check --config farm.toml\n"
+       "pondwatch check --listen --seconds 300",
+       {config_option(),
+        {"--listen", &check.listen, "Then show what each message on the broker is read as, for a minute"},
+        {"--seconds", &check.seconds, "How long to listen instead"}},
+       with_config(run_check, check)});
 
   static TestAlarmOptions alarm;
   commands.push_back({"test-alarm",

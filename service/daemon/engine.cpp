@@ -53,7 +53,8 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now
   auto pager = core_ ? core_->pager() : notify::Pager(start_.notices);
   const auto restore = [&](Farm& farm) { return restore_farm(farm, *config, store_->reader(), now, start_.booted); };
   core_ = PONDWATCH_TRY(FarmCore::start(
-      {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager)}, restore));
+      {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager), config->sources},
+      restore));
 
   models_ = std::move(models);
   decoder_.emplace(config->farm, config->sources);
@@ -123,10 +124,11 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
     pacer_.note_message(at.real);
   }
   const auto latest = [&](std::string_view pond) {
-    return core_->farm().pond(*config_->farm.find(pond)).water().for_conversions(at.now);
+    return core_->farm().pond(*config_->farm.find(pond)).water().surroundings(at.now);
   };
-  auto [messages, unassigned] =
+  auto [messages, sightings, unassigned] =
       decoder_->decode(arrival.topic, arrival.payload, arrival.retained, {arrival.received, at.now.steady}, latest);
+  if (unassigned) core_->take(*unassigned);
   if (unassigned && activity_.unassigned.note(std::move(*unassigned))) activity_.news = true;
   if (!messages.empty()) ++activity_.messages;
   std::optional<Receipt> receipt;
@@ -134,6 +136,7 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
     message.waited = arrival.waited;
     receipt = take(std::move(message), arrival.topic, at.now);
   }
+  for (const auto& sighting : sightings) collect(core_->take(sighting, at.now));
 
   const auto from = parse_topic(arrival.topic);
   if (receipt && from && (from->channel == Channel::record || from->channel == Channel::alert_ack)) {

@@ -5,7 +5,9 @@
 namespace pondwatch {
 
 FarmCore::FarmCore(Setup& setup)
-    : farm_(setup.farm, setup.feeding, std::move(setup.models), setup.start), pager_(std::move(setup.pager)) {}
+    : farm_(setup.farm, setup.feeding, std::move(setup.models), setup.start),
+      source_watch_(farm_, setup.farm, setup.sources, setup.start.now),
+      pager_(std::move(setup.pager)) {}
 
 Result<std::unique_ptr<FarmCore>> FarmCore::start(Setup setup, const Restore& restore) {
   std::unique_ptr<FarmCore> core(new FarmCore(setup));
@@ -20,9 +22,15 @@ Effects FarmCore::take(Message message, Now now) {
   return take_effects(now);
 }
 
+Effects FarmCore::take(const Sighting& sighting, Now now) {
+  source_watch_.take(sighting, now);
+  return take_effects(now);
+}
+
 Effects FarmCore::tick(Now now, const BoxStatus& box) {
   system_alerts_.end_acknowledged_news(now);
   intake_->review_floods(now);
+  source_watch_.review(now);
   farm_.tick(now, why_meals_wait(box));
   farm_.report(nullptr, pager_.reachability(farm_.texts(), now), now);
   auto effects = take_effects(now);

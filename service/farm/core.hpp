@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "service/farm/alerts/source_watch.hpp"
 #include "service/farm/alerts/system_alerts.hpp"
 #include "service/farm/intake/intake.hpp"
 
@@ -30,6 +31,7 @@ class FarmCore {
     Models models;
     Farm::Start start;
     notify::Pager pager;  // With what was said before the restart or reload.
+    SourceSettings sources;
   };
   // Gives a new Farm its past, and resumes each pond.
   using Restore = std::function<Result<>(Farm&)>;
@@ -38,6 +40,9 @@ class FarmCore {
   static Result<std::unique_ptr<FarmCore>> start(Setup setup, const Restore& restore);
 
   [[nodiscard]] Effects take(Message message, Now now);
+  // What a device's message held, whatever came of it, and a device that belongs to no pond.
+  [[nodiscard]] Effects take(const Sighting& sighting, Now now);
+  void take(const HeardDevice& unassigned) { source_watch_.take(unassigned); }
   // Does what time alone calls for, and what the messages since the last tick mean for meals, people and the siren.
   // Call it after each batch of messages, and at deadline().
   [[nodiscard]] Effects tick(Now now, const BoxStatus& box);
@@ -72,6 +77,7 @@ class FarmCore {
 
   Farm farm_;
   SystemAlerts system_alerts_{farm_};
+  SourceWatch source_watch_;
   notify::Pager pager_;
   std::optional<MessageIntake> intake_;  // Set once the farm has been restored.
 };

@@ -89,6 +89,13 @@ void Farm::take_unreadable(const PondSettings& settings, std::string reason, Now
   touch(settings, now);
 }
 
+void Farm::note_source(const PondSettings& settings, std::string_view matter, std::optional<std::string> message,
+                       bool sends_in_vain, Now now) {
+  follow_clock(now);
+  pond(settings).note_source(matter, std::move(message), sends_in_vain, now);
+  touch(settings, now);
+}
+
 Receipt Farm::take(const PondSettings* settings, Record record, Now now, const PondRecords::LoadHistory& load) {
   follow_clock(now);
   if (std::holds_alternative<record::ClockIsRight>(record.body)) {

@@ -46,6 +46,9 @@ class Farm {
   void overhear(const PondSettings& pond, std::string_view sensor, Measurement oxygen, Now now);
   void guard_reported(const PondSettings& pond, std::string_view sensor, Measurement oxygen, Now now);
   void take_unreadable(const PondSettings& pond, std::string reason, Now now);
+  // What one of its sources lacks; without a message, nothing. `sends_in_vain` if none of its messages has been of use.
+  void note_source(const PondSettings& pond, std::string_view matter, std::optional<std::string> message,
+                   bool sends_in_vain, Now now);
   void take_stray(std::string_view pond, std::optional<double> oxygen, Now now) {
     strays_.take_reading(pond, oxygen, now);
   }

@@ -87,6 +87,7 @@ void Pond::take(LoggedReading& logged, Now now) {
   note_heard(logged, now);
   if (records_.dry()) return;
   if (!is_hand(reading.sensor) || water_.in_use()) blind_watch_.watch_from(now.steady);
+  if (logged.counts() && now.wall - logged.time <= news_limit) probe_watch_.notes().take(reading, now);
   if (!live || !logged.counts()) {
     backlog_began_ = backlog_began_.value_or(now.steady);
     if (now.steady - *backlog_began_ < longest_wait_for_backlog) backlog_settles_ = now.wall + backlog_settle_time;
@@ -186,6 +187,13 @@ void Pond::take_unreadable(std::string reason, Now now) {
   blind_watch_.watch_from(now.steady);
   probe_watch_.note_unreadable(std::move(reason), now);
   review_probes(now);
+}
+
+void Pond::note_source(std::string_view matter, std::optional<std::string> message, bool sends_in_vain, Now now) {
+  close_sample(now);
+  if (records_.dry()) return;
+  if (sends_in_vain) blind_watch_.watch_from(now.steady);  // Someone believes that this pond is being watched.
+  probe_watch_.notes().set(matter, std::nullopt, std::move(message), now);
 }
 
 Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load) {

@@ -8,6 +8,7 @@
 
 #include "proto/base/embedded.hpp"
 #include "proto/base/strings.hpp"
+#include "proto/devices/salinity.hpp"
 #include "proto/mqtt/client_id.hpp"
 #include "proto/system/secret.hpp"
 #include "service/setup/mosquitto.hpp"
@@ -81,6 +82,10 @@ Result<std::string> chosen_config(const FarmChoices& choices, bool own_data) {
   replace_in_sample(text, R"(timezone = "UTC")", fmt::format(R"(timezone = "{}")", zone.name()));
   replace_in_sample(text, "[[ponds]]\nid = \"p1\"\nspecies = \"whiteleg_shrimp\"\n", entries);
   replace_in_sample(text, R"(#pond = "p1")", fmt::format(R"(#pond = "{}")", ponds.front()));
+  if (const auto salinity = choices.salinity_ppt) {
+    if (!possible(Quantity::salinity, *salinity)) return bad_input("--salinity must be from 0 to 100 ppt");
+    replace_in_sample(text, "#salinity_ppt = 15", fmt::format("salinity_ppt = {}", *salinity));
+  }
   if (choices.port) replace_in_sample(text, ":1883", fmt::format(":{}", *choices.port));
   if (own_data) replace_in_sample(text, R"("/var/lib/pondwatch")", R"("data")");
   return text;
@@ -190,6 +195,8 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
     BrokerPlan broker{farm.broker, port, request.choices.lan};
     if (!farm.system) broker.own_user = own_user_name();
     entries.push_back({farm.broker_config, for_broker, broker_settings(broker)});
+  } else if (auto upgraded = upgraded_broker_settings(read_file(farm.broker_config, 1 << 20).value_or(""))) {
+    entries.push_back({farm.broker_config, for_broker, std::move(upgraded)});
   }
   return entries;
 }
@@ -244,13 +251,31 @@ std::string next_steps(const InitRequest& request, const FarmFolder& farm) {
                                         farm.broker_config.string()));
 }
 
+std::string salinity_reminder(const FarmFolder& farm) {
+  std::vector<std::string> ponds;
+  const auto config = load_config(farm.config);
+  for (const auto& pond : config ? config->farm.ponds() : std::vector<PondSettings>{}) {
+    if (pond.salinity_ppt) continue;
+    ponds.push_back(fmt::format("{:g} ppt in {}", usual_salinity(pond).for_oxygen(), pond.id));
+  }
+  if (ponds.empty()) return "";
+  return fmt::format(
+      "\nHow salty is the water? Set salinity_ppt in {}: 0 for fresh water, about 35 for the sea.\n"
+      "Until then, a probe's oxygen is worked out for {}.\n",
+      farm.config.string(), printable(fmt::to_string(fmt::join(ponds, ", ")), 400));
+}
+
 }  // namespace
 
-Result<std::string> init_farm(const InitRequest& request) {
+Result<std::string> init_farm(InitRequest request) {
   if (sodium_init() < 0) return fail("cannot get random numbers for the passwords");
   const auto farm = PONDWATCH_TRY(locate_farm(request.folder));
   PONDWATCH_TRY(check_request(request, farm));
   const bool in_use = request.refresh && is_taken(farm.broker_config);
+  if (!request.refresh && !request.choices.salinity_ppt && request.ask_salinity) {
+    PONDWATCH_TRY(plan_entries(request, farm));  // So that nobody answers only to hear of a mistake in an option.
+    request.choices.salinity_ppt = request.ask_salinity();
+  }
   const auto entries = PONDWATCH_TRY(plan_entries(request, farm));
   PONDWATCH_TRY(write_entries(farm, entries));
 
@@ -258,6 +283,7 @@ Result<std::string> init_farm(const InitRequest& request) {
   for (const auto& entry : entries) {
     if (entry.content) report += fmt::format("  {}\n", entry.path.string());
   }
+  report += salinity_reminder(farm);
   if (!in_use) return report + next_steps(request, farm);
   report += farm.system ? "\nNext: sudo systemctl reload mosquitto\n" : "\nNext: send the broker SIGHUP.\n";
   const bool new_client_id = std::ranges::any_of(entries, [&](const PlannedEntry& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct FarmChoices {
   std::optional<std::string> farm;
   std::optional<std::string> timezone;
   std::optional<std::string> species;
+  std::optional<double> salinity_ppt;
   std::vector<std::string> ponds;
   std::optional<int> port;
   bool lan = false;
@@ -28,10 +30,12 @@ struct InitRequest {
   std::vector<std::string> accounts;  // Beyond one for each role.
   bool refresh = false;               // Keep the config, passwords and broker settings that exist.
   bool force = false;                 // Replace them.
+  // For a new farm whose salinity was not given. Empty if there is nobody to ask; nullopt if they do not know.
+  std::function<std::optional<double>()> ask_salinity;
 };
 
 // Writes the config, the accounts' passwords and Mosquitto's files; nothing unless all of them could be worked out.
 // Returns what to tell the user.
-Result<std::string> init_farm(const InitRequest& request);
+Result<std::string> init_farm(InitRequest request);
 
 }  // namespace pondwatch::setup

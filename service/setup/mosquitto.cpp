@@ -14,6 +14,10 @@
 namespace pondwatch::setup {
 namespace {
 
+constexpr std::string_view packet_limit_setting =
+    "# A client that sends more is disconnected. Zigbee2MQTT's own lists take some hundred kilobytes.\n"
+    "max_packet_size 2097152";
+
 using TopicFilters = std::set<std::string>;
 
 struct Rights {
@@ -140,15 +144,22 @@ autosave_interval 60
 max_queued_messages 500000
 # With the default of 20, a burst crawls.
 max_inflight_messages 1000
-max_packet_size 65536
+{3}
 set_tcp_nodelay true
 )",
-                          plan.folder.string(), plan.port, plan.lan ? "" : " 127.0.0.1");
+                          plan.folder.string(), plan.port, plan.lan ? "" : " 127.0.0.1", packet_limit_setting);
   if (plan.own_user) {
     text += fmt::format("\n# Nobody else can read this folder.\nuser {}\npersistence_location {}/\n", *plan.own_user,
                         plan.folder.string());
   }
   return text;
+}
+
+std::optional<std::string> upgraded_broker_settings(std::string settings) {
+  constexpr std::string_view former_limit = "\nmax_packet_size 65536\n";
+  const auto at = settings.find(former_limit);
+  if (at == std::string::npos) return std::nullopt;
+  return settings.replace(at, former_limit.size(), fmt::format("\n{}\n", packet_limit_setting));
 }
 
 std::string new_broker_password() {

@@ -35,6 +35,8 @@ struct BrokerPlan {
 };
 
 std::string broker_settings(const BrokerPlan& plan);
+// With the packet limit that earlier releases wrote raised; nullopt if the settings do not have it.
+std::optional<std::string> upgraded_broker_settings(std::string settings);
 
 // 128 random bits, short enough for a Tasmota's password field.
 std::string new_broker_password();

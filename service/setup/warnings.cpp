@@ -28,6 +28,37 @@ void warn_about_hand_readings(const Config& config, const PondSettings& pond, st
   }
 }
 
+bool source_may_need_salinity(const Source& source) {
+  const auto& oxygen = source.mappings[Quantity::oxygen];
+  const bool sends_saturation = oxygen.unit && sources::is_saturation(*oxygen.unit);
+  return !oxygen.ignored && (sends_saturation || !source.compensated.salinity.value_or(false));
+}
+
+// A format such as JSON does not say which probe is behind it.
+bool compensation_is_unknown(const Source& source) {
+  const auto& oxygen = source.mappings[Quantity::oxygen];
+  const bool sends_saturation = oxygen.unit && sources::is_saturation(*oxygen.unit);
+  return source.format != SourceFormat::tasmota && !oxygen.ignored && !sends_saturation && !source.compensated.salinity;
+}
+
+void warn_about_sources_oxygen(const Config& config, const PondSettings& pond, std::vector<std::string>& warnings) {
+  // The drivers' warnings may have asked already.
+  bool ask_for_salinity = !pond.salinity_ppt && !probes_lack_salinity(config.drivers, pond);
+  for (const auto& source : config.sources.entries) {
+    if (source.pond != pond.id) continue;
+    if (ask_for_salinity && source_may_need_salinity(source)) {
+      warnings.push_back(salinity_request(pond));
+      ask_for_salinity = false;
+    }
+    if (usual_salinity(pond).for_oxygen() == 0 || !compensation_is_unknown(source)) continue;
+    warnings.push_back(fmt::format(
+        "the source {} of pond {} is believed if it sends oxygen only in mg/L, which is up to 21% too high unless the "
+        "device knows the salinity. Say whether it does, as in compensated_for = {{ salinity = false }}, or give it "
+        "ignore = [\"do_mg_l\"] if it has no oxygen probe",
+        printable(source.topic, 200), pond.id));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> config_warnings(const Config& config) {
@@ -40,6 +71,7 @@ std::vector<std::string> config_warnings(const Config& config) {
           fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
     }
     if (pond.read_by_hand) warn_about_hand_readings(config, pond, warnings);
+    warn_about_sources_oxygen(config, pond, warnings);
   }
   return warnings;
 }

@@ -56,7 +56,7 @@ inline bool source_holds(SourceFormat format, std::string_view payload) {
   const SourceDecoder decoder({{Source{"p1", std::string(topic), format}}, false}, {});
   const auto decode = [&](bool retained) {
     return decoder.decode(topic, payload, retained, {from_epoch_ms(1777876260000)},
-                          [](std::string_view /*pond*/) { return SourceDecoder::LatestWater{}; });
+                          [](std::string_view /*pond*/) { return Surroundings{.salinity_guessed = true}; });
   };
   const auto live = decode(false);
   return live == decode(false) &&

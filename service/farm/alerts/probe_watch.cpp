@@ -31,7 +31,7 @@ void ProbeWatch::compare(Quantity quantity, Now now) {
 std::optional<std::string> ProbeWatch::unreadable(Now now) const {
   if (!unreadable_ || now.steady - unreadable_->second >= unreadable_lasts) return std::nullopt;
   return context_.texts("alerts.probe.unreadable",
-                        {{"pond", pond_.name}, {"reason", printable(unreadable_->first, 200)}});
+                        {{"pond", pond_.name}, {"reason", printable(unreadable_->first, 500)}});
 }
 
 void ProbeWatch::review(Now now) {
@@ -45,6 +45,7 @@ void ProbeWatch::review(Now now) {
     const auto& subject = standing.emplace_back(Subject{AlertKind::sensor, std::nullopt, "unreadable"});
     book_.set({subject, Level::light, std::move(*message)}, now.wall);
   }
+  notes_.review(now, standing);
   book_.clear_others(AlertKind::sensor, standing, now.wall);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "service/farm/alerts/alert_book.hpp"
+#include "service/farm/alerts/device_notes.hpp"
 #include "service/farm/alerts/probe_trouble.hpp"
 #include "service/farm/water/water.hpp"
 
@@ -15,13 +16,14 @@ namespace pondwatch {
 class ProbeWatch {
  public:
   ProbeWatch(const PondSettings& pond, FarmContext& context, const Water& water, AlertBook& book)
-      : pond_(pond), context_(context), water_(water), book_(book) {}
+      : pond_(pond), context_(context), water_(water), book_(book), notes_(pond, context, water, book) {}
 
   // A message that no probe can be blamed for: unreadable, or from a device that has never given a value.
   void note_unreadable(std::string reason, Now now) { unreadable_ = {std::move(reason), now.steady}; }
   // Counts towards, or against, a disagreement between the probes of a quantity that has just been read.
   void compare(Quantity quantity, Now now);
   void review(Now now);
+  DeviceNotes& notes() { return notes_; }
   [[nodiscard]] std::optional<std::string> unreadable(Now now) const;
 
  private:
@@ -40,6 +42,7 @@ class ProbeWatch {
   FarmContext& context_;
   const Water& water_;
   AlertBook& book_;
+  DeviceNotes notes_;
   PerQuantity<int> streaks_;  // Comparisons in a row: positive for disagreeing, negative for agreeing.
   std::optional<std::pair<std::string, Millis>> unreadable_;
 };

@@ -97,7 +97,10 @@ Receipt MessageIntake::take_acknowledgement(const AlertAck& ack, bool retained, 
 
 Receipt MessageIntake::take_unreadable(const Message& message, const Unreadable& unreadable, Now now) {
   const auto& [reason, detail] = unreadable.refusal;
-  if (unreadable.from_probe && !message.retained) farm_.take_unreadable(*message.pond, reason, now);
+  if (unreadable.from_probe && !message.retained) {
+    const auto names = detail.empty() ? "" : farm_.texts()("alerts.probe.names", {{"names", detail}});
+    farm_.take_unreadable(*message.pond, reason + names, now);
+  }
   if (unreadable.stray && !message.retained) farm_.take_stray(unreadable.stray->pond, unreadable.stray->oxygen, now);
   note_refusal(reason, detail);
   return {unreadable.id, Verdict::refused, detail.empty() ? reason : detail};

@@ -52,8 +52,10 @@ Decoded MessageDecoder::decode(std::string_view topic, std::string_view payload,
   }
   auto outcome = sources_.decode(topic, payload, retained, received, latest);
   decoded.unassigned = std::move(outcome.unassigned);
-  for (auto& [pond, reason] : outcome.refusals) {
-    add(farm_.find(pond), Unreadable{.refusal = {std::move(reason)}, .from_probe = outcome.readings.empty()});
+  decoded.sightings = std::move(outcome.sightings);
+  for (auto& [pond, reason, names] : outcome.refusals) {
+    add(farm_.find(pond),
+        Unreadable{.refusal = {std::move(reason), std::move(names)}, .from_probe = outcome.readings.empty()});
   }
   for (auto& [pond, reading] : outcome.readings) add(farm_.find(pond), Telemetry{std::move(reading)});
   return decoded;

@@ -45,6 +45,7 @@ struct Message {
 
 struct Decoded {
   std::vector<Message> messages;  // A device may send many readings in one payload.
+  std::vector<Sighting> sightings;
   std::optional<HeardDevice> unassigned;
 };
 
@@ -54,7 +55,7 @@ class MessageDecoder {
   // The farm's settings have to outlive it.
   MessageDecoder(const FarmSettings& farm, const SourceSettings& sources) : farm_(farm), sources_(sources, farm) {}
 
-  // A topic that the daemon does not read gives nothing. `latest` is for devices that send oxygen as a percentage.
+  // A topic that the daemon does not read gives nothing. `latest` is for working out a device's oxygen.
   [[nodiscard]] Decoded decode(std::string_view topic, std::string_view payload, bool retained, Now received,
                                const SourceDecoder::Latest& latest) const;
 

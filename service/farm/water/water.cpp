@@ -83,13 +83,8 @@ Values Water::current(Now now) const {
   return values;
 }
 
-SourceDecoder::LatestWater Water::for_conversions(Now now) const {
-  SourceDecoder::LatestWater latest{current(now)};
-  for (const auto& probe : probes_) {
-    if (probe.quantity() != Quantity::salinity) continue;
-    latest.old_salinity_ppt = std::max(latest.old_salinity_ppt, probe.value());
-  }
-  return latest;
+Surroundings Water::surroundings(Now now) const {
+  return surroundings_in(pond_, farm_.altitude_m, current(now)[Quantity::temperature], salinity_, now.steady);
 }
 
 // The last value however old, else the highest pH and the middle temperature that the species does well in.
@@ -171,9 +166,11 @@ std::optional<double> Water::doubted_oxygen(Now now) const {
 }
 
 double Water::saturated_mg_l(Now now) const {
-  const auto values = current(now);
-  return oxygen_saturation_mg_l(values[Quantity::temperature].value_or(28),
-                                values[Quantity::salinity].value_or(pond_.salinity_ppt.value_or(0)), farm_.altitude_m);
+  auto water = surroundings(now);
+  water.temperature_c = water.temperature_c.value_or(28);
+  // This is compared with what the probe itself would call mg/L, which no guess of ours has lowered.
+  if (water.salinity_guessed) water.salinity_ppt.reset();
+  return oxygen_in_pond({.saturation = 1}, water).value();
 }
 
 void Water::derive_ammonia(Values& values) {

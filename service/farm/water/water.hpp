@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "proto/devices/decoder.hpp"
+#include "proto/devices/oxygen.hpp"
 #include "proto/settings/farm.hpp"
 #include "proto/types/alert.hpp"
 #include "proto/types/history.hpp"
@@ -19,7 +19,8 @@ class Water {
  public:
   static constexpr std::size_t most_probes = 96;
 
-  Water(const PondSettings& pond, const FarmSettings& farm) : pond_(pond), farm_(farm) {}
+  Water(const PondSettings& pond, const FarmSettings& farm)
+      : pond_(pond), farm_(farm), salinity_(usual_salinity(pond)) {}
 
   void restore(const ProbeMemory& memory, Now now, Time trusted_from);
   ProbeCare& care() { return care_; }
@@ -60,10 +61,10 @@ class Water {
 
   // The latest trusted values.
   [[nodiscard]] Values current(Now now) const;
-  // The same with the last salinity, however old, for turning % saturation into mg/L.
-  [[nodiscard]] SourceDecoder::LatestWater for_conversions(Now now) const;
   // The same, but ammonia is worked out from a cautious guess where pH or temperature is unknown.
   [[nodiscard]] Values for_alarms(Now now) const;
+  // What a device's oxygen is worked out with.
+  [[nodiscard]] Surroundings surroundings(Now now) const;
 
   // What an alarm rests on: the trusted values, and what others said before they failed or fell silent lately.
   [[nodiscard]] ValuesBySensor last_words(Quantity quantity, Now now) const;
@@ -100,6 +101,7 @@ class Water {
 
   const PondSettings& pond_;
   const FarmSettings& farm_;
+  PondSalinity salinity_;
   ProbeCare care_;
   WaterHistory history_;
   std::vector<ProbeTrack> probes_;

@@ -19,6 +19,9 @@ void Water::restore(const ProbeMemory& memory, Now now, Time trusted_from) {
   // A round's reading holds for hours, far longer than a box takes to start again.
   probes_[find_or_add(memory.sensor, memory.quantity, now)] =
       ProbeTrack(memory, now, pond_.read_by_hand ? Time{} : trusted_from);
+  if (memory.quantity == Quantity::salinity && memory.value) {
+    salinity_.note(memory.sensor, *memory.value, steady_time_of(memory.time, now));
+  }
   if (memory.time <= now.wall + late_after) hold_newest_until_next_round(memory.quantity, now);
 }
 
@@ -131,6 +134,7 @@ std::optional<double> Water::take_value(LoggedReading& logged, Quantity quantity
     if (logged.reading.time != logged.time) probe.note_dated_by_box();
     if (logged.waited) probe.note_waited();
     if (is_oxygen && is_low_oxygen(value)) probe.note_low();
+    if (quantity == Quantity::salinity) salinity_.note(sensor, value, steady_time_of(logged.time, now));
     tallies_[index].changed = true;
     hold_newest_until_next_round(quantity, now);
   }
@@ -256,6 +260,7 @@ std::size_t Water::find_or_add(std::string_view sensor, Quantity quantity, Now n
 }
 
 void Water::forget(std::size_t index) {
+  if (probes_[index].quantity() == Quantity::salinity) salinity_.forget(probes_[index].sensor());
   if (forgotten_.size() < most_probes) forgotten_.emplace_back(probes_[index].memory(pond_.id)).retired = true;
   probes_.erase(probes_.begin() + static_cast<std::ptrdiff_t>(index));
   tallies_.erase(tallies_.begin() + static_cast<std::ptrdiff_t>(index));

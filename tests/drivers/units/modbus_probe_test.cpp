@@ -22,10 +22,10 @@ Registers abcd_floats(std::initializer_list<float> values, const Registers& then
 
 class ModbusProbeTest : public testing::Test {
  protected:
-  ModbusProbe probe_of(std::string_view model, bool compensated = false) {
+  ModbusProbe probe_of(std::string_view model, StatedCompensation compensated = {}) {
     return {link, {}, std::make_shared<Profile>(must(built_in_profile(model))), compensated};
   }
-  Reading read(std::string_view model, const Surroundings& water = {}, bool compensated = false) {
+  Reading read(std::string_view model, const Surroundings& water = {}, StatedCompensation compensated = {}) {
     auto probe = probe_of(model, compensated);
     return measure(probe, water, 0s);
   }
@@ -37,7 +37,7 @@ TEST_F(ModbusProbeTest, OxygenFollowsThePondsSalinityAndAltitude) {
   EXPECT_EQ(read("renke-rs-ldo").values[Quantity::oxygen], 7.559);
   EXPECT_EQ(read("renke-rs-ldo", {.salinity_ppt = 35}).values[Quantity::oxygen], 6.237);
   EXPECT_NEAR(*read("renke-rs-ldo", {.altitude_m = 2000}).values[Quantity::oxygen], 5.93, 0.07);
-  EXPECT_EQ(read("renke-rs-ldo", {.salinity_ppt = 35}, true).values[Quantity::oxygen], 7.559);
+  EXPECT_EQ(read("renke-rs-ldo", {.salinity_ppt = 35}, {.salinity = true}).values[Quantity::oxygen], 7.559);
 }
 
 TEST_F(ModbusProbeTest, ASalinityStoredInTheProbeIsNotAppliedTwice) {
@@ -66,6 +66,49 @@ TEST_F(ModbusProbeTest, AnRdosUnitAndQualityAreObeyed) {
     EXPECT_EQ(reading.faults.at(0).quantity, Quantity::oxygen);
     EXPECT_EQ(reading.values[Quantity::temperature], 25);
   }
+}
+
+TEST_F(ModbusProbeTest, AnRdosConcentrationIsRightAtAnyAltitude) {
+  link.blocks[37] = abcd_floats({8.43F}, {20, 117, 0});
+  link.blocks[45] = abcd_floats({12}, {1, 1, 0});
+  // With the factory's pressure stored in it, and with the site's.
+  for (const float saturation_pct : {78.2F, 99.7F}) {
+    link.blocks[53] = abcd_floats({saturation_pct}, {21, 177, 0});
+    EXPECT_EQ(read("insitu-rdo", {.altitude_m = 2000}).values[Quantity::oxygen], 8.43);
+    EXPECT_NEAR(*read("insitu-rdo", {.salinity_ppt = 20, .altitude_m = 2000}).values[Quantity::oxygen], 7.43, 0.01);
+  }
+  // Calibrated on site without being told the pressure, it calls that air 100%.
+  link.blocks[37] = abcd_floats({10.78F}, {20, 117, 0});
+  link.blocks[53] = abcd_floats({100}, {21, 177, 0});
+  EXPECT_NEAR(*read("insitu-rdo", {.altitude_m = 2000}, {.pressure = false}).values[Quantity::oxygen], 8.45, 0.01);
+}
+
+TEST_F(ModbusProbeTest, AValueWithAWarningCountsAndAsksForService) {
+  for (const std::uint16_t quality : Registers{0, 1, 2, 3, 4, 5, 6, 7}) {
+    for (const bool quality_first : {false, true}) {
+      const auto after_value = [&](std::uint16_t id, std::uint16_t unit) {
+        return quality_first ? Registers{quality, unit, id} : Registers{id, unit, quality};
+      };
+      link.blocks[37] = abcd_floats({2.1F}, after_value(20, 117));
+      link.blocks[45] = abcd_floats({25}, after_value(1, 1));
+      const auto reading = read("insitu-rdo");
+      const bool warning = quality == 1 || quality == 2 || quality == 5;
+      const bool counts = warning || quality == 0;
+      EXPECT_EQ(reading.values, (counts ? Values{{25, 2.1}} : Values{})) << quality << quality_first;
+      EXPECT_EQ(reading.notes.contains(Note::needs_service), warning) << quality << quality_first;
+    }
+  }
+}
+
+TEST_F(ModbusProbeTest, AGuessedSalinityIsNotedOnlyWhereItWasUsed) {
+  const Surroundings unknown{.salinity_ppt = 40, .salinity_guessed = true};
+  link.blocks[0] = abcd_floats({0.452F, 3.42F, 30});
+  const auto reading = read("renke-rs-ldo", unknown);
+  EXPECT_NEAR(*reading.values[Quantity::oxygen], 2.74, 0.01);
+  EXPECT_EQ(reading.notes, std::set{Note::salinity_guessed});
+  EXPECT_THAT(read("renke-rs-ldo", unknown, {.salinity = true}).notes, testing::IsEmpty());
+  link.blocks[0] = Registers{790, 245};
+  EXPECT_THAT(read("renke-rs-ph", unknown).notes, testing::IsEmpty());
 }
 
 TEST_F(ModbusProbeTest, APercentageWithoutTemperatureIsAFault) {

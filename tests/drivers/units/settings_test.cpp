@@ -81,8 +81,8 @@ TEST_F(DriverConfig, SeaCucumbersAreInSeaWater) {
   ASSERT_EQ(load(probe("renke-rs-ldo", "/a", "", "sea") + probe("renke-rs-ldo", "/b", "", "p2") +
                  "[[ponds]]\nid = 'sea'\nspecies = 'sea_cucumber'\n"),
             "");
-  EXPECT_EQ(PondWater(farm).around(drivers.probes[0], 0s).salinity_ppt, 32);
-  EXPECT_THAT(driver_warnings(drivers, farm), testing::IsEmpty());
+  EXPECT_EQ(PondWater(farm).around(drivers.probes[0], 0s).salinity_ppt, 35);
+  EXPECT_THAT(driver_warnings(drivers, farm), testing::ElementsAre(testing::HasSubstr("for 35 ppt")));
 }
 
 TEST_F(DriverConfig, CompensationIsRecentAndFromTheSamePond) {
@@ -96,10 +96,14 @@ TEST_F(DriverConfig, CompensationIsRecentAndFromTheSamePond) {
   EXPECT_EQ(water.around(drivers.probes[1], 1min).temperature_c, 29);
   EXPECT_EQ(water.around(drivers.probes[1], 1min).salinity_ppt, 22);
   EXPECT_EQ(water.around(drivers.probes[1], 11min).temperature_c, std::nullopt);
-  EXPECT_EQ(water.around(drivers.probes[1], 11min).salinity_ppt, 22);  // Saltier than the config's 15.
-  values[Quantity::salinity] = 3;
+  EXPECT_EQ(water.around(drivers.probes[1], 40min).salinity_ppt, 22);  // Saltier than the config's 15.
+  values[Quantity::salinity] = 12;
   water.note(drivers.probes[0], values, 0s);
-  EXPECT_EQ(water.around(drivers.probes[1], 11min).salinity_ppt, 15);
+  EXPECT_EQ(water.around(drivers.probes[1], 11min).salinity_ppt, 12);
+  EXPECT_EQ(water.around(drivers.probes[1], 40min).salinity_ppt, 15);
+  values[Quantity::salinity] = 0;  // In air.
+  water.note(drivers.probes[0], values, 1min);
+  EXPECT_EQ(water.around(drivers.probes[1], 1min).salinity_ppt, 15);
   EXPECT_EQ(water.around(drivers.probes[2], 1min).temperature_c, std::nullopt);
 }
 

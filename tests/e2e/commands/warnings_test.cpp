@@ -92,6 +92,21 @@ TEST_F(IdleFarm, APondReadByHandNeedsRoundsAndNoOxygenProbe) {
   EXPECT_THAT(warnings_with("[[probes]]\npond = \"p1\"\nmodel = \"ds18b20\"\n"), Not(HasSubstr("by hand")));
 }
 
+TEST_F(IdleFarm, CheckAsksForASalinityWhereOxygenNeedsOne) {
+  const auto warnings_with = [&](const std::string& pond_keys, const std::string& devices) {
+    write_config(folder_, {.pond_keys = pond_keys, .extra = devices});
+    return call({"check"}).err;
+  };
+  const std::string source = "[[sources]]\npond = 'p1'\ntopic = 'a'\n";
+  const std::string tasmota = source + "format = 'tasmota'\n";
+  const auto asks = HasSubstr("p1 has no salinity_ppt, so its oxygen is worked out for 40 ppt");
+  EXPECT_THAT(warnings_with("", tasmota), asks);
+  EXPECT_THAT(warnings_with("", "[[probes]]\npond = 'p1'\nmodel = 'ezo-do'\nport = '/dev/null'\n"), asks);
+  EXPECT_THAT(warnings_with("", tasmota + "compensated_for = {salinity = true}\n"), Not(HasSubstr("salinity")));
+  EXPECT_THAT(warnings_with("salinity_ppt = 20", tasmota), Not(HasSubstr("salinity")));
+  EXPECT_THAT(warnings_with("salinity_ppt = 20", source + "format = 'ttn'\n"), HasSubstr("compensated_for"));
+}
+
 TEST_F(IdleFarm, StatusHasALineForEachIncidentAndNamesAMissedRound) {
   write_config(folder_, {.pond_keys = "oxygen_by = \"hand\""});
   const auto then = parse_rfc3339("2020-03-01T04:00:00Z").value();

@@ -51,6 +51,20 @@ TEST(Init, EveryExampleInTheConfigIsValid) {
   EXPECT_THAT(checked.out, HasSubstr("2 pond(s), time zone Asia/Kolkata")) << checked.err;
 }
 
+TEST(Init, AsksForTheSalinity) {
+  const BrokerSite site;
+  EXPECT_THAT(site.init({}).out, HasSubstr("worked out for 40 ppt in p1"));
+  EXPECT_THAT(site.init({"--force", "--salinity", "0"}).out, Not(HasSubstr("salinity")));
+  EXPECT_THAT(contents(site.config()), HasSubstr("\nsalinity_ppt = 0\n"));
+
+  // `script` gives it a terminal.
+  const auto on_terminal =
+      run({"sh", "-c", R"(printf 'salty\n12.5\n' | script -qec "$EXE init $FARM --force" /dev/null)"},
+          {{"EXE", pondwatch_path()}, {"FARM", site.folder.path()}});
+  EXPECT_THAT(on_terminal.out, HasSubstr("Give a number"));
+  EXPECT_THAT(contents(site.config()), HasSubstr("\nsalinity_ppt = 12.5\n"));
+}
+
 TEST(Init, OverwritesOnlyWhenTold) {
   const BrokerSite site;
   site.folder.write("pondwatch.toml", contents("deploy/config/pondwatch.toml"));
@@ -87,6 +101,7 @@ TEST(Init, BadChoicesWriteNothing) {
                                                          {"--species", "carp"},
                                                          {"--timezone", "Asia/Atlantis"},
                                                          {"--port", "70000"},
+                                                         {"--salinity", "350"},
                                                          {"--account", "sensor-../x"},
                                                          {"--account", "tank1"}}) {
     EXPECT_EQ(site.init(options).code, 2) << options[1];
@@ -132,6 +147,20 @@ TEST(InitBroker, EachRolePublishesOnlyItsOwnChannels) {
     }
   }
   EXPECT_FALSE(site.publish("sensor", "pondwatch/south/p1/telemetry", "{}"));
+}
+
+TEST(InitBroker, TakesZigbeesLongListsAlsoAfterAnUpgrade) {
+  BrokerSite site;
+  site.create("north");
+  const Path settings = "mosquitto/mosquitto.conf";
+  site.folder.write(settings, edited(contents(site.folder / settings), "size 2097152", "size 65536") + "# Mine.\n");
+  ASSERT_EQ(site.init({"--refresh"}).code, 0);
+  EXPECT_THAT(contents(site.folder / settings), HasSubstr("# Mine."));
+  site.start();
+  const auto list = site.folder.write("definitions.json", std::string(1'500'000, ' '));
+  const auto sent = run(site.client("mosquitto_pub", "sensor", {"-t", "zigbee2mqtt/bridge/definitions", "-f", list}));
+  EXPECT_EQ(sent.code, 0);
+  EXPECT_EQ(sent.err, "");
 }
 
 TEST(InitBroker, AnAccountComesAndGoesWithItsFile) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/fuzz/message_properties.hpp"
+#include "tests/proto/messages/sources_fixture.hpp"
 #include "tests/support/mutate.hpp"
 #include "tests/support/support.hpp"
 
@@ -11,7 +12,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr Time uplink_time = from_epoch_ms(1777876200000);  // 2026-05-04T06:30:00Z
 constexpr auto no_value = std::nullopt;
 
 constexpr std::string_view tasmota_message =
@@ -33,52 +33,11 @@ std::string with_text(std::string_view text, std::string_view old_part, std::str
   return std::string(text).replace(text.find(old_part), old_part.size(), new_part);
 }
 
-class Sources : public ::testing::Test {
- protected:
-  Result<> try_configure(std::string_view format, std::string_view topic, std::string_view keys = "") {
-    const auto root =
-        must(Section::parse(fmt::format("[farm]\nid = 'farm'\n{}\n[[ponds]]\nid = 'p1'\nspecies = "
-                                        "'{}'\n[[sources]]\npond = 'p1'\nformat = '{}'\ntopic = '{}'\n{}",
-                                        farm_keys_, species_, format, topic, keys)));
-    const auto farm = read_farm_settings(root);
-    decoder_.emplace(read_source_settings(root, farm), farm);
-    topic_ = topic;
-    return root.finish();
-  }
-  void configure(std::string_view format, std::string_view topic, std::string_view keys = "") {
-    must(try_configure(format, topic, keys));
-  }
-
-  SourceOutcome hear(std::string_view payload, bool retained = false) const {
-    return decoder_->decode(topic_, payload, retained, {uplink_time + 1min}, [this](std::string_view /*pond*/) {
-      return SourceDecoder::LatestWater{pond_water_, old_salinity_};
-    });
-  }
-  Reading only_reading(std::string_view payload) const {
-    const auto outcome = hear(payload);
-    if (outcome.readings.size() != 1)
-      throw std::runtime_error(fmt::format("{} readings from {}", outcome.readings.size(), payload));
-    return outcome.readings[0].reading;
-  }
-  double oxygen_from(std::string_view payload) const {
-    return only_reading(payload).values[Quantity::oxygen].value_or(-1);
-  }
-  std::string fault_from(std::string_view payload) const { return only_reading(payload).faults.at(0).reason; }
-  std::string refusal_of(std::string_view payload) const { return hear(payload).refusals.at(0).reason; }
-
-  std::string farm_keys_ = "salinity_ppt = 0";
-  std::string species_ = "whiteleg_shrimp";
-  std::string topic_;
-  Values pond_water_;
-  std::optional<double> old_salinity_;
-  std::optional<SourceDecoder> decoder_;
-};
-
 TEST_F(Sources, SaturationInASeaCucumberPondIsConvertedForSeaWater) {
   farm_keys_ = "";
   species_ = "sea_cucumber";
   configure("json", "logger/1");
-  EXPECT_NEAR(oxygen_from(R"({"temp":20,"do_saturation":100})"), 7.53, 0.01);
+  EXPECT_NEAR(oxygen_from(R"({"temp":20,"do_saturation":100})"), 7.40, 0.01);
 }
 
 TEST_F(Sources, ADeviceNeverPassesForAPerson) {
@@ -89,6 +48,8 @@ TEST_F(Sources, ADeviceNeverPassesForAPerson) {
 
 TEST_F(Sources, TasmotaGivesItsWaterProbesAndNotItsLocalClock) {
   configure("tasmota", "tele/tank1/SENSOR");
+  EXPECT_NEAR(oxygen_from(tasmota_message), 6.65, 0.005);
+  configure("tasmota", "tele/tank1/SENSOR", "compensated = true");
   EXPECT_EQ(only_reading(tasmota_message), (Reading{.sensor = "tank1", .values = {{24.5, 7.25, 7.9}}}));
   EXPECT_EQ(only_reading(R"({"DS18B20":{"Temperature":41},"TempUnit":"F"})").values[Quantity::temperature], 5.0);
   EXPECT_THAT(fault_from(R"({"DS18B20":{"Temperature":185},"TempUnit":"F"})"), HasSubstr("impossible value 85"));
@@ -123,12 +84,12 @@ TEST_F(Sources, EsphomeIsReadByTheSensorsName) {
   topic_ = "nursery-2/sensor/nursery_2_water_ph/state";
   EXPECT_EQ(only_reading("7.90"),
             (Reading{.sensor = "nursery-2/nursery_2_water_ph", .values = {{no_value, no_value, 7.9}}}));
-  EXPECT_EQ(hear("7.90", true), SourceOutcome{});
+  EXPECT_TRUE(is_ignored("7.90", true));
   for (const auto* failed : {"nan", "None", "", "-1"}) EXPECT_EQ(only_reading(failed).faults.size(), 1U) << failed;
   for (const auto* other :
        {"nursery-2/status", "nursery-2/sensor/air_temperature/state", "nursery-2/switch/oxygen/state"}) {
     topic_ = other;
-    EXPECT_EQ(hear("1"), SourceOutcome{}) << other;
+    EXPECT_TRUE(is_ignored("1")) << other;
   }
   configure("esphome", "node/sensor/probe_a/state");
   EXPECT_THAT(refusal_of("77"), HasSubstr("no known quantity"));
@@ -198,22 +159,19 @@ TEST_F(Sources, SaturationIsConvertedWithTemperatureSalinityAndAltitude) {
   configure("json", "logger");
   EXPECT_NEAR(oxygen_from(R"({"temp":20,"do_pct":50})"), 9.092 / 2, 0.005);
   EXPECT_NEAR(oxygen_from(R"({"temp":30,"salinity":35,"oxygen":{"value":100,"unit":"%"}})"), 6.237, 0.005);
-  pond_water_ = {{30}};
+  pond_temperature_c_ = 30;
   EXPECT_NEAR(oxygen_from(R"({"temp":85,"oxygen_saturation":20})"), 7.559 / 5, 0.005);
   EXPECT_EQ(oxygen_from(R"({"do_percent":80,"do_mg_l":6})"), 6);
   farm_keys_ = "salinity_ppt = 35\naltitude_m = 1000";
   configure("senml", "logger");
   EXPECT_NEAR(oxygen_from(R"([{"n":"do","u":"/","v":1}])"), 6.237 * 0.887, 0.01);  // Air pressure at 1,000 m is 88.7%.
-  farm_keys_ = "";
-  configure("json", "logger");
-  EXPECT_THAT(refusal_of(R"({"do_pct":50})"), HasSubstr("set salinity_ppt"));
 }
 
 TEST_F(Sources, InDoubtTheLowerOxygenCounts) {
   constexpr double saturated_at_35_ppt = 6.237;
   farm_keys_ = "salinity_ppt = 35";
   configure("json", "logger");
-  old_salinity_ = 5;
+  salinity_.note("ec", 28, -2h);
   EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), saturated_at_35_ppt, 0.005);
   EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100,"do_mg_l":7.56})"), saturated_at_35_ppt, 0.005);
   EXPECT_EQ(oxygen_from(R"({"temp":30,"do_pct":100,"do_mg_l":6})"), 6);
@@ -223,10 +181,10 @@ TEST_F(Sources, InDoubtTheLowerOxygenCounts) {
 
   farm_keys_ = "salinity_ppt = 5";
   configure("json", "logger");
-  old_salinity_ = 35;
+  salinity_.note("ec", 35, -2h);
   EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), saturated_at_35_ppt, 0.005);
-  pond_water_[Quantity::salinity] = 0;
-  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), 7.559, 0.005);
+  salinity_.note("ec", 3, 0ms);
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do_pct":100})"), 7.436, 0.005);
 }
 
 TEST_F(Sources, APercentageNeverPassesAsMgPerLitre) {
@@ -258,8 +216,9 @@ TEST_F(Sources, BadEntriesAreRefusedWithTheReason) {
   EXPECT_THAT(try_configure("json", "#").error().message, HasSubstr("own topics"));
   EXPECT_THAT(try_configure("json", "a/#/b").error().message, HasSubstr("whole levels"));
   EXPECT_THAT(try_configure("tasmotta", "a").error().message, HasSubstr("one of: tasmota"));
-  farm_keys_ = "";
-  EXPECT_THAT(try_configure("json", "a", "do_mg_l = {unit = '%'}").error().message, HasSubstr("salinity_ppt"));
+  EXPECT_THAT(try_configure("json", "a", "compensated_for = {salt = true}").error().message, HasSubstr("salinity"));
+  EXPECT_THAT(try_configure("json", "a", "compensated = true\ncompensated_for = {salinity = false}").error().message,
+              HasSubstr("one or the other"));
 }
 
 TEST_F(Sources, NoMessageIsSubscribedToTwice) {
@@ -298,6 +257,7 @@ TEST(SourceParsers, TurnAnyDamagedMessageIntoSoundReadingsOrNone) {
       {ttn, ttn_message},
       {senml, senml_message},
       {zigbee2mqtt, zigbee_message},
+      {json, R"({"log":[{"ts":1777876200,"id":1,"values":{"do":5}},{"ts":9,"values":{"do":4}}],"time":[1],"ph":[7]})"},
       {json, R"({"time":1777876200,"temp_f":77,"do":{"value":80,"unit":"%"}})"}};
   std::mt19937 random(4);
   for (const auto& [format, sample] : samples) {

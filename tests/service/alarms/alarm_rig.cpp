@@ -23,6 +23,7 @@ void AlarmRig::configure(const std::vector<std::string>& ponds) {
       "farm = {id = 'farm'}\n[[notify.contacts]]\nname = 'watch'\nntfy = 'http://127.0.0.1:9/never-called'\n";
   for (const auto& pond : ponds)
     text += fmt::format("[[ponds]]\nid = '{}'\nspecies = '{}'\n{}\n", pond, setup_.species, setup_.pond_keys);
+  text += setup_.more_tables;
   config_ = std::make_shared<const Config>(must(load_config(folder_.write("farm.toml", text))));
 }
 
@@ -66,9 +67,12 @@ void AlarmRig::hear(const MqttMessage& message) {
 }
 
 void AlarmRig::publish(const std::string& pond, std::string_view channel, const Json& payload, bool waited) {
+  publish_on(fmt::format("pondwatch/farm/{}/{}", pond, channel), payload.dump(), waited);
+}
+
+void AlarmRig::publish_on(const std::string& topic, const std::string& payload, bool waited) {
   std::deque<Delivery> deliveries;
-  deliveries.push_back(
-      {{++serial_, now.wall, false, fmt::format("pondwatch/farm/{}/{}", pond, channel), payload.dump(), waited}});
+  deliveries.push_back({{++serial_, now.wall, false, topic, payload, waited}});
   engine_->turn(std::move(deliveries), loop_time());
 }
 

@@ -22,6 +22,7 @@ class AlarmRig {
     std::vector<std::string> ponds{"p1"};
     std::string pond_keys;
     bool with_model = false;
+    std::string more_tables;  // Of the config.
   };
   struct Told {
     Time time;
@@ -44,6 +45,8 @@ class AlarmRig {
 
   // `waited` if it was in the broker's queue.
   void publish(const std::string& pond, std::string_view channel, const Json& payload, bool waited = false);
+  // On a device's own topic.
+  void publish_on(const std::string& topic, const std::string& payload, bool waited = false);
   void send(double oxygen, const std::string& sensor = "sonde", const std::string& pond = "p1");
   // In a straight line, with the last digits moving as a live probe's do. Ends a gap after the last reading.
   void run(double from, double to, Millis span, const Probe& probe);
