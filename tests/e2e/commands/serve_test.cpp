@@ -100,11 +100,12 @@ TEST_F(ServedFarm, AWrongDeviceClockStillAlarmsWhileABacklogOnlyFillsHistory) {
 }
 
 TEST_F(ServedFarm, DevicesOfOtherFormatsAreReadOrListed) {
-  start({.extra = "[[sources]]\npond = \"p1\"\ntopic = \"tele/tank1/SENSOR\"\nformat = \"tasmota\"\n"});
+  start({.pond_keys = "salinity_ppt = 0",
+         .extra = "[[sources]]\npond = \"p1\"\ntopic = \"tele/tank1/SENSOR\"\nformat = \"tasmota\"\n"});
   const std::string payload = R"({"DS18B20":{"Temperature":77},"EZO":{"DisolvedOxygen":7.25},"TempUnit":"F"})";
   heard_.publish("tele/tank1/SENSOR", payload);
   heard_.publish("tele/stranger/SENSOR", payload);
-  EXPECT_TRUE(eventually_prints({"export", "readings"}, ",p1,25,7.25,"));
+  EXPECT_TRUE(eventually_prints({"export", "readings"}, ",p1,25,6.589"));
   EXPECT_TRUE(eventually_prints({"status"}, "tele/stranger/SENSOR"));
   EXPECT_EQ(nlohmann::json::parse(command({"status", "--json"}).out).at("stored").at("readings"), 1);
 }

@@ -95,7 +95,8 @@ TEST(Delivery, TwentyThousandReadingsArriveOnceAcrossThirtyKills) {
   Broker broker({.tuned = false});
   Recorder recorder(broker, {"pondwatch/farm/status", "pondwatch/farm/p1/telemetry"});
   CountingProbes probes;
-  FarmConfig farm{.mqtt_url = broker.url(), .ponds = {}, .extra = "[drivers]\nresend_s = 3\n"};
+  FarmConfig farm{
+      .mqtt_url = broker.url(), .ponds = {}, .farm_keys = "salinity_ppt = 0", .extra = "[drivers]\nresend_s = 3\n"};
   for (int address = 1; address <= 50; ++address) {
     farm.ponds.push_back(fmt::format("p{}", address));
     farm.extra += probe_entry("renke-rs-ldo", probes.url(), fmt::format("address = {}\ninterval_s = 0.05", address),

@@ -42,7 +42,7 @@ class RealProbes : public testing::Test {
   }
 
   TempFolder folder;
-  FarmConfig config;
+  FarmConfig config{.farm_keys = "salinity_ppt = 0"};
   std::list<SerialDevice> devices;
   Finished finished;
 };
