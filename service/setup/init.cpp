@@ -1,5 +1,6 @@
 #include "service/setup/init.hpp"
 
+#include <fmt/format.h>
 #include <sodium.h>
 #include <unistd.h>
 

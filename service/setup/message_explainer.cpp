@@ -1,5 +1,7 @@
 #include "service/setup/message_explainer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "proto/base/strings.hpp"

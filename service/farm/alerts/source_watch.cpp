@@ -1,5 +1,7 @@
 #include "service/farm/alerts/source_watch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "proto/base/strings.hpp"
