@@ -63,7 +63,7 @@ inline constexpr auto quantity_table = std::to_array<QuantityFacts>({
      .clearing_margin = 0.3, .largest_calibration = 3, .probes_may_differ = 1.5,
      .largest_step = 2.5, .largest_step_per_hour = 6,
      .aliases = "oxygen,do,o2,o₂,oxigeno,oxígeno,oxigênio,sauerstoff,溶氧,溶解氧",
-     .column_aliases = "odo,rdo,ldo,hdo,domg,domgl,dosat,doxy,oxy,dissolvedoxygen,d.o,od mg,od %,oksigen,oksygen,oxigenio,"
+     .column_aliases = "odo,rdo,ldo,hdo,domg,domgl,dosat,doxy,oxy,dissolvedoxygen,d.o,od mg,od ppm,od %,oksigen,oksygen,oxigenio,"
                        "oxygène,ossigeno,zuurstof,含氧,溶存酸素,용존산소,кислород,ออกซิเจน",
      .look_alikes = "demand,demanda"},
     {.quantity = Quantity::ph, .name = "ph", .unit = "", .dashboard_decimals = 2, .stored_position = 2,

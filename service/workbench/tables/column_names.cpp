@@ -10,9 +10,10 @@ namespace {
 
 using sources::Unit;
 
-// A formula has to start a word, or NO2 would be oxygen.
+// A formula or abbreviation has to start a word, or NO2 and "pond.orp" would be oxygen.
 bool has_term(const Heading& heading, std::string_view term) {
-  const bool formula = std::ranges::any_of(term, is_ascii_digit) || term.find("₂") != term.npos;
+  const bool formula =
+      std::ranges::any_of(term, is_ascii_digit) || term.find("₂") != term.npos || term.find('.') != term.npos;
   if (!formula) return heading.has({term});
   const auto& text = heading.text();
   for (auto at = text.find(term); at != text.npos; at = text.find(term, at + 1)) {

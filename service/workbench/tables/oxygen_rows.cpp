@@ -50,7 +50,7 @@ void drop_saturation_beside_mg_l(std::span<const std::uint32_t> rows, LogValues&
 
 std::string describe_salinity(const LoggedWater& water, bool all_measured) {
   if (all_measured) return "the log's salinity";
-  const double ppt = water.salinity.for_oxygen().value_or(0);
+  const double ppt = water.salinity.for_oxygen();
   if (water.salinity.configured) return fmt::format("the pond's salinity of {:g} ppt", ppt);
   if (ppt == 0) return "fresh water";
   return fmt::format("{:g} ppt, the saltiest water for the species (salinity_ppt in the config changes that)", ppt);
@@ -73,11 +73,12 @@ Result<> convert_saturation(LogColumns& columns, std::span<const std::uint32_t> 
   for (const auto row : rows) {
     if (std::isnan(log.saturation[row])) continue;
     auto& mg_l = log.values[Quantity::oxygen][row];
-    const auto salinity = salinities.at(*log.times[row]);
+    const auto logged = salinities.at(*log.times[row]);
+    const auto salinity = logged && water.salinity.believes(*logged) ? logged : std::nullopt;
     // A meter's own mg/L stands, unless the meter had no salinity probe and the farm says that the pond is salty.
     const bool has_mg_l = !std::isnan(mg_l);
-    if (has_mg_l && (salinity || water.salinity.configured.value_or(0) == 0 || log.saturation[row] <= 0)) continue;
-    const Surroundings around{temperatures.at(*log.times[row]), water.salinity.for_oxygen(salinity),
+    if (has_mg_l && (logged || water.salinity.configured.value_or(0) == 0 || log.saturation[row] <= 0)) continue;
+    const Surroundings around{temperatures.at(*log.times[row]), salinity.value_or(water.salinity.for_oxygen()),
                               has_mg_l ? 0 : water.altitude_m};
     const auto in_pond = oxygen_in_pond({.saturation = log.saturation[row]}, around);
     lost += !in_pond && !has_mg_l;

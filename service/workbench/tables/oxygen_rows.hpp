@@ -11,6 +11,7 @@ struct LogValues {
   std::vector<std::optional<Time>> times;
   PerQuantity<RowValues> values;
   RowValues saturation;
+  bool has_clock = true;
 };
 
 // Works out mg/L from the saturation in `rows`, which are one pond's, by rising time. Fails if none can be.

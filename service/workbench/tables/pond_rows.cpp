@@ -277,7 +277,8 @@ Result<RowIndexes> rows_of_pond(LogColumns& columns, RowIndexes rows, const LogV
     if (PONDWATCH_TRY(keep_wanted_pond(columns, column, *labels, rows))) return rows;
     return several_ponds(columns, column, *labels, rows, "takes turns in time as if it named");
   }
-  if (const auto clash = find_clash(series)) {
+  // Without a time of day, the rows of one date may as well be its morning and evening.
+  if (const auto clash = log.has_clock ? find_clash(series) : std::nullopt) {
     return bad_input(
         "{}: rows {} and {}, and many more, give different values for the same time or overlap, as several ponds "
         "would. Name "

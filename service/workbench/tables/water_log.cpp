@@ -188,7 +188,7 @@ Result<WaterLog> read_water_log(Table table, const ReadOptions& options) {
   auto times = PONDWATCH_TRY(read_log_times(columns, UnreadableTimes::leave_out));
   if (long_form) PONDWATCH_TRY(take_long_form(columns, *long_form));
   WaterLog log{.zone = times.zone, .zone_assumed = times.zone_assumed, .tally = {table.rows()}};
-  LogValues read{.times = std::move(times.times)};
+  LogValues read{.times = std::move(times.times), .has_clock = times.has_clock};
   for (const auto quantity : measured_quantities) {
     auto found = PONDWATCH_TRY(read_quantity(columns, quantity));
     log.present[quantity] = !found.values.empty();

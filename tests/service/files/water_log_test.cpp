@@ -73,7 +73,7 @@ TEST(WaterLog, KnowsEveryAliasInTheTableOfQuantities) {
   }
   EXPECT_EQ(read_as("Ammonia-N, total (mg/L)"), "tan_mg_l");
   EXPECT_EQ(read_as("酸碱度"), "ph");
-  for (const auto* heading : {"CO2 (mg/L)", "Ammonia", "Oxygen demand", "Salinity (ppm)", "TAN (µg/L)"}) {
+  for (const auto* heading : {"CO2 (mg/L)", "pond.orp", "Ammonia", "Oxygen demand", "Salinity (ppm)", "TAN (µg/L)"}) {
     EXPECT_THAT(read_as(heading), testing::StartsWith("nothing")) << heading;
   }
 }
