@@ -40,7 +40,8 @@ std::vector<FeedResult> DoseController::start_up() {
   }
   note_time();
   save_or_warn();
-  keep_timer_for(results.empty() ? 0ms : longest_stray_on);
+  const bool last_failed = !history_.doses.empty() && history_.doses.back().result->status == FeedStatus::failed;
+  keep_timer_for(last_failed || !results.empty() ? longest_stray_on : 0ms);
   clear_needless_timer();
   return results;
 }

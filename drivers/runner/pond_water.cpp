@@ -17,8 +17,9 @@ PondWater::PondWater(const FarmSettings& farm) : farm_(farm) {
 void PondWater::note(const ProbeSettings& probe, const Values& values, Millis steady) {
   auto& known = ponds_.at(probe.pond);
   if (const auto salinity = values[Quantity::salinity]) known.salinity.note(probe.sensor, *salinity, steady);
-  if (!values[Quantity::temperature]) return;
-  known.temperature_c = values[Quantity::temperature];
+  const auto temperature = values[Quantity::temperature];
+  if (!temperature || around(probe, steady).with(values).temperature_c != temperature) return;
+  known.temperature_c = temperature;
   known.temperature_stale_at = steady + std::max(temperature_lasts, 2 * probe.interval);
 }
 

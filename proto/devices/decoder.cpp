@@ -130,6 +130,7 @@ SourceOutcome SourceDecoder::decode(std::string_view topic, std::string_view pay
 
     auto found = sources::interpret(message->fields, source, when);
     Sighting sighting{entry->place, found.given, std::move(found.unread)};
+    sighting.left_over = retained && found.readings.empty() && sighting.gives_any();
     // A wildcard also matches heaters, plugs, uptimes and the like, so only a source's own topic has to hold values.
     if (one_topic && !message->routine && !sighting.gives_any()) {
       outcome.refusals.push_back(

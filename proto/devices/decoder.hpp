@@ -28,6 +28,7 @@ struct Sighting {
   std::size_t source = 0;  // Its place among the config's.
   PerQuantity<bool> given;
   std::vector<sources::UnreadField> unread;
+  bool left_over = false;  // Retained and undated, so its device may be long dead.
 
   [[nodiscard]] bool gives_any() const;
   [[nodiscard]] std::string unread_names() const;  // With commas between them, and cut short if they are many.

@@ -24,8 +24,9 @@ struct Field {
   // Of oxygen in mg/L, where the format says which device measured it.
   std::optional<Compensation> compensated;
   std::optional<Time> time;
-  bool relative_time = false;  // `time` was worked out from the time of receipt.
-  bool in_series = false;      // It is one of a probe's values over time, and has a time of its own.
+  bool relative_time = false;    // `time` was worked out from the time of receipt.
+  bool in_series = false;        // It is one of a probe's values over time, and has a time of its own.
+  bool in_unknown_list = false;  // The series has a name that says nothing about water, as "events" does.
 
   // The path in two parts: what it shares with the values beside it, and the rest.
   [[nodiscard]] std::string_view group() const;

@@ -8,6 +8,7 @@
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/devices/look_alikes.hpp"
+#include "proto/devices/record_lists.hpp"
 
 namespace pondwatch::sources {
 namespace {
@@ -19,9 +20,10 @@ constexpr auto time_keys = std::to_array<std::string_view>({"time", "timestamp",
 // Outside a list, these may as well say when a device was made or calibrated.
 constexpr auto record_time_keys = std::to_array<std::string_view>(
     {"measured_at", "measuredat", "recorded_at", "created_at", "createdat", "date_time", "epoch", "date", "at", "t"});
-constexpr auto probe_keys =
-    std::to_array<std::string_view>({"sensor", "sensor_id", "sensorid", "probe", "probe_id", "device", "device_id",
-                                     "deviceid", "serial", "address", "channel", "name", "pond", "tank", "id"});
+constexpr auto probe_keys = std::to_array<std::string_view>(
+    {"sensor", "sensor_id", "sensorid", "probe",   "probe_id", "device",   "device_id", "deviceid",
+     "serial", "address",   "addr",     "channel", "ch",       "port",     "name",      "label",
+     "pond",   "tank",      "cage",     "site",    "location", "position", "zone",      "id"});
 
 // Null if the object has none of them.
 const Json* first_member_among(const Json& object, std::span<const std::string_view> keys) {
@@ -38,12 +40,16 @@ const Json* first_member_among(const Json& object, std::span<const std::string_v
 }
 
 // Which probe a record says that it is from; may be empty.
-std::string probe_named_in(const Json& record) {
-  constexpr double highest_probe_number = 255;
-  const auto* name = first_member_among(record, probe_keys);
-  if (name == nullptr) return "";
-  const bool counts_records = name == &member(record, "id") && name->is_number() && *name > highest_probe_number;
-  return counts_records ? "" : printable(text_of(*name));
+std::string probe_named_in(const Json& record, bool ids_count_records) {
+  if (!record.is_object()) return "";
+  std::string name;
+  for (const auto& item : record.items()) {
+    const auto key = lower(item.key());
+    const bool names_probe = std::ranges::count(probe_keys, key) > 0 || (key == "depth" && item.value().is_string());
+    if (!names_probe || (key == "id" && ids_count_records) || text_of(item.value()).empty()) continue;
+    name += (name.empty() ? "" : " ") + text_of(item.value());
+  }
+  return printable(name, max_path_bytes);
 }
 
 class Flattener {
@@ -69,10 +75,7 @@ class Flattener {
               time};
     }
   };
-  struct Record {
-    std::size_t position = 0;
-    std::string time;
-  };
+  using Record = ListedRecord;
 
   void add(const Json& value, Place place) {
     if (place.path.size() > max_path_bytes) return;
@@ -109,6 +112,7 @@ class Flattener {
     if (!place.in_record->empty()) field.aliases.push_back(*place.in_record);
     field.meaning = recognise(place.series_path);
     // A list may be called anything: "history", or a device's name.
+    field.in_unknown_list = !field.meaning;
     if (!field.meaning && !names_something_else(place.series_path)) field.meaning = recognise(*place.in_record);
     field.probe = place.series_path + (place.probe.empty() ? "" : pointer_step(place.probe));
     // One probe does not measure twice at once, so a second value for that time is another probe's.
@@ -119,15 +123,13 @@ class Flattener {
   // False if no record has a time, and then the list holds several probes.
   bool add_series(const Json& list, std::vector<Record> records, const Place& place) {
     if (std::ranges::all_of(records, [](const Record& record) { return record.time.empty(); })) return false;
-    // Even times that cannot be used, such as an uptime or a local time, tell which record is the newest.
-    std::ranges::stable_sort(records, std::ranges::greater(), [](const Record& record) {
-      return std::pair(parse_finite(record.time), std::string_view(record.time));
-    });
-    for (auto& [position, time] : records) {
+    sort_newest_first(records);
+    const bool counted = ids_count_records(records);
+    for (auto& [position, time, id] : records) {
       if (fields_.size() > max_fields) break;
       const auto& record = list[position];
-      const Place inside{fmt::format("{}/{}", place.path, position), place.series_path, "", probe_named_in(record),
-                         std::move(time)};
+      const Place inside{fmt::format("{}/{}", place.path, position), place.series_path, "",
+                         probe_named_in(record, counted), std::move(time)};
       if (record.is_structured()) {
         add(record, inside);
       } else {
@@ -139,7 +141,9 @@ class Flattener {
 
   [[nodiscard]] std::vector<Record> times_in(const Json& list, const Place& place) const {
     std::vector<Record> records;
-    for (const auto& record : list) records.push_back({records.size(), time_of_record(record, place)});
+    for (const auto& record : list) {
+      records.push_back({records.size(), time_of_record(record, place), text_of(member(record, "id"))});
+    }
     return records;
   }
 

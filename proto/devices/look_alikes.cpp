@@ -10,11 +10,17 @@ namespace pondwatch::sources {
 namespace {
 
 constexpr auto words_for_other_things = std::to_array<std::string_view>(
-    {"air",      "ambient", "room", "indoor", "outdoor", "outside",     "weather", "forecast", "soil",   "gas",
-     "cpu",      "chip",    "core", "board",  "esp32",   "internal",    "device",  "system",   "case",   "battery",
-     "heater",   "cooler",  "pump", "valve",  "relay",   "switch",      "state",   "status",   "alarm",  "error",
-     "setpoint", "target",  "min",  "max",    "limit",   "threshold",   "offset",  "slope",    "config", "settings",
-     "voltage",  "mv",      "raw",  "adc",    "cal",     "calibration", "unit",    "flag",     "not"});
+    {"air",         "ambient",   "room",    "indoor",   "outdoor",   "outside", "weather",  "forecast", "soil",
+     "gas",         "cpu",       "chip",    "core",     "board",     "esp32",   "internal", "device",   "system",
+     "case",        "battery",   "heater",  "cooler",   "pump",      "valve",   "relay",    "switch",   "state",
+     "status",      "alarm",     "error",   "setpoint", "target",    "min",     "max",      "limit",    "threshold",
+     "offset",      "slope",     "config",  "settings", "voltage",   "mv",      "raw",      "adc",      "cal",
+     "calibration", "unit",      "flag",    "not",      "alarms",    "alert",   "alerts",   "errors",   "schedule",
+     "schedules",   "setpoints", "targets", "limits",   "thresholds"});
+// Oxygen is measured in water wherever that stands, and whatever the object around it is called.
+constexpr auto words_that_leave_oxygen_in_doubt =
+    std::to_array<std::string_view>({"room", "indoor", "outdoor", "outside", "device", "system", "state", "status"});
+constexpr auto words_for_oxygen_units = std::to_array<std::string_view>({"mg", "mgl", "ppm", "sat", "saturation"});
 constexpr auto words_for_humidity = std::to_array<std::string_view>(
     {"humidity", "hum", "humi", "humid", "rh", "dew", "dewpoint", "humedad", "umidade", "湿度", "濕度"});
 constexpr auto words_for_air = std::to_array<std::string_view>({"air", "ambient", "room"});
@@ -58,14 +64,20 @@ std::optional<Quantity> quantity_of_word(const std::string& word) {
 bool names_something_else(std::string_view name) { return has_word_among(name, words_for_other_things); }
 
 std::optional<Quantity> resembled_quantity(std::string_view name) {
-  if (names_something_else(name)) return std::nullopt;
   std::optional<Quantity> resembled;
+  bool only_oxygen = false;
   for (const auto& word : words_in_name(name)) {
-    const auto quantity = quantity_of_word(word);
+    if (names_something_else(word) && !has_word_among(word, words_that_leave_oxygen_in_doubt)) return std::nullopt;
+    only_oxygen = only_oxygen || names_something_else(word);
+    // Without a unit, DO1 is a controller's digital output.
+    const bool numbered_probe =
+        word.starts_with("do") && parse_finite(word.substr(2)) && has_word_among(name, words_for_oxygen_units);
+    const auto quantity = numbered_probe ? Quantity::oxygen : quantity_of_word(word);
     // "do_temp" is the oxygen probe's thermometer.
     if (quantity && resembled != Quantity::temperature) resembled = quantity;
   }
-  return resembled;
+  const bool says_how_it_is = name.ends_with("state") || name.ends_with("status");
+  return only_oxygen && (resembled != Quantity::oxygen || says_how_it_is) ? std::nullopt : resembled;
 }
 
 void leave_out_air_temperatures(std::vector<Field>& fields) {

@@ -23,13 +23,23 @@ double correction_factor(Compensation compensated, const Surroundings& water) {
   return saturated_mg_l(temperature_c, water) / believed_by_device;
 }
 
+// A thermometer that is shorted or out of the water reads cold, and cold water would hold more oxygen.
+bool believes_temperature(const Surroundings& water, double measured_c) {
+  constexpr double largest_fall_c = 5;
+  if (!possible(Quantity::temperature, measured_c)) return false;
+  if (measured_c > water.coldest_c && measured_c != 0) return true;
+  return water.temperature_c ? *water.temperature_c - measured_c <= largest_fall_c
+                             : measured_c != 0 || water.coldest_c <= largest_fall_c;
+}
+
 }  // namespace
 
 Surroundings Surroundings::with(const Values& measured) const {
   auto water = *this;
   const auto temperature = measured[Quantity::temperature];
-  if (temperature && possible(Quantity::temperature, *temperature)) water.temperature_c = temperature;
-  if (const auto salinity = measured[Quantity::salinity]; salinity && usual.believes(*salinity)) {
+  if (temperature && believes_temperature(*this, *temperature)) water.temperature_c = temperature;
+  const auto salinity = measured[Quantity::salinity];
+  if (salinity && usual.believes(*salinity, salinity_guessed ? std::nullopt : salinity_ppt)) {
     water.salinity_ppt = salinity;
     water.salinity_guessed = false;
   }
@@ -42,6 +52,7 @@ Surroundings surroundings_in(const PondSettings& pond, double altitude_m, std::o
   if (const auto& too_warm = pond.species.bands[Quantity::temperature].over) {
     water.warmest_c = std::max(too_warm->front(), assumed_without_thermometer_c);  // A guess never adds oxygen.
   }
+  if (const auto& too_cold = pond.species.bands[Quantity::temperature].under) water.coldest_c = too_cold->back();
   return water;
 }
 

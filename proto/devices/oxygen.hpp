@@ -18,6 +18,7 @@ struct Surroundings {
   bool salinity_guessed = false;
   UsualSalinity usual;
   double warmest_c = 32;  // Stands in for the temperature where a device's mg/L needs one and there is none.
+  double coldest_c = 0;   // The species' severe limit.
 
   // With the temperature and salinity that were measured together with the oxygen, if they can be believed.
   [[nodiscard]] Surroundings with(const Values& measured) const;

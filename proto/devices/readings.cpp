@@ -46,21 +46,39 @@ std::vector<const Field*> choose_fields(const std::vector<Field>& fields, Quanti
     auto& peers = by_rank[auxiliary || (unit && is_saturation(*unit)) ? 1 : 0];
     if (!auxiliary || peers.empty() || probe_of(*peers.front()) == probe_of(field)) peers.push_back(&field);
   }
-  return by_rank.empty() ? std::vector<const Field*>{} : by_rank.begin()->second;
+  if (by_rank.empty()) return {};
+  auto& chosen = by_rank.begin()->second;
+  // Beside a live value, a record that cannot be dated is some past event or a plan.
+  if (!mapping.from && !std::ranges::all_of(chosen, &Field::in_series)) {
+    std::erase_if(chosen,
+                  [](const Field* field) { return field->in_unknown_list && field->time < earliest_device_time; });
+  }
+  return chosen;
 }
 
 // The saturation that the message states for the same measurement as this mg/L, if there is no doubt which it is.
 std::optional<double> saturation_beside(const Field& oxygen, const std::vector<Field>& fields,
                                         const SourceMapping& mapping) {
-  if (mapping.from || mapping.unit || mapping.scale != 1) return std::nullopt;  // The config has said what to read.
+  const auto is_oxygen = [](const Field& field) {
+    return field.meaning && field.meaning->quantity == Quantity::oxygen;
+  };
+  if (!is_oxygen(oxygen) || mapping.scale != 1) return std::nullopt;  // The config has said what to read.
+  const auto unit_in = [&](const Field& field) -> std::optional<Unit> {
+    if (is_oxygen(field)) return unit_of(field, Quantity::oxygen, {});
+    // Under 2, a plain "saturation" may be a fraction.
+    const bool plain =
+        field.group() == oxygen.group() && lower(field.path).ends_with("/saturation") && field.number > 2.0;
+    return plain ? std::optional(Unit::percent) : std::nullopt;
+  };
   std::vector<const Field*> others;
   for (const auto& field : fields) {
-    const bool is_oxygen = field.meaning && field.meaning->quantity == Quantity::oxygen;
-    if (is_oxygen && &field != &oxygen && field.time == oxygen.time) others.push_back(&field);
+    // The same number again is the same probe's, in ppm.
+    if ((is_oxygen(field) || unit_in(field)) && field.number != oxygen.number && field.time == oxygen.time)
+      others.push_back(&field);
   }
   if (others.size() > 1) std::erase_if(others, [&](const Field* other) { return other->group() != oxygen.group(); });
   if (others.size() != 1 || others.front()->number.value_or(0) <= 0) return std::nullopt;
-  const auto unit = unit_of(*others.front(), Quantity::oxygen, mapping);
+  const auto unit = unit_in(*others.front());
   if (!unit || !is_saturation(*unit)) return std::nullopt;
   return to_standard(Quantity::oxygen, *unit, *others.front()->number);
 }

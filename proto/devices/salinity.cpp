@@ -4,12 +4,14 @@
 
 namespace pondwatch {
 
-bool UsualSalinity::believes(double measured_ppt) const {
+bool UsualSalinity::believes(double measured_ppt, std::optional<double> last_ppt) const {
   constexpr double most_in_air_ppt = 0.5;
   constexpr double saltier_than_any_sea_ppt = 50;
   if (!possible(Quantity::salinity, measured_ppt)) return false;
   if (measured_ppt > std::max(saltier_than_any_sea_ppt, 1.5 * for_oxygen())) return false;
-  if (!configured) return saltiest == 0 || measured_ppt >= most_in_air_ppt;
+  const bool collapsed =
+      last_ppt && measured_ppt < std::min(*last_ppt / 4, *last_ppt - facts(Quantity::salinity).probes_may_differ);
+  if (!configured) return !collapsed && (saltiest == 0 || measured_ppt >= most_in_air_ppt);
   // Rain does dilute a pond. A probe made for fresher water stops at the top of its range, far below the sea's.
   return measured_ppt >= std::min(*configured * 2 / 3, *configured - facts(Quantity::salinity).probes_may_differ);
 }
@@ -20,9 +22,10 @@ UsualSalinity usual_salinity(const PondSettings& pond) {
 }
 
 void PondSalinity::note(const std::string& sensor, double ppt, Millis measured_at) {
-  if (usual_.believes(ppt)) {
+  const auto earlier = believed_.find(sensor);
+  if (usual_.believes(ppt, earlier == believed_.end() ? std::nullopt : std::optional(earlier->second.ppt))) {
     believed_[sensor] = {ppt, measured_at};
-  } else if (const auto earlier = believed_.find(sensor); earlier != believed_.end()) {
+  } else if (earlier != believed_.end()) {
     earlier->second.doubted_since = true;
   }
 }

@@ -17,8 +17,8 @@ struct UsualSalinity {
 
   // Where nothing measures it.
   [[nodiscard]] double for_oxygen() const { return configured.value_or(saltiest); }
-  // False for what a probe gives in air or past its range.
-  [[nodiscard]] bool believes(double measured_ppt) const;
+  // False for what a probe gives in air or past its range. `last_ppt` is the last one that was believed.
+  [[nodiscard]] bool believes(double measured_ppt, std::optional<double> last_ppt = {}) const;
 };
 UsualSalinity usual_salinity(const PondSettings& pond);
 

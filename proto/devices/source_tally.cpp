@@ -9,6 +9,7 @@ namespace pondwatch {
 
 void SourceTally::note(const Sighting& sighting) {
   constexpr std::size_t most_names = 40;
+  if (sighting.left_over) return;
   heard_ = true;
   for (const auto quantity : measured_quantities) given_[quantity] = given_[quantity] || sighting.given[quantity];
   for (const auto& [name, may_be_water] : sighting.unread) {

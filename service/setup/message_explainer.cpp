@@ -45,8 +45,7 @@ std::string MessageExplainer::explain(std::string_view topic, std::string_view p
       const auto& heard = water_.find(pond)->second;
       return surroundings_in(*farm_.find(pond), farm_.altitude_m, heard.temperature_c, heard.salinity, now.steady);
     });
-    lines = decoder_.assigned(topic) ? explain_outcome(outcome, retained, now)
-                                     : explain_unassigned(topic, outcome.unassigned);
+    lines = decoder_.assigned(topic) ? explain_outcome(outcome, now) : explain_unassigned(topic, outcome.unassigned);
   }
   if (lines.empty()) return "";
   return fmt::format("{} {}{}\n{}", farm_.zone.format(now.wall, "%T"), printable(topic, 200),
@@ -64,7 +63,7 @@ std::string MessageExplainer::explain_telemetry(std::string_view pond, std::stri
   return remark.empty() ? lines : fmt::format("{}    left out: {}\n", lines, remark);
 }
 
-std::string MessageExplainer::explain_outcome(const SourceOutcome& outcome, bool retained, Now now) {
+std::string MessageExplainer::explain_outcome(const SourceOutcome& outcome, Now now) {
   std::string lines;
   for (const auto& [pond, reading] : outcome.readings) lines += explain_reading(pond, reading, now);
   for (const auto& refusal : outcome.refusals) {
@@ -72,7 +71,7 @@ std::string MessageExplainer::explain_outcome(const SourceOutcome& outcome, bool
   }
   for (const auto& sighting : outcome.sightings) {
     tallies_.at(sighting.source).note(sighting);
-    if (retained && outcome.readings.empty() && sighting.gives_any()) lines += retained_without_time;
+    if (sighting.left_over) lines += retained_without_time;
     if (!sighting.unread.empty()) lines += fmt::format("  not read: {}\n", sighting.unread_names());
   }
   return lines.empty() ? "  holds no values\n" : lines;

@@ -28,7 +28,7 @@ class MessageExplainer {
   };
 
   std::string explain_telemetry(std::string_view pond, std::string_view payload, bool retained, Now now);
-  std::string explain_outcome(const SourceOutcome& outcome, bool retained, Now now);
+  std::string explain_outcome(const SourceOutcome& outcome, Now now);
   std::string explain_unassigned(std::string_view topic, const std::optional<HeardDevice>& device);
   std::string explain_reading(const std::string& pond, const Reading& reading, Now now);
 

@@ -50,6 +50,7 @@ SourceWatch::SourceWatch(Farm& farm, const FarmSettings& settings, const SourceS
 }
 
 void SourceWatch::take(const Sighting& sighting, Now now) {
+  if (sighting.left_over) return;
   auto& source = sources_.at(sighting.source);
   source.first_heard_at = source.first_heard_at.value_or(now.steady);
   source.tally.note(sighting);

@@ -214,6 +214,12 @@ TEST_F(FeederTest, AnOnThatMayStillArriveFindsTheTimerSet) {
   EXPECT_THROW(send(meal("m2")), PowerCut);
   restart();
   expect_timer_for_two_minutes();
+
+  motor.on_start = [&] { motor.reachable = false; };
+  EXPECT_EQ(send(meal("m3")).status, FeedStatus::failed);
+  motor.reachable = true;
+  restart();
+  expect_timer_for_two_minutes();
 }
 
 TEST_F(FeederTest, ARelayThatRestartsMidDoseIsSwitchedOffAndReported) {

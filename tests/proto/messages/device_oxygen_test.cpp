@@ -60,10 +60,17 @@ TEST_F(DeviceOxygen, ASaturationBesideTheConcentrationOverrulesIt) {
   EXPECT_NEAR(oxygen_from(R"({"temperature_c":30,"do_mg_l":3.42,"do_saturation":45.2})"), 2.90, 0.01);
   EXPECT_NEAR(oxygen_from(R"({"temperature_c":30,"do_mg_l":2.9,"do_saturation":45.2})"), 2.90, 0.01);
   EXPECT_NEAR(oxygen_from(R"({"do_mg_l":3.42,"do_saturation":45.2})"), 2.90, 0.01);
+  EXPECT_NEAR(oxygen_from(R"({"temp":30,"do":3.42,"saturation":45.2})"), 2.90, 0.01);
+  for (const auto& [pond, reading] :
+       hear(R"({"temp":30,"do_mg_l":3.42,"do_ppm":3.42,"do_saturation":45.2})").readings) {
+    EXPECT_NEAR(reading.values[Quantity::oxygen].value_or(2.9), 2.90, 0.01);
+  }
   pond_temperature_c_ = 30;
   const auto two = hear(R"({"probe1":{"do":3.42,"do_sat":45.2},"probe2":{"do":7.56,"do_sat":100}})").readings;
   EXPECT_NEAR(two.at(0).reading.values[Quantity::oxygen].value(), 2.90, 0.01);
   EXPECT_NEAR(two.at(1).reading.values[Quantity::oxygen].value(), 6.41, 0.01);
+  configure("json", "buoy", "do_mg_l = {from = '/do_mg_l', unit = 'mg/L'}");
+  EXPECT_NEAR(oxygen_from(R"({"do_mg_l":3.42,"do_saturation":45.2})"), 2.90, 0.01);
 }
 
 TEST_F(DeviceOxygen, AnUnknownSalinityIsTheSaltiestThatTheSpeciesIsFarmedIn) {
@@ -100,6 +107,24 @@ TEST_F(DeviceOxygen, ASalinityProbeInAirOrPastItsRangeIsDoubted) {
   configure("json", "buoy");
   EXPECT_NEAR(oxygen_beside(0), 2.82, 0.01);
   EXPECT_NEAR(oxygen_beside(2), 3.48, 0.01);
+}
+
+TEST(PondsSalinity, DoubtsACollapseWhereNoneIsConfigured) {
+  PondSalinity salinity;
+  salinity.note("a", 30, 0min);
+  salinity.note("a", 0.8, 1min);
+  EXPECT_EQ(salinity.for_oxygen(1min), 30);
+  EXPECT_EQ(Surroundings{.salinity_ppt = 30}.with({{std::nullopt, std::nullopt, std::nullopt, 0.8}}).salinity_ppt, 30);
+  salinity.note("a", 22, 2h);
+  EXPECT_EQ(salinity.for_oxygen(2h), 22);
+}
+
+TEST(PondsTemperature, AFailingThermometerAddsNoOxygen) {
+  const Surroundings warm{.temperature_c = 30, .coldest_c = 16};
+  for (const double failing : {0, 8}) EXPECT_EQ(warm.with({{failing}}).temperature_c, 30);
+  EXPECT_EQ(warm.with({{22}}).temperature_c, 22);
+  EXPECT_EQ(Surroundings{.coldest_c = 16}.with({{0}}).temperature_c, std::nullopt);
+  EXPECT_EQ((Surroundings{.temperature_c = 1, .coldest_c = 2}.with({{0}}).temperature_c), 0);
 }
 
 TEST(PondsSalinity, FallsBackOnTheSaltierOfTheLastValueAndTheConfig) {

@@ -28,6 +28,7 @@ TEST_F(DeviceShapes, RecordsWithTimesAreOneSensorsSeries) {
            R"({"Buoy A":[{"ts":1777875600000,"values":{"do":2.2}},{"ts":1777876200000,"values":{"do":6.8}}]})",
            R"({"do":[{"ts":1777876200000,"value":"6.8"},{"ts":1777875600000,"value":"2.2"}]})",
            R"({"time":1777876250,"log":[{"t":1777875600,"id":901,"o2":2.2},{"t":1777876200,"id":902,"o2":6.8}]})",
+           R"([{"id":7,"time":1777875600,"do":2.2},{"id":8,"time":1777876200,"do":6.8}])",
            R"({"time":[1777875600,1777876200],"do":[2.2,6.8]})",
        }) {
     EXPECT_THAT(oxygen_series(batch), testing::ElementsAre("buoy 06:20 2.2", "buoy 06:30 6.8")) << batch;
@@ -43,6 +44,9 @@ TEST_F(DeviceShapes, RecordsWithTimesAreOneSensorsSeries) {
 TEST_F(DeviceShapes, OfRecordsWithUselessTimesTheNewestIsTheWaterNow) {
   configure("json", "buoy");
   for (const auto* batch : {R"([{"ts":900,"do":6.8},{"ts":1500,"do":2.2}])",
+                            R"([{"time":"4/5/2026 10:00","do":2.2},{"time":"4/5/2026 9:55","do":6.8}])",
+                            R"([{"time":"30/04/2026 23:55","do":6.8},{"time":"01/05/2026 00:00","do":2.2}])",
+                            R"([{"time":"12:55 PM","do":6.8},{"time":"1:00 PM","do":2.2}])",
                             R"([{"time":"2026-05-04 08:30","do":2.2},{"time":"2026-05-04 08:20","do":6.8}])"}) {
     EXPECT_THAT(oxygen_series(batch), testing::ElementsAre("buoy now 2.2")) << batch;
   }
@@ -56,6 +60,35 @@ TEST_F(DeviceShapes, AListOfSeveralProbesLosesNone) {
               testing::ElementsAre("buoy/do 06:30 6.8", "buoy/do/2 06:30 2.2"));
   EXPECT_THAT(oxygen_series(R"([{"id":"deep","ts":1777875600,"do":2.2},{"id":"top","ts":1777876200,"do":6.8}])"),
               testing::ElementsAre("buoy/do/deep 06:20 2.2", "buoy/do/top 06:30 6.8"));
+}
+
+TEST_F(DeviceShapes, ProbesAreToldApartByEveryKeyThatNamesOne) {
+  configure("json", "buoy");
+  for (const auto* batch :
+       {R"([{"device":"a","channel":1,"ts":1777875600,"do":2.2},{"device":"a","channel":2,"ts":1777876200,"do":6.8}])",
+        R"([{"location":"deep","ts":1777875600,"do":2.2},{"location":"top","ts":1777876200,"do":6.8}])",
+        R"([{"id":1001,"ts":1777876198,"do":2.2},{"id":1002,"ts":1777876200,"do":6.8}])",
+        R"([{"id":1,"ts":1777875600,"do":2.2},{"id":2,"ts":1777876200,"do":6.8}])"}) {
+    const auto heard = hear(batch).readings;
+    ASSERT_EQ(heard.size(), 2U) << batch;
+    EXPECT_NE(heard[0].reading.sensor, heard[1].reading.sensor) << batch;
+  }
+}
+
+TEST_F(DeviceShapes, AnUndatedListBesideALiveValueIsNoProbe) {
+  configure("json", "buoy");
+  for (const auto* message :
+       {R"({"do":6.8,"events":[{"ts":5123,"do":2.9}]})", R"({"do":6.8,"alarms":[{"ts":1777876200,"do":2.2}]})"}) {
+    EXPECT_THAT(oxygen_series(message), testing::ElementsAre("buoy now 6.8")) << message;
+  }
+}
+
+TEST_F(DeviceShapes, OxygenIsReportedWhereverItsNameSaysThatItStands) {
+  for (const auto* name : {"outdoor_pond_oxygen", "/state/reported/oxygen", "/do1_mg_l"}) {
+    EXPECT_EQ(sources::resembled_quantity(name), Quantity::oxygen) << name;
+  }
+  for (const auto* name : {"outdoor_temperature", "oxygen_status", "/do1"})
+    EXPECT_EQ(sources::resembled_quantity(name), std::nullopt) << name;
 }
 
 TEST_F(DeviceShapes, TasmotaIsReadAtAnyDepth) {

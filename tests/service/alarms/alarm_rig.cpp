@@ -76,6 +76,12 @@ void AlarmRig::publish_on(const std::string& topic, const std::string& payload, 
   engine_->turn(std::move(deliveries), loop_time());
 }
 
+void AlarmRig::find_retained(const std::string& topic, const std::string& payload) {
+  std::deque<Delivery> deliveries;
+  deliveries.push_back({{++serial_, now.wall, true, topic, payload, false}});
+  engine_->turn(std::move(deliveries), loop_time());
+}
+
 void AlarmRig::send(double oxygen, const std::string& sensor, const std::string& pond) {
   publish(pond, "telemetry", {{"sensor", sensor}, {"do_mg_l", oxygen}});
 }

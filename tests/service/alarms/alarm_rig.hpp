@@ -47,6 +47,7 @@ class AlarmRig {
   void publish(const std::string& pond, std::string_view channel, const Json& payload, bool waited = false);
   // On a device's own topic.
   void publish_on(const std::string& topic, const std::string& payload, bool waited = false);
+  void find_retained(const std::string& topic, const std::string& payload);
   void send(double oxygen, const std::string& sensor = "sonde", const std::string& pond = "p1");
   // In a straight line, with the last digits moving as a live probe's do. Ends a gap after the last reading.
   void run(double from, double to, Millis span, const Probe& probe);

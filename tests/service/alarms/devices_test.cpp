@@ -106,6 +106,13 @@ TEST(SourceAlerts, AHeaterIsIgnoredUnlessNothingElseEverComes) {
   }
 }
 
+TEST(SourceAlerts, ARetainedMessageOfADeadDeviceDoesNotCountAsHeard) {
+  AlarmRig rig(farm_with_source("", "json", "buoy"));
+  rig.find_retained("buoy", R"({"temp":28,"do":6.5})");
+  rig.pass(35min);
+  EXPECT_THAT(said_about(rig, "note:source"), testing::HasSubstr("has sent nothing"));
+}
+
 TEST(SourceAlerts, AMistypedTopicIsReportedWithThoseThatCame) {
   AlarmRig rig(farm_with_source("", "tasmota", "tele/tnak/SENSOR"));
   rig.publish_on("tele/tank/SENSOR", R"({"EZO":{"pH":7.9}})");
