@@ -24,9 +24,9 @@ std::size_t count_digit_groups(std::string_view text) {
 
 // Cells that cannot be read. Words such as "time not set" are left out however many they are. Cells that look like
 // times are left out only while they are rare, as garbled lines are: more of them are a form that we do not know.
-class Unreadable {
+class UnreadableStamps {
  public:
-  Unreadable(const Table& table, UnreadableTimes policy) : table_(table), policy_(policy) {}
+  UnreadableStamps(const Table& table, UnreadableTimes policy) : table_(table), policy_(policy) {}
 
   Result<> add(std::uint32_t row, std::size_t column, std::string_view problem) {
     constexpr std::size_t rows_per_garbled_one = 50;
@@ -55,7 +55,7 @@ class Unreadable {
 };
 
 Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOptions& options, const Zone& farm_zone,
-                           Unreadable& unreadable) {
+                           UnreadableStamps& unreadable) {
   constexpr std::string_view problem =
       "is not a date or time that can be read. Correct it, or give its form as in --date-format \"%d/%m/%Y %H:%M\"";
   const bool has_pattern = options.date_format.find('%') != std::string::npos;
@@ -86,7 +86,7 @@ Result<Stamps> read_stamps(const Table& table, std::size_t column, const ReadOpt
 }
 
 Result<> add_clocks(const Table& table, std::size_t date_column, std::size_t column, const Zone& farm_zone,
-                    Stamps& stamps, Unreadable& unreadable) {
+                    Stamps& stamps, UnreadableStamps& unreadable) {
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
     const auto text = table.cell(row, column);
     if (!stamps[row] && !is_blank_cell(table.cell(row, date_column))) continue;
@@ -282,7 +282,7 @@ Result<TimeColumn> read_times(const Table& table, std::size_t column, const Read
                      printable(options.date_format));
   }
   const auto farm_zone = PONDWATCH_TRY(find_file_zone("", options)).zone;
-  Unreadable unreadable(table, policy);
+  UnreadableStamps unreadable(table, policy);
   auto stamps = PONDWATCH_TRY(read_stamps(table, column, options, farm_zone, unreadable));
   if (clock_column) PONDWATCH_TRY(add_clocks(table, column, *clock_column, farm_zone, stamps, unreadable));
   PONDWATCH_TRY(unreadable.unless_all(stamps));
