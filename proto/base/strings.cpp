@@ -1,5 +1,6 @@
 #include "proto/base/strings.hpp"
 
+#include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -74,6 +75,10 @@ std::string printable(std::string_view text, std::size_t limit) {
     text.remove_prefix(letter.size());
   }
   return result;
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {

@@ -19,6 +19,9 @@ std::optional<double> parse_finite(std::string_view text);
 // Foreign text made fit for a log line or message: valid UTF-8, no control characters, at most `limit` bytes.
 std::string printable(std::string_view text, std::size_t limit = 80);
 
+// "1 row" or "2 rows".
+std::string count_of(std::size_t count, std::string_view noun);
+
 // The candidate with the smallest edit distance, for "did you mean". Empty without candidates.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

@@ -67,8 +67,10 @@ std::optional<Quantity> resembled_quantity(std::string_view name) {
   std::optional<Quantity> resembled;
   bool only_oxygen = false;
   for (const auto& word : words_in_name(name)) {
-    if (names_something_else(word) && !has_word_among(word, words_that_leave_oxygen_in_doubt)) return std::nullopt;
-    only_oxygen = only_oxygen || names_something_else(word);
+    if (names_something_else(word)) {
+      if (!has_word_among(word, words_that_leave_oxygen_in_doubt)) return std::nullopt;
+      only_oxygen = true;
+    }
     // Without a unit, DO1 is a controller's digital output.
     const bool numbered_probe =
         word.starts_with("do") && parse_finite(word.substr(2)) && has_word_among(name, words_for_oxygen_units);

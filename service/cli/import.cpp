@@ -42,7 +42,7 @@ Result<> import_feed_log(const Config& config, const PondSettings& pond, Table t
   if (!options.dry_run && count > 0) {
     setup::create_files_as_owner_of(data_dir);
     PONDWATCH_TRY(store::import_records(data_dir, pond.id, std::move(prepared.records), now));
-    outcome = fmt::format("{} record{} stored", count, count == 1 ? "" : "s");
+    outcome = count_of(count, "record") + " stored";
   }
   for (const auto& line : prepared.notes) std::cout << line << '\n';
   std::cout << fmt::format("Pond {}: {}.\n", pond.id, outcome);

@@ -28,24 +28,25 @@ void warn_about_hand_readings(const Config& config, const PondSettings& pond, st
   }
 }
 
+bool sends_saturation(const Source& source) {
+  const auto& unit = source.mappings[Quantity::oxygen].unit;
+  return unit && sources::is_saturation(*unit);
+}
+
 bool source_may_need_salinity(const Source& source) {
-  const auto& oxygen = source.mappings[Quantity::oxygen];
-  const bool sends_saturation = oxygen.unit && sources::is_saturation(*oxygen.unit);
-  return !oxygen.ignored && (sends_saturation || !source.compensated.salinity.value_or(false));
+  return sends_saturation(source) || !source.compensated.salinity.value_or(false);
 }
 
 // A format such as JSON does not say which probe is behind it.
 bool compensation_is_unknown(const Source& source) {
-  const auto& oxygen = source.mappings[Quantity::oxygen];
-  const bool sends_saturation = oxygen.unit && sources::is_saturation(*oxygen.unit);
-  return source.format != SourceFormat::tasmota && !oxygen.ignored && !sends_saturation && !source.compensated.salinity;
+  return source.format != SourceFormat::tasmota && !sends_saturation(source) && !source.compensated.salinity;
 }
 
 void warn_about_sources_oxygen(const Config& config, const PondSettings& pond, std::vector<std::string>& warnings) {
   // The drivers' warnings may have asked already.
   bool ask_for_salinity = !pond.salinity_ppt && !probes_lack_salinity(config.drivers, pond);
   for (const auto& source : config.sources.entries) {
-    if (source.pond != pond.id) continue;
+    if (source.pond != pond.id || source.mappings[Quantity::oxygen].ignored) continue;
     if (ask_for_salinity && source_may_need_salinity(source)) {
       warnings.push_back(salinity_request(pond));
       ask_for_salinity = false;

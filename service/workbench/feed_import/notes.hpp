@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/workbench/tables/log_columns.hpp"
+#include "proto/base/strings.hpp"
 
 namespace pondwatch::feed_import {
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "proto/base/strings.hpp"
 #include "service/workbench/learning/reports.hpp"
 
 namespace pondwatch {
@@ -103,8 +104,7 @@ void add_days_total(EvaluationReport& report, const DaysScore& score, int days) 
                                         {"days_before", before, score.days_before}};
   auto& json = report.json()["days_total"] = {{"days", days}, {"in_range_pct", score.in_range_pct}};
   add_to_json(json, feed_error_rows(methods));
-  add_feed_errors(report.heading(fmt::format("Totals of {} day{}, forecast on the first", days, days == 1 ? "" : "s")),
-                  methods);
+  add_feed_errors(report.heading(fmt::format("Totals of {}, forecast on the first", count_of(days, "day"))), methods);
   report.paragraph(fmt::format("{} The {}% range held {:.0f}% of the totals.",
                                score.model.total_error_pct < score.days_before.total_error_pct
                                    ? "The model does better than repeating the days before."

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
 #include "service/text/cells.hpp"
 #include "service/workbench/tables/stamp.hpp"
 
@@ -197,8 +198,8 @@ Failure wrong_width(const Grid& grid, std::size_t row, std::size_t header, std::
 // Extra cells are harmless only when they are empty and cannot have been pushed there by a split number.
 Result<> check_long_rows(const Grid& grid, Session& session) {
   const auto header = session.layout.header;
-  const auto written = std::max(grid.width(header), named_width(grid, session.layout));
   const auto named = named_width(grid, session.layout);
+  const auto written = std::max(grid.width(header), named);
   const bool commas = grid.separator() == ',';
   const auto as_first = [&](std::size_t row) { return grid.width(row) == grid.width(session.rows.front()); };
   const bool padded = std::ranges::all_of(session.rows, as_first) && (!commas || has_decimal_point(grid, session.rows));
@@ -233,14 +234,12 @@ Result<> check_short_rows(const Grid& grid, bool ends_in_newline, Session& sessi
   return {};
 }
 
-std::string count_lines(std::size_t lines) { return fmt::format("{} line{}", lines, lines == 1 ? "" : "s"); }
-
 }  // namespace
 
 Result<TableBody> find_body(const Grid& grid, const Layout& layout, bool ends_in_newline) {
   TableBody body{.sessions = split_at_headers(grid, layout)};
   if (const auto above = grid.line(layout.header) - 1; above > 0) {
-    body.notes.push_back(count_lines(above) + " above the header");
+    body.notes.push_back(count_of(above, "line") + " above the header");
   }
   if (layout.first_data > layout.header + 1) {
     body.notes.push_back(fmt::format("the units in row {}", grid.line(layout.header + 1)));
@@ -261,7 +260,7 @@ Result<TableBody> find_body(const Grid& grid, const Layout& layout, bool ends_in
   }
   if (between > 0) {
     body.notes.push_back(fmt::format("{} of headers and settings between {} sessions; the second header is row {}",
-                                     count_lines(between), body.sessions.size(),
+                                     count_of(between, "line"), body.sessions.size(),
                                      grid.line(body.sessions[1].layout.header)));
   }
   if (!remarks.empty()) {

@@ -41,10 +41,6 @@ std::string field_of_option(std::string_view option) {
 
 std::string_view value_of_option(std::string_view option) { return trim(option.substr(option.find('=') + 1)); }
 
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 Result<LogColumns> LogColumns::start(const Table& table, const ReadOptions& options,
                                      std::span<const std::string_view> fields) {
   LogColumns columns;

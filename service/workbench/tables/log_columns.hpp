@@ -54,7 +54,4 @@ class LogColumns {
 std::string field_of_option(std::string_view option);
 std::string_view value_of_option(std::string_view option);
 
-// "1 row" or "2 rows".
-std::string count_of(std::size_t count, std::string_view noun);
-
 }  // namespace pondwatch

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "proto/base/strings.hpp"
 #include "proto/devices/oxygen.hpp"
 
 namespace pondwatch {
