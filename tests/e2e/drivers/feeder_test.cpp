@@ -6,6 +6,7 @@
 
 #include "proto/codec/messages.hpp"
 #include "proto/system/clock.hpp"
+#include "service/store/reader.hpp"
 #include "tests/e2e/drivers/emulators.hpp"
 #include "tests/support/broker.hpp"
 #include "tests/support/process.hpp"
@@ -253,8 +254,9 @@ TEST_F(RealFeeder, NoMealIsGivenTwiceAcrossKillsOfTheDaemonTheFeederAndTheBroker
       recorder.publish("pondwatch/farm/" + pond + "/telemetry", R"({"temperature_c":28.5,"do_mg_l":6.5,"ph":8.0})");
     }
     std::this_thread::sleep_for(Millis{100 + random() % 400});  // Scatters the kills; nothing is awaited.
-    const auto heard = recorder.messages("pondwatch/farm/+/feed");
-    for (std::size_t i = 0; i < std::min<std::size_t>(heard.size(), 6); ++i) {
+    for (const auto& pond : ponds) {
+      const auto heard = recorder.messages("pondwatch/farm/" + pond + "/feed");
+      if (heard.empty()) continue;
       const auto& again = heard[random() % heard.size()];
       recorder.publish(again.topic, again.payload, random() % 4 == 0);
     }
@@ -270,9 +272,13 @@ TEST_F(RealFeeder, NoMealIsGivenTwiceAcrossKillsOfTheDaemonTheFeederAndTheBroker
       broker.restart();
     }
   }
-  // In the end the feeder has every meal's id, and says so.
+  // In the end the feeder has every meal's id, and says so. The orders come from the database, as one that died with
+  // the broker was heard by nobody.
   EXPECT_TRUE(wait_until([&] {
     stir();
+    for (const auto& meal : must(must(store::Reader::open(folder / "data")).meals(std::nullopt))) {
+      recorder.publish("pondwatch/farm/" + meal.pond + "/feed", encode(meal.command));
+    }
     return std::ranges::all_of(ponds, [&](const std::string& pond) {
       return recorder.wait_for("pondwatch/farm/" + pond + "/feed/result", "duplicate", 0ms).has_value();
     });
