@@ -23,10 +23,19 @@ export async function until(condition, what) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
+// A farm's ports lie free while its broker or daemon is stopped. Below 32768 the kernel hands them to no other test,
+// and the process id keeps the topics apart.
+let nextPort = 20_000 + 2 * (process.pid % 6000);
+
 async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
+  const port = nextPort++;
+  const server = net.createServer().listen(port, "127.0.0.1");
+  try {
+    await once(server, "listening");
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return freePort();
+    throw error;
+  }
   await new Promise((done) => server.close(done));
   return port;
 }
@@ -132,10 +141,17 @@ export class Farm {
   async startDaemon() {
     this.daemon = spawn(process.env.PONDWATCH_EXE, ["serve", "--config", this.config]);
     this.daemon.stderr.on("data", (text) => (this.log += text));
-    await until(async () => {
-      if (this.daemon.exitCode !== null) throw new Error(`the daemon exited:\n${this.log}`);
-      return (await this.health())?.ok;
-    }, "the daemon");
+    try {
+      await until(async () => {
+        if (this.daemon.exitCode !== null) throw new Error("the daemon exited");
+        if (this.broker.exitCode !== null) throw new Error("the broker exited");
+        return (await this.health())?.ok;
+      }, "the daemon");
+    } catch (error) {
+      throw new Error(`${error.message}: ${JSON.stringify(await this.health())}\n${this.log.slice(-3000)}`, {
+        cause: error,
+      });
+    }
   }
 
   publish(pond, channel, payload) {
