@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <vector>
+
 namespace pondwatch::sqlite {
 namespace {
 
@@ -20,6 +22,19 @@ void check_code(sqlite3* handle, int code) {
 }
 
 void check_code(sqlite3_stmt* statement, int code) { check_code(sqlite3_db_handle(statement), code); }
+
+void call_function(sqlite3_context* context, int count, sqlite3_value** arguments) {
+  std::vector<Value> values;
+  for (auto* argument : std::span(arguments, static_cast<std::size_t>(count))) {
+    auto& value = values.emplace_back();
+    if (sqlite3_value_type(argument) == SQLITE_INTEGER) {
+      value = static_cast<std::int64_t>(sqlite3_value_int64(argument));
+    } else if (const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(argument))) {
+      value = std::string(text, static_cast<std::size_t>(sqlite3_value_bytes(argument)));
+    }
+  }
+  sqlite3_result_int64(context, reinterpret_cast<Database::Function>(sqlite3_user_data(context))(values));
+}
 
 }  // namespace
 
@@ -73,6 +88,20 @@ int Database::changes() const { return sqlite3_changes(handle_.get()); }
 
 void Database::set_patience(Millis patience) {
   sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count()));
+}
+
+void Database::define_function(const char* name, Function function) {
+  check_code(handle_.get(),
+             sqlite3_create_function(handle_.get(), name, -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                     reinterpret_cast<void*>(function), call_function, nullptr, nullptr));
+}
+
+void Database::stop_on(std::stop_token stop) {
+  constexpr int steps_between_looks = 10000;
+  stop_ = std::move(stop);
+  sqlite3_progress_handler(
+      handle_.get(), steps_between_looks,
+      [](void* token) { return static_cast<std::stop_token*>(token)->stop_requested() ? 1 : 0; }, &stop_);
 }
 
 std::size_t Database::version(std::int32_t application_id, std::size_t newest) {

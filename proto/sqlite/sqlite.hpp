@@ -6,7 +6,9 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
+#include <variant>
 
 #include "proto/base/time.hpp"
 #include "proto/system/files.hpp"
@@ -40,6 +42,9 @@ auto guard(Work work) -> Result<decltype(work())> {
   }
 }
 
+// NULL, an integer or text: all that we store.
+using Value = std::variant<std::monostate, std::int64_t, std::string>;
+
 // One use of a prepared statement.
 class Query {
  public:
@@ -67,6 +72,12 @@ class Query {
   void bind_next(double value);
   void bind_next(std::string_view value);
   void bind_next(Time value) { bind_next(to_epoch_ms(value)); }
+  template <std::same_as<Value> T>
+  void bind_next(const T& value) {
+    if (const auto* number = std::get_if<std::int64_t>(&value)) return bind_next(*number);
+    const auto* text = std::get_if<std::string>(&value);
+    text != nullptr ? bind_next(*text) : bind_next(std::nullopt);
+  }
   template <std::integral T>
   void bind_next(T value) {
     bind_next(static_cast<std::int64_t>(value));
@@ -113,6 +124,11 @@ class Database {
 
   [[nodiscard]] int changes() const;
   void set_patience(Millis patience);
+  // For this connection's SQL, with any number of arguments.
+  using Function = std::int64_t (*)(std::span<const Value>);
+  void define_function(const char* name, Function function);
+  // Once a stop is requested, statements fail, even in the middle.
+  void stop_on(std::stop_token stop);
 
   // The number of migrations applied. Throws `foreign` for another application's file or a version above `newest`.
   std::size_t version(std::int32_t application_id, std::size_t newest);
@@ -125,6 +141,7 @@ class Database {
   friend class Transaction;
   sqlite3_stmt* prepared(std::string_view sql);
 
+  std::stop_token stop_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
 };
