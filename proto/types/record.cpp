@@ -4,7 +4,7 @@
 
 namespace pondwatch {
 namespace {
-constexpr std::array<std::string_view, 4> verdict_names{"accepted", "questioned", "duplicate", "refused"};
+constexpr std::array<std::string_view, 5> verdict_names{"accepted", "questioned", "duplicate", "refused", "unsaved"};
 }
 
 double record::Calibration::slope() const {

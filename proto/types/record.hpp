@@ -168,8 +168,9 @@ struct Record {
   bool operator==(const Record&) const = default;
 };
 
-// `questioned` records are kept but have no effect until they are confirmed. `refused` ones are not kept.
-enum class Verdict : std::uint8_t { accepted, questioned, duplicate, refused };
+// `questioned` records are kept but have no effect until they are confirmed. `refused` ones are not kept. An
+// `unsaved` entry has taken effect, but is not on disk yet; it gets a second receipt when it is.
+enum class Verdict : std::uint8_t { accepted, questioned, duplicate, refused, unsaved };
 
 std::string_view name(Verdict verdict);
 std::optional<Verdict> parse_verdict(std::string_view text);

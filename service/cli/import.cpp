@@ -24,6 +24,14 @@ struct ImportOptions {
   ReadOptions read;
 };
 
+store::ImportSource source_of(const std::string& pond, const ImportOptions& options) {
+  return {pond, printable(Path(options.file).filename().string(), 250)};
+}
+
+void say_how_to_undo(const store::Imported& imported) {
+  if (imported.id != 0) std::cout << fmt::format("to undo: pondwatch imports --undo {}\n", imported.id);
+}
+
 Result<> import_feed_log(const Config& config, const PondSettings& pond, Table table, ImportOptions options) {
   const auto& data_dir = config.farm.data_dir;
   auto history = PONDWATCH_TRY(store::Reader::open(data_dir).and_then(
@@ -39,12 +47,15 @@ Result<> import_feed_log(const Config& config, const PondSettings& pond, Table t
       PONDWATCH_TRY(prepare_feed_import(context, std::move(history), log, {options.read.pond, options.confirmed}, now));
   const auto count = prepared.records.size();
   std::string outcome = options.dry_run ? "nothing was stored (--dry-run)" : "the log holds nothing new";
+  store::Imported imported;
   if (!options.dry_run && count > 0) {
     setup::create_files_as_owner_of(data_dir);
-    PONDWATCH_TRY(store::import_records(data_dir, pond.id, std::move(prepared.records), now));
+    imported =
+        PONDWATCH_TRY(store::import_records(data_dir, source_of(pond.id, options), std::move(prepared.records), now));
     outcome = count_of(count, "record") + " stored";
   }
   for (const auto& line : prepared.notes) std::cout << line << '\n';
+  say_how_to_undo(imported);
   std::cout << fmt::format("Pond {}: {}.\n", pond.id, outcome);
   return {};
 }
@@ -63,7 +74,9 @@ Result<> import_water_log(const Config& config, const std::string& pond, Table t
   if (!options.dry_run) {
     setup::create_files_as_owner_of(config.farm.data_dir);
     const auto row_at = [&](std::size_t index) { return rows.at(index); };
-    const auto imported = PONDWATCH_TRY(store::import_history(config.farm.data_dir, pond, rows.size(), row_at, now));
+    const auto imported =
+        PONDWATCH_TRY(store::import_history(config.farm.data_dir, source_of(pond, options), rows.size(), row_at, now));
+    say_how_to_undo(imported);
     const auto known = rows.size() - imported.new_readings;
     outcome = imported.new_samples == 0 ? "their samples were stored already"
                                         : fmt::format("{} samples added", imported.new_samples);
@@ -87,6 +100,29 @@ Result<> run_import(const Config& config, ImportOptions options) {
   return import_water_log(config, pond->id, std::move(table), options);
 }
 
+std::string describe(const store::Import& import, const Zone& zone) {
+  const bool of_feed = import.records > 0;
+  return fmt::format("{}: {}, pond {}, {} {} from \"{}\"{}", import.id, zone.format(import.time),
+                     printable(import.pond), of_feed ? import.records : import.readings,
+                     of_feed ? "record(s)" : "reading(s)", printable(import.file, 250),
+                     import.undone ? "; undone " + zone.format(*import.undone) : "");
+}
+
+Result<> run_imports(const Config& config, std::optional<int> undo) {
+  const auto& farm = config.farm;
+  if (undo) {
+    setup::create_files_as_owner_of(farm.data_dir);
+    PONDWATCH_TRY(store::undo_import(farm.data_dir, *undo, Clock().now().wall));
+  }
+  const auto imports = PONDWATCH_TRY(PONDWATCH_TRY(store::Reader::open(farm.data_dir)).imports());
+  if (imports.empty()) std::cout << "No import is on record.\n";
+  for (const auto& import : imports) {
+    if (!undo || import.id == *undo) std::cout << describe(import, farm.zone) << '\n';
+  }
+  if (undo) std::cout << "If a later import was told that its rows were stored already, import that file again.\n";
+  return {};
+}
+
 }  // namespace
 
 void add_import_command(Commands& commands) {
@@ -107,6 +143,13 @@ void add_import_command(Commands& commands) {
             {"--dry-run", &options.dry_run, "Say how the file is read, and store nothing"}},
            options.read),
        with_config(run_import, options)});
+
+  static std::optional<int> undo;
+  commands.push_back({"imports",
+                      "List what has been imported, or take an import out again",
+                      "pondwatch imports --config farm.toml\npondwatch imports --undo 3 --config farm.toml",
+                      {config_option(), {"--undo", &undo, "The import's number in the list"}},
+                      with_config(run_imports, undo)});
 }
 
 }  // namespace pondwatch

@@ -41,6 +41,7 @@ Result<> send_and_report(const Config& config, std::string_view pond, Channel ch
   const auto receipt = PONDWATCH_TRY(decode_receipt(reply->payload));
   const auto message = printable(receipt.message, 2000);
   if (receipt.verdict == Verdict::refused) return bad_input("refused: {}", message);
+  if (receipt.verdict == Verdict::unsaved) return fail("unsaved {}: {}", id, message);
   std::cout << name(receipt.verdict) << ' ' << id << (message.empty() ? "" : ": ") << message << '\n';
   return {};
 }

@@ -35,10 +35,6 @@ web::Reach reach_of(const notify::Reach& reach) {
   return reach.unusable.empty() ? web::Reach::all : web::Reach::some;
 }
 
-std::optional<std::string> message_of(const std::optional<Error>& error) {
-  return error ? std::optional(error->message) : std::nullopt;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
@@ -64,7 +60,8 @@ Result<> Daemon::start_parts() {
   Engine::Start start{.built = options_.built.value_or(Time{built_at() * 1s}),
                       .booted = now.wall - uptime,
                       .run_mark = fmt::format("{:04x}", std::random_device{}() % 0x10000),
-                      .notices = notice_file_.load(now)};
+                      .notices = notice_file_.load(now),
+                      .long_reads = std::launch::async};
   engine_ =
       PONDWATCH_TRY(Engine::start(config_, std::move(store), model_loader_.models(), ports(), std::move(start), now));
   engine_->report(BoxTrouble::config, std::nullopt, now);
@@ -75,8 +72,8 @@ Result<> Daemon::start_parts() {
 
   if (const auto read = engine_->recover(inbox_, loop_time()); !read) log::error("{}", read.error().message);
   view_.refresh(*engine_, now);
-  PONDWATCH_TRY(start_dashboard(*config_));
-  if (dashboard_) dashboard_url_ = dashboard_->url();
+  dashboard_.start(config_);
+  dashboard_url_ = dashboard_.url();
   link_->start();
   return {};
 }
@@ -117,21 +114,6 @@ std::future<Receipt> Daemon::post(std::string_view pond, Channel channel, std::s
   return answer;
 }
 
-// A port that is taken must not stop the alarms; settings that are unsafe must not start.
-Result<> Daemon::start_dashboard(const Config& config) {
-  dashboard_.reset();
-  dashboard_problem_.reset();
-  if (!config.http.enabled) return {};
-  auto server = web::WebServer::start(config.http, config.farm, config.feeding, options_.clock, view_);
-  if (!server) {
-    dashboard_problem_ = server.error();
-    return server.error().bad_input ? Result<>(fail(server.error())) : Result<>();
-  }
-  dashboard_ = std::move(*server);
-  log::info("dashboard at {}", dashboard_->url());
-  return {};
-}
-
 void Daemon::run() {
   while (!stopping_ && !start_again_) {
     turn(patience());
@@ -156,6 +138,7 @@ void Daemon::turn(std::chrono::microseconds patience) {
   if (link_) {
     if (link_->observe(at.real, deliveries.size())) engine_->broker_connected();
     if (at.real >= chores_at_) do_chores(at);
+    dashboard_.poll(at.real);
     broker = {.connected = link_->client().ready(), .caught_up = link_->settled(at.real) && !stopping_};
   }
   auto answers = engine_->turn(std::move(deliveries), at, broker);
@@ -177,8 +160,10 @@ void Daemon::do_chores(LoopTime at) {
   }
   if (at.real >= retry_at_) {
     retry_at_ = at.real + reopen_every;
-    if (dashboard_problem_) static_cast<void>(start_dashboard(*config_));  // A failure stays the problem.
     start_again_ = start_again_ || engine_->store().hand_over(at.now);
+  }
+  if (const auto damage = engine_->store().available() ? daily_check_.poll(at.real) : std::nullopt) {
+    engine_->store().give_up(*damage, at.now);
   }
   if (at.real >= reach_at_) {
     reach_at_ = at.real + reach_every;
@@ -193,7 +178,7 @@ void Daemon::do_chores(LoopTime at) {
   if (const auto problem = link_->problem(at.real); problem || connected) {
     engine_->report(BoxTrouble::broker, problem, at.now);
   }
-  engine_->report(BoxTrouble::dashboard, message_of(dashboard_problem_), at.now);
+  engine_->report(BoxTrouble::dashboard, dashboard_.problem(), at.now);
   for (const auto& condition : model_loader_.conditions()) engine_->report(condition, at.now);
   view_.report({.broker_connected = connected, .storage_well = engine_->storage_works(), .reach = reach_},
                daemon_metrics(*engine_));
@@ -204,28 +189,27 @@ void Daemon::take_reload() {
   auto offered = std::exchange(reload_, std::nullopt);
   lock.unlock();
   if (!offered) return;
-  const auto applied = std::move(*offered).and_then([&](Config&& config) { return apply(std::move(config)); });
+  const auto applied = std::move(*offered).and_then([&](Reload&& next) { return apply(std::move(next)); });
   if (applied) log::info("the new config is in use");
   const auto now = options_.clock.now();
   engine_->report(BoxTrouble::config, std::nullopt, now);  // So that a second refusal is announced too.
   if (!applied) engine_->report(BoxTrouble::config, applied.error().message, now);
 }
 
-Result<> Daemon::apply(Config config) {
+Result<> Daemon::apply(Reload next) {
+  const auto& config = *next.config;
   if (config.farm.id != farm_id_ || config.farm.data_dir != config_->farm.data_dir || config.mqtt != config_->mqtt) {
     return bad_input("a change to farm.id, farm.data_dir or [mqtt] needs a restart");
   }
-  auto next = std::make_shared<const Config>(std::move(config));
-  auto applied = start_dashboard(*next).and_then([&] { return engine_->reconfigure(next, loop_time()); });
-  if (!applied) {
-    static_cast<void>(start_dashboard(*config_));  // A failure is reported as the dashboard's problem.
-    return applied;
-  }
-  model_loader_ = ModelLoader(next->farm, next->learning, options_.retrain_command);
+  PONDWATCH_TRY(engine_->reconfigure(next.config, loop_time(), std::move(next.bloom)));
+  next.models.carry_on_from(model_loader_);
+  model_loader_ = std::move(next.models);
   engine_->set_models(model_loader_.models());
-  link_->reconfigure(*next);
+  link_->reconfigure(config);
   view_.refresh(*engine_, options_.clock.now(), true);
-  config_ = std::move(next);
+  config_ = std::move(next.config);
+  dashboard_.reconfigure(config_);
+  dashboard_.poll(loop_time().real);
   reach_at_ = {};
   return {};
 }
@@ -233,12 +217,14 @@ Result<> Daemon::apply(Config config) {
 // What arrives while the connection closes has been acknowledged, so it is handled too.
 void Daemon::finish() {
   inbox_.close();
-  dashboard_.reset();
+  dashboard_.stop();
   turn(0ms);
+  while (engine_->records_wait()) turn(0ms);
   static_cast<void>(engine_->flush(loop_time()));  // Sends the last acknowledgements; the next flush reports failure.
   link_.reset();
   online_ = false;
   turn(0ms);
+  while (engine_->records_wait()) turn(0ms);
   inbox_.seal();
   notice_file_.save(engine_->core().pager().memory(), options_.clock.now());
   save_scores();
@@ -253,8 +239,13 @@ void Daemon::stop() {
 }
 
 void Daemon::reload(Result<Config> config) {
+  auto next = std::move(config).map([&](Config&& read) {
+    const auto shared = std::make_shared<const Config>(std::move(read));
+    return Reload{
+        shared, {shared->farm, shared->learning, options_.retrain_command}, Engine::Bloom::load(shared->bloom)};
+  });
   const std::lock_guard lock(reload_mutex_);
-  reload_ = std::move(config);
+  reload_ = std::move(next);
   inbox_.wake();
 }
 

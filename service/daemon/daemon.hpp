@@ -6,13 +6,14 @@
 
 #include "proto/system/clock.hpp"
 #include "service/daemon/broker_link.hpp"
+#include "service/daemon/dashboard.hpp"
 #include "service/daemon/engine.hpp"
 #include "service/daemon/live_view.hpp"
 #include "service/learning/live_scorer.hpp"
 #include "service/learning/model_loader.hpp"
 #include "service/notify/notice_file.hpp"
 #include "service/notify/sender.hpp"
-#include "service/web/server.hpp"
+#include "service/store/daily_check.hpp"
 
 namespace pondwatch {
 
@@ -26,8 +27,8 @@ struct DaemonOptions {
 // Wires the engine to the broker, the journal, the dashboard, the contacts and the models. It decides nothing.
 class Daemon {
  public:
-  // Fails if another daemon has the data folder, the database is a newer version's, or the dashboard would be unsafe.
-  // A broker that is down, a full disk or a damaged database are alerts, not failures.
+  // Fails only if another daemon has the data folder, or the database is not ours to touch. A broker that is down, a
+  // full disk, a damaged database or a dashboard that cannot start are alerts.
   static Result<std::unique_ptr<Daemon>> start(Config config, const DaemonOptions& options = {});
   ~Daemon() { inbox_.close(); }
 
@@ -36,7 +37,8 @@ class Daemon {
 
   // These are safe from any thread.
   void stop();
-  // A bad config, or one that changes the farm's id, data folder or broker, leaves the old one running.
+  // A bad config, or one that changes the farm's id, data folder or broker, leaves the old one running. The
+  // calling thread loads its models.
   void reload(Result<Config> config);
   [[nodiscard]] bool online() const { return online_; }
 
@@ -53,19 +55,24 @@ class Daemon {
   static constexpr Millis siren_every = 1min;
   static constexpr Millis reach_every = 1min;
 
+  struct Reload {
+    std::shared_ptr<const Config> config;
+    ModelLoader models;
+    Engine::Bloom bloom;
+  };
+
   Daemon(Config config, const DaemonOptions& options, Descriptor lock);
   Result<> start_parts();
 
   [[nodiscard]] LoopTime loop_time() const { return {options_.clock.now(), real_clock_.now().steady}; }
   std::future<Receipt> post(std::string_view pond, Channel channel, std::string payload);
   Engine::Ports ports();
-  Result<> start_dashboard(const Config& config);
   void page(const notify::Paging& paging, const notify::Memory& memory);
   void turn(std::chrono::microseconds patience);
   [[nodiscard]] std::chrono::microseconds patience() const;
   void do_chores(LoopTime at);
   void save_scores();
-  Result<> apply(Config config);
+  Result<> apply(Reload next);
   void take_reload();
   void finish();
 
@@ -82,9 +89,9 @@ class Daemon {
   std::unique_ptr<Engine> engine_;
   notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
   notify::Sender sender_{[this] { inbox_.wake(); }};
-  std::unique_ptr<web::WebServer> dashboard_;
+  store::DailyCheck daily_check_{store::database_path(config_->farm.data_dir)};
+  Dashboard dashboard_{options_.clock, view_};
   std::optional<std::string> dashboard_url_;
-  std::optional<Error> dashboard_problem_;
 
   Millis chores_at_{};
   Millis refresh_at_{};
@@ -98,7 +105,7 @@ class Daemon {
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> online_ = false;
   std::mutex reload_mutex_;
-  std::optional<Result<Config>> reload_;
+  std::optional<Result<Reload>> reload_;
 };
 
 }  // namespace pondwatch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/system/log.hpp"
 #include "service/daemon/restore.hpp"
@@ -14,6 +15,16 @@ constexpr Millis prune_every = 1h;
 constexpr Millis lock_patience = 2min;  // For an import, before its lock counts as a storage fault.
 // The journal at the start, and a backlog at the end, can hold more than the store lets wait for one commit.
 constexpr int most_between_steps = 5000;
+// Records cost far more than readings. Of a burst, this many are handled where they stand, and then a few each turn.
+constexpr int records_in_place = 16;
+constexpr int queued_records_per_turn = 4;
+constexpr Millis burst_syncs_every = 250ms;
+
+// Nothing for any other message.
+std::optional<std::string> pond_of_record(std::string_view topic) {
+  const auto parsed = topic.ends_with("/record") ? parse_topic(topic) : std::nullopt;
+  return parsed && parsed->channel == Channel::record ? std::optional<std::string>(parsed->pond) : std::nullopt;
+}
 
 template <class T>
 void move_all(std::vector<T>& from, std::vector<T>& to) {
@@ -29,29 +40,34 @@ Result<std::unique_ptr<Engine>> Engine::start(const std::shared_ptr<const Config
                                               std::unique_ptr<store::Store> store, Models models, Ports ports,
                                               Start start, Now now) {
   std::unique_ptr<Engine> engine(new Engine(std::move(store), std::move(models), std::move(ports), std::move(start)));
-  for (auto& stored : engine->store_->reader().outbox().value_or(std::vector<Outgoing>{})) {
-    engine->decisions_.add(std::move(stored));
-  }
-  if (const auto started = engine->start_core(config, now); !started) {
+  const auto bloom = Bloom::load(config->bloom);
+  engine->past_.start(*engine->store_);
+  const auto started = engine->store_->reader().outbox().and_then([&](std::vector<Outgoing>&& unconfirmed) {
+    for (auto& stored : unconfirmed) engine->decisions_.add(std::move(stored));
+    return engine->start_core(config, bloom, now);
+  });
+  if (!started) {
     // Ponds have to be watched even if nothing about them can be read.
     engine->store_->give_up(started.error(), now);
-    PONDWATCH_TRY(engine->start_core(config, now));
+    PONDWATCH_TRY(engine->start_core(config, bloom, now));
   }
   return engine;
 }
 
-Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now) {
+Engine::Bloom Engine::Bloom::load(const BloomSettings& settings) {
+  if (!settings.model) return {};
+  auto loaded = load_bloom_watch(settings);
+  return loaded ? Bloom{std::move(*loaded)} : Bloom{.problem = loaded.error().message};
+}
+
+Result<> Engine::start_core(const std::shared_ptr<const Config>& config, const Bloom& bloom, Now now) {
   auto models = models_;
-  models.bloom.reset();
-  std::optional<std::string> bloom_problem;
-  if (auto bloom = load_bloom_watch(config->bloom)) {
-    models.bloom = std::move(*bloom);
-  } else if (config->bloom.model) {
-    bloom_problem = bloom.error().message;
-  }
+  models.bloom = bloom.watch;
   const Farm::Start start{now, start_.built, store_->clock(), fmt::format("{}{}-", start_.run_mark, ++cores_started_)};
   auto pager = core_ ? core_->pager() : notify::Pager(start_.notices);
-  const auto restore = [&](Farm& farm) { return restore_farm(farm, *config, store_->reader(), now, start_.booted); };
+  const auto restore = [&](Farm& farm) {
+    return restore_farm(farm, *config, store_->reader(), core_ ? &core_->farm() : nullptr, now, start_.booted);
+  };
   core_ = PONDWATCH_TRY(FarmCore::start(
       {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager), config->sources},
       restore));
@@ -61,13 +77,12 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, Now now
   config_ = config;
   announcer_.configure(config->notify, config->farm);
   prune_at_ = now.steady;
-  last_import_ = store_->reader().note(store::imported_note).value_or(std::nullopt);
   short_of_room_at_.reset();
-  report(BoxTrouble::bloom_model, bloom_problem, now);
+  report(BoxTrouble::bloom_model, bloom.problem, now);
   return {};
 }
 
-Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTime at) {
+Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTime at, std::optional<Bloom> loaded) {
   PONDWATCH_TRY(flush(at));
   // That commit may have ended the storage alert, and the new core must not find it still open in the database.
   if (!unpublished_.alerts.empty()) PONDWATCH_TRY(flush(at));
@@ -75,11 +90,12 @@ Result<> Engine::reconfigure(const std::shared_ptr<const Config>& config, LoopTi
     if (config_->farm.find(pond) == nullptr) continue;
     return bad_input(
         "pond \"{0}\" has a crop or an alarm, and would no longer be watched. To change its id, stop the daemon and "
-        "run "
-        "`pondwatch rename {0} NEW`. To remove it, first record its final harvest, or that it is dry",
+        "run `pondwatch rename {0} NEW`. To remove it, first record its final harvest, or that it is dry",
         pond);
   }
-  return start_core(config, at.now);
+  PONDWATCH_TRY(start_core(config, loaded ? *loaded : Bloom::load(config->bloom), at.now));
+  past_.read_books_again(config->farm);  // What was carried over was worked out under the old settings.
+  return {};
 }
 
 void Engine::set_models(Models models) {
@@ -102,27 +118,52 @@ void Engine::broker_connected() {
 }
 
 Result<> Engine::recover(Inbox& inbox, LoopTime at) {
-  return inbox.recover(store_->ticket(), [&](const store::Arrival& arrival) { handle(arrival, at); });
+  const auto handled = store_->ticket();
+  const auto queued = parse_finite(store_->reader().note(RecordQueue::note_key).value_or(std::nullopt).value_or(""));
+  records_waited_ = queued.has_value();
+  const auto first = queued && *queued < static_cast<double>(handled + 1) && *queued > 0
+                         ? static_cast<std::int64_t>(*queued)
+                         : handled + 1;
+  return inbox.recover(first - 1, handled, [&](const store::Arrival& arrival) {
+    const auto pond = pond_of_record(arrival.topic);
+    if (arrival.ticket > handled) note_arrival(arrival, at);
+    if (pond && queued) {
+      records_.add(*pond, {arrival});
+    } else if (arrival.ticket > handled) {
+      handle({arrival}, at);
+    }
+  });
 }
 
-std::vector<Engine::Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BrokerStatus broker) {
-  std::vector<Answer> answers;
+std::vector<Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, BrokerStatus broker) {
+  int records_handled = 0;
   for (auto& delivery : deliveries) {
-    const auto receipt = handle(delivery.arrival, at);
-    if (!delivery.receipt) continue;
-    answers.push_back({std::move(*delivery.receipt), receipt.value_or(Receipt{"", Verdict::refused})});
+    note_arrival(delivery.arrival, at);
+    const auto pond = pond_of_record(delivery.arrival.topic);
+    if (pond && (records_.has(*pond) || ++records_handled > records_in_place)) {
+      records_.add(*pond, std::move(delivery));
+    } else {
+      handle(std::move(delivery), at);
+    }
   }
+  // An alarm that has just been raised goes out first.
+  for (int turn = 0; unpublished_.alerts.empty() && turn < queued_records_per_turn && !records_.empty(); ++turn) {
+    handle(records_.take(), at);
+  }
+  broker.caught_up = broker.caught_up && records_.empty();
   step(at, broker);
-  if (!answers.empty()) static_cast<void>(flush(at));  // A failure raises the storage alert.
-  for (auto& answer : answers) answer.receipt = with_storage_warning(std::move(answer.receipt));
-  return answers;
+  while (records_.too_full()) handle(records_.take(), at);
+  return receipts_.take_answers();
 }
 
-std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at) {
-  if (arrival.ticket != 0) {
-    store_->begin_message(arrival.ticket);
-    pacer_.note_message(at.real);
-  }
+void Engine::note_arrival(const store::Arrival& arrival, LoopTime at) {
+  if (arrival.ticket == 0) return;
+  store_->begin_message(arrival.ticket);
+  pacer_.note_message(at.real);
+}
+
+void Engine::handle(Delivery delivery, LoopTime at) {
+  const auto& arrival = delivery.arrival;
   const auto latest = [&](std::string_view pond) {
     return core_->farm().pond(*config_->farm.find(pond)).water().surroundings(at.now);
   };
@@ -139,13 +180,13 @@ std::optional<Receipt> Engine::handle(const store::Arrival& arrival, LoopTime at
   for (const auto& sighting : sightings) collect(core_->take(sighting, at.now));
 
   const auto from = parse_topic(arrival.topic);
-  if (receipt && from && (from->channel == Channel::record || from->channel == Channel::alert_ack)) {
-    unpublished_.receipts.emplace_back(topic(from->pond, Channel::receipt), *receipt);
-    if (receipt->verdict != Verdict::refused) unpublished_.answer_owed = true;
+  const bool answered = receipt && from && (from->channel == Channel::record || from->channel == Channel::alert_ack);
+  if (answered || delivery.receipt) {
+    receipts_.add(answered ? topic(from->pond, Channel::receipt) : "", receipt.value_or(Receipt{"", Verdict::refused}),
+                  std::move(delivery.receipt), at.real);
   }
   // With more messages to come, no meal is ordered yet.
   if (++handled_since_step_ == most_between_steps) step(at, {.connected = false, .caught_up = false});
-  return receipt;
 }
 
 std::optional<Receipt> Engine::take(Message message, std::string_view topic, Now now) {
@@ -185,45 +226,43 @@ void Engine::collect(Effects effects) {
 // What the core makes of the commit itself belongs to the next step, which is due at once.
 void Engine::step(LoopTime at, BrokerStatus broker) {
   handled_since_step_ = 0;
-  if (const auto damage = store_->take_damage()) {
-    report(damage->meal_log_lost ? BoxTrouble::meal_log_lost : BoxTrouble::damaged, damage->kept_as.string(), at.now);
-  }
-  if (at.now.steady >= imports_at_) follow_imports(at.now);
+  if (const auto damage = store_->take_damage()) report_damage(*damage, at.now);
+  past_.follow(*core_, *store_, config_, at.now);
   collect(core_->tick(at.now, {broker.connected, broker.caught_up, storage_works()}));
   auto batch = std::exchange(unpublished_, {});
   save(batch, at);
+  warn_of_unsaved(at.real);
   publish(std::move(batch), at.now);
   if (at.now.steady >= prune_at_ && !pacer_.failing_since()) prune(at);
 }
 
-void Engine::follow_imports(Now now) {
-  imports_at_ = now.steady + 5s;
-  // In this order, so that no import falls between the two.
-  const auto newest_record = store_->reader().last_record_number(std::nullopt).value_or(records_followed_);
-  auto imported = store_->reader().note(store::imported_note).value_or(last_import_);
-  if (imported == last_import_) {
-    records_followed_ = newest_record;
-    return;
-  }
-  last_import_ = std::move(imported);
-  const auto read = [&](Farm& farm) {
-    // Several ponds may have been imported since the last look, and the note names only the last.
-    for (const auto& pond : config_->farm.ponds()) {
-      const bool has_news = store_->reader().last_record_number(pond.id).value_or(0) > records_followed_;
-      if (has_news) farm.reload_records(pond, store_->history(pond.id), now);
-    }
-    records_followed_ = newest_record;
-    return restore_samples(farm, config_->farm, store_->reader(), now.wall);
-  };
-  if (const auto refilled = core_->add_history(read); !refilled) log::warning("{}", refilled.error().message);
+void Engine::report_damage(const store::Damage& damage, Now now) {
+  const auto& texts = core_->farm().texts();
+  auto account = damage.kept_as.empty() ? texts("alerts.damage.missing")
+                                        : texts("alerts.damage.repaired", {{"file", damage.kept_as}});
+  if (!damage.lost.empty()) account += " " + texts("alerts.damage.lost", {{"names", damage.lost}});
+  if (damage.water_left_out) account += " " + texts("alerts.damage.no_room");
+  const auto trouble = damage.meal_log_lost ? BoxTrouble::meal_log_lost : BoxTrouble::damaged;
+  report(trouble, std::nullopt, now);  // So that a second one is announced too.
+  report(trouble, account, now);
+}
+
+void Engine::warn_of_unsaved(Millis real) {
+  const auto since = storage_problem_ ? real : real - ReceiptDesk::patience;
+  if (receipts_.silent_since().value_or(Millis::max()) > since) return;
+  const auto* cause = core_->alert_about(BoxTrouble::storage);
+  receipts_.warn(since, core_->farm().texts()("alerts.unsaved") + (cause != nullptr ? " " + cause->message : ""));
 }
 
 Time Engine::farm_deadline(Now now) const { return unpublished_.alerts.empty() ? core_->deadline(now) : now.wall; }
 
 std::optional<Millis> Engine::real_deadline(Millis real) const {
+  if (!records_.empty()) return real;
   // Confirmations are stored promptly, or a restart would announce the same alerts again.
   const bool acks_held_back = telemetry_acks_.unsent() > 0 && telemetry_acks_.unconfirmed() > 0;
-  if (decisions_.unconfirmed() == 0 && !acks_held_back) return pacer_.deadline();
+  const bool waits_for_others =
+      decisions_.unconfirmed() > 0 || acks_held_back || past_.busy() || receipts_.silent_since();
+  if (!waits_for_others) return pacer_.deadline();
   return std::min(pacer_.deadline().value_or(Millis::max()), real + 20ms);
 }
 
@@ -238,7 +277,11 @@ Result<> Engine::flush(LoopTime at) {
 void Engine::save(Unpublished& batch, LoopTime at) {
   auto confirmed = decisions_.settle();
   const bool has_orders = !batch.orders.empty();
-  const bool decided = batch.answer_owed || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
+  // Someone is waiting to hear that a record or acknowledgement is safe. After a failure, the pacer says when to try.
+  const auto owed_since = receipts_.waiting_since();
+  const bool answer_owed =
+      owed_since && !pacer_.failing_since() && (records_.empty() || at.real - *owed_since >= burst_syncs_every);
+  const bool decided = answer_owed || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
   move_all(confirmed, store_->changes().delivered);
   // The stored time is how a restart tells for how long the ponds were unwatched.
   const bool clock_is_old = core_->farm().recorded_time() - store_->clock() >= sample_period;
@@ -248,7 +291,7 @@ void Engine::save(Unpublished& batch, LoopTime at) {
   const bool pacer_is_due = pacer_.deadline().value_or(Millis::max()) <= at.real;
   if (!(pacer_is_due || has_orders || (decided && !storage_problem_))) return;
 
-  store::Store::Commit how{.sync = has_orders || batch.answer_owed || pacer_.wants_sync(at.real)};
+  store::Store::Commit how{.sync = has_orders || answer_owed || pacer_.wants_sync(at.real)};
   how.once.meals = std::move(batch.orders);
   for (const auto& [pond, command, result] : how.once.meals) {
     how.once.outgoing.push_back(decisions_.prepare(topic(pond, Channel::feed), encode(command), command.expires));
@@ -260,7 +303,8 @@ void Engine::save(Unpublished& batch, LoopTime at) {
 
 Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
   store_->set_clock(core_->farm().recorded_time());
-  how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || store_->needs_checkpoint(at.now.wall);
+  how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || !records_.empty() || records_waited_ ||
+                   store_->needs_checkpoint(at.now.wall);
   if (how.checkpoint) {
     const auto unsaved = core_->take_unsaved();
     for (const auto& probe : unsaved.probes) store_->changes().remember(probe);
@@ -268,6 +312,11 @@ Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
     store_->changes().notes[std::string(activity_note)] = activity_.json();
     activity_.news = false;
   }
+  const auto first_queued = records_.first_ticket();
+  if (first_queued || records_waited_) {
+    store_->changes().notes[std::string(RecordQueue::note_key)] = first_queued ? std::to_string(*first_queued) : "";
+  }
+  records_waited_ = first_queued.has_value();
   const auto acks = store_->commit(how, at.now);
   if (!acks) {
     pacer_.failed(at.real);
@@ -284,7 +333,9 @@ Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
         fmt::format("{}/{}/{}/{}{}", pond, ack.stored.front().first, ack.sensor.size(), ack.sensor, ack.boot);
     telemetry_acks_.add(telemetry_acks_.prepare(topic(pond, Channel::telemetry_ack), encode(ack)), std::move(subject));
   }
-  if (how.sync && ports_.on_synced) ports_.on_synced(store_->ticket());
+  if (!how.sync) return {};
+  receipts_.saved();
+  if (ports_.on_synced) ports_.on_synced(first_queued ? *first_queued - 1 : store_->ticket());
   return {};
 }
 
@@ -311,22 +362,11 @@ void Engine::publish(Unpublished batch, Now now) {
   }
   telemetry_acks_.settle();
   telemetry_acks_.send(ports_.publish, now.wall);
-  for (auto& [to, receipt] : batch.receipts) {
-    ports_.publish({std::move(to), encode(with_storage_warning(std::move(receipt)))}, {});
-  }
+  for (auto& receipt : receipts_.take_messages()) ports_.publish(std::move(receipt), {});
   for (const auto& state : batch.states) {
     ports_.publish({topic(state.pond->id, Channel::state), encode(state.state), true}, {});
     if (ports_.on_state) ports_.on_state(state);
   }
-}
-
-// What could not be saved counts, but would not survive a restart, and its sender should know.
-Receipt Engine::with_storage_warning(Receipt receipt) const {
-  const auto* warning = core_->alert_about(BoxTrouble::storage);
-  if (warning != nullptr && receipt.verdict != Verdict::refused) {
-    receipt.message += (receipt.message.empty() ? "" : " ") + warning->message;
-  }
-  return receipt;
 }
 
 std::string Engine::topic(std::string_view pond, Channel channel) const {

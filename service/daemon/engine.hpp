@@ -6,7 +6,9 @@
 #include "service/config/config.hpp"
 #include "service/daemon/activity.hpp"
 #include "service/daemon/commit_pacer.hpp"
-#include "service/daemon/inbox.hpp"
+#include "service/daemon/past_reader.hpp"
+#include "service/daemon/receipt_desk.hpp"
+#include "service/daemon/record_queue.hpp"
 #include "service/farm/core.hpp"
 #include "service/notify/announcements.hpp"
 #include "service/store/store.hpp"
@@ -25,7 +27,7 @@ struct BrokerStatus {
 };
 
 // Carries messages to the core, and its effects to the database and then, once they are committed, to the ports. It has
-// no thread, socket or clock, so `replay` and the fault simulation drive it on virtual time as the daemon does on real.
+// no socket or clock, so `replay` and the fault simulation drive it on virtual time as the daemon does on real.
 class Engine {
  public:
   // Only `publish` is required.
@@ -42,11 +44,14 @@ class Engine {
     Time booted;  // When the machine started, by the wall clock. Older readings are of unknown age.
     std::string run_mark;
     notify::Memory notices;
+    std::launch long_reads = std::launch::deferred;  // With `async`, they get a thread and the loop goes on.
   };
-  // What a sender in this process is waiting to hear.
-  struct Answer {
-    std::promise<Receipt> promise;
-    Receipt receipt;
+  // The bloom model, or why the config's cannot be used.
+  struct Bloom {
+    std::optional<BloomWatch> watch;
+    std::optional<std::string> problem;
+
+    static Bloom load(const BloomSettings& settings);
   };
 
   // The bloom model is not among `models`: it is loaded as the config says.
@@ -64,7 +69,7 @@ class Engine {
   Result<> flush(LoopTime at);
 
   // Carries on from the database under a new config. On failure the old one stays.
-  Result<> reconfigure(const std::shared_ptr<const Config>& config, LoopTime at);
+  Result<> reconfigure(const std::shared_ptr<const Config>& config, LoopTime at, std::optional<Bloom> loaded = {});
   void set_models(Models models);
   void report(BoxTrouble trouble, const std::optional<std::string>& reason, Now now);
   void report(const Condition& condition, Now now) { collect(core_->report(condition, now)); }
@@ -77,6 +82,7 @@ class Engine {
   store::Store& store() { return *store_; }
   [[nodiscard]] const Activity& activity() const { return activity_; }
   [[nodiscard]] bool storage_works() const { return !storage_problem_ && store_->available(); }
+  [[nodiscard]] bool records_wait() const { return !records_.empty(); }
   [[nodiscard]] std::size_t unpublished() const { return decisions_.size(); }
 
  private:
@@ -86,25 +92,24 @@ class Engine {
     std::vector<Outgoing> outgoing;
     std::vector<PondState> states;
     std::vector<Meal> orders;
-    std::vector<std::pair<std::string, Receipt>> receipts;  // Each with its topic.
     std::optional<notify::Paging> paging;
     bool has_results = false;
-    bool answer_owed = false;  // Someone is waiting to hear that a record or acknowledgement is safe.
   };
 
   Engine(std::unique_ptr<store::Store> store, Models models, Ports ports, Start start);
-  Result<> start_core(const std::shared_ptr<const Config>& config, Now now);
+  Result<> start_core(const std::shared_ptr<const Config>& config, const Bloom& bloom, Now now);
 
-  std::optional<Receipt> handle(const store::Arrival& arrival, LoopTime at);
+  void note_arrival(const store::Arrival& arrival, LoopTime at);
+  void handle(Delivery delivery, LoopTime at);
   std::optional<Receipt> take(Message message, std::string_view topic, Now now);
   void collect(Effects effects);
   void step(LoopTime at, BrokerStatus broker);
-  void follow_imports(Now now);
+  void report_damage(const store::Damage& damage, Now now);
   void save(Unpublished& batch, LoopTime at);
   Result<> commit(store::Store::Commit how, LoopTime at);
   void prune(LoopTime at);
   void publish(Unpublished batch, Now now);
-  [[nodiscard]] Receipt with_storage_warning(Receipt receipt) const;
+  void warn_of_unsaved(Millis real);
   [[nodiscard]] std::string topic(std::string_view pond, Channel channel) const;
 
   std::unique_ptr<store::Store> store_;
@@ -118,6 +123,10 @@ class Engine {
   Activity activity_;
   Unpublished unpublished_;
   int handled_since_step_ = 0;
+  RecordQueue records_;
+  bool records_waited_ = false;  // As the stored note says.
+  ReceiptDesk receipts_;
+  PastReader past_{start_.long_reads};
 
   // Alerts and meals. The store keeps a copy, so a restart sends the same messages instead of deciding again.
   Outbox decisions_{Outbox::Limits{}};
@@ -129,9 +138,6 @@ class Engine {
   CommitPacer pacer_;
   std::optional<std::string> storage_problem_;
   Millis prune_at_{};
-  Millis imports_at_{};
-  std::optional<std::string> last_import_;
-  std::int64_t records_followed_ = 0;  // The core knows of every record up to this number.
   std::optional<Millis> short_of_room_at_;
 };
 

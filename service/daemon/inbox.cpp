@@ -5,8 +5,9 @@
 
 namespace pondwatch {
 
-Result<> Inbox::recover(std::int64_t after_ticket, const std::function<void(const store::Arrival&)>& visit) {
-  ticket_ = std::max(after_ticket, journal_.last_ticket());
+Result<> Inbox::recover(std::int64_t after_ticket, std::int64_t last_stored,
+                        const std::function<void(const store::Arrival&)>& visit) {
+  ticket_ = std::max(last_stored, journal_.last_ticket());
   return journal_.each_after(after_ticket, visit);
 }
 

@@ -22,8 +22,9 @@ class Inbox {
  public:
   explicit Inbox(const Path& journal_folder) : journal_(journal_folder) {}
 
-  // Before any post(): visits what the database lacks, and continues the count.
-  Result<> recover(std::int64_t after_ticket, const std::function<void(const store::Arrival&)>& visit);
+  // Before any post(): visits the messages after that ticket, and continues the count.
+  Result<> recover(std::int64_t after_ticket, std::int64_t last_stored,
+                   const std::function<void(const store::Arrival&)>& visit);
 
   // Waits while the loop is far behind, which leaves a backlog with the broker instead of in memory.
   void post(Delivery delivery, bool write_down = true);

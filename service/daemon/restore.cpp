@@ -4,35 +4,52 @@
 
 namespace pondwatch {
 
-Result<> restore_farm(Farm& farm, const Config& config, const store::Reader& reader, Now now, Time trusted_from) {
+namespace {
+
+Result<> restore_samples(Farm& farm, const store::Reader& reader, store::PondFilter only, Time now) {
+  return reader.each_sample(only, {now - WaterHistory::span, now},
+                            [&](std::string_view id, const store::Sample& sample) {
+                              if (const auto* pond = farm.settings().find(id))
+                                remember(farm.pond(*pond).water().history(), sample);
+                            });
+}
+
+}  // namespace
+
+Result<> restore_farm(Farm& farm, const Config& config, const store::Reader& reader, const Farm* before, Now now,
+                      Time trusted_from) {
   const auto& settings = config.farm;
   // A clock that has gone back passes the times of old values again.
   if (farm.recorded_time() - now.wall > sample_period) trusted_from = Time::max();
   for (const auto& probe : PONDWATCH_TRY(reader.probes())) {
     if (const auto* pond = settings.find(probe.pond)) farm.pond(*pond).water().restore(probe, now, trusted_from);
   }
-  PONDWATCH_TRY(restore_samples(farm, settings, reader, now.wall));
+  if (before == nullptr) PONDWATCH_TRY(restore_samples(farm, reader, std::nullopt, now.wall));
   for (auto& alert : PONDWATCH_TRY(reader.open_incidents())) farm.restore(std::move(alert), now);
   for (const auto& pond : settings.ponds()) {
-    StoredHistory history{PONDWATCH_TRY(reader.records(pond.id))};
-    history.meals = PONDWATCH_TRY(reader.meals(pond.id, {meals_needed_from(history.records, now.wall)}));
-    farm.resume(pond, history, now);
+    if (const auto* known = before != nullptr ? before->settings().find(pond.id) : nullptr) {
+      farm.pond(pond).water().history() = before->pond(*known).water().history();
+      farm.resume(pond, before->pond(*known).records().kept(), now);
+      continue;
+    }
+    if (before != nullptr) PONDWATCH_TRY(restore_samples(farm, reader, pond.id, now.wall));
+    farm.resume(pond, PONDWATCH_TRY(read_books(config, pond, reader, now.wall)), now);
   }
   farm.resume(PONDWATCH_TRY(missing_ponds(config, reader, now.wall)), now);
   return {};
 }
 
-Result<> restore_samples(Farm& farm, const FarmSettings& settings, const store::Reader& reader, Time now) {
-  const auto remember = [&](std::string_view id, const store::Sample& sample) {
-    const auto* pond = settings.find(id);
-    if (pond == nullptr) return;
-    auto& history = farm.pond(*pond).water().history();
-    for (const auto quantity : forecast_quantities) {
-      const auto mean = sample.of[quantity].mean();
-      if (mean && !history.at(sample.time, quantity)) history.set(sample.time, quantity, *mean);
-    }
-  };
-  return reader.each_sample(std::nullopt, {now - WaterHistory::span, now}, remember);
+Result<PondRecords::Kept> read_books(const Config& config, const PondSettings& pond, const store::Reader& reader,
+                                     Time now) {
+  PondRecords records({pond, config.farm, config.feeding});
+  records.restore(PONDWATCH_TRY(reader.books_since(pond.id, now)), now);
+  return records.kept();
+}
+
+void remember(WaterHistory& history, const store::Sample& sample) {
+  for (const auto quantity : forecast_quantities) {
+    if (const auto mean = sample.of[quantity].mean()) history.set(sample.time, quantity, *mean);
+  }
 }
 
 Result<std::vector<std::string>> missing_ponds(const Config& config, const store::Reader& reader, Time now) {
@@ -45,7 +62,7 @@ Result<std::vector<std::string>> missing_ponds(const Config& config, const store
   const auto alerts = PONDWATCH_TRY(reader.open_incidents());
   std::vector<std::string> missing;
   for (const auto& id : ponds) {
-    const StoredHistory history{PONDWATCH_TRY(reader.records(id))};
+    const auto history = PONDWATCH_TRY(reader.books_since(id, now));
     const bool in_use =
         std::ranges::any_of(probes,
                             [&](const ProbeMemory& probe) { return probe.pond == id && probe.time > lately; }) ||

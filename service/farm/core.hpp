@@ -57,8 +57,10 @@ class FarmCore {
   // A farm-wide alert that was worded elsewhere: those about models that do not load or train.
   [[nodiscard]] Effects report(const Condition& condition, Now now);
   void set_models(Models models) { farm_.set_models(std::move(models)); }
-  // For samples that were stored behind its back, as by an import.
-  Result<> add_history(const Restore& restore) { return restore(farm_); }
+  // What follows from it comes out with the next call.
+  void replace_past(const PondSettings& pond, PondRecords::Kept books, std::optional<WaterHistory> samples, Now now) {
+    farm_.replace_past(pond, std::move(books), std::move(samples), now);
+  }
   // The broker may have lost the retained states.
   void announce_again() { farm_.announce_again(); }
 

@@ -50,8 +50,8 @@ void Farm::restore(Alert alert, Now now) {
   }
 }
 
-void Farm::resume(const PondSettings& settings, const StoredHistory& history, Now now) {
-  pond(settings).resume(history, now);
+void Farm::resume(const PondSettings& settings, PondRecords::Kept books, Now now) {
+  pond(settings).resume(std::move(books), now);
   touch(settings, now);
 }
 
@@ -62,8 +62,9 @@ void Farm::resume(const std::vector<std::string>& missing, Now now) {
   report_downtime(now);
 }
 
-void Farm::reload_records(const PondSettings& settings, const StoredHistory& history, Now now) {
-  pond(settings).reload_records(history, now);
+void Farm::replace_past(const PondSettings& settings, PondRecords::Kept books, std::optional<WaterHistory> samples,
+                        Now now) {
+  pond(settings).replace_past(std::move(books), std::move(samples), now);
   touch(settings, now);
 }
 

@@ -36,10 +36,10 @@ class Farm {
   // After a restart: restore the ponds' water through pond(), then the open alerts, then resume each pond, and
   // then the farm. `missing` are ponds that held animals, and that the settings no longer have.
   void restore(Alert alert, Now now);
-  void resume(const PondSettings& pond, const StoredHistory& history, Now now);
+  void resume(const PondSettings& pond, PondRecords::Kept books, Now now);
   void resume(const std::vector<std::string>& missing, Now now);
-  // Records were stored behind its back, as by an import.
-  void reload_records(const PondSettings& pond, const StoredHistory& history, Now now);
+  // Its stored past has changed behind its back, as by an import.
+  void replace_past(const PondSettings& pond, PondRecords::Kept books, std::optional<WaterHistory> samples, Now now);
 
   // Calibrates and flags the reading, and raises what it calls for at once.
   void take(const PondSettings& pond, LoggedReading& logged, Now now);
@@ -82,6 +82,7 @@ class Farm {
   [[nodiscard]] const AlertBook& book() const { return book_; }
   [[nodiscard]] const Pond& pond(const PondSettings& settings) const { return ponds_[index_of(settings)]; }
   [[nodiscard]] std::vector<Alert> open_alerts() const;
+  [[nodiscard]] const FarmSettings& settings() const { return context_.farm; }
   [[nodiscard]] const Texts& texts() const { return context_.texts; }
   [[nodiscard]] const Zone& zone() const { return context_.farm.zone; }
   [[nodiscard]] Time recorded_time() const { return clock_.recorded(); }

@@ -38,13 +38,12 @@ Pond::Pond(const PondSettings& settings, FarmContext& context, const AlertBook& 
       announced_changes_(0),
       feeding_due_(now.wall) {}
 
-void Pond::resume(const StoredHistory& history, Now now) {
-  records_.restore(history, now.wall);
-  meals_.resume(history, now.wall);
+void Pond::resume(PondRecords::Kept books, Now now) {
+  records_.restore(std::move(books));
+  meals_.resume(now.wall);
   water_watch_.resume();
-  const auto misdated = entered_before_clock_went_back(history.records);
   for (const auto* stored : records_.effective()) {
-    if (misdated.contains(stored->record.id)) continue;
+    if (records_.kept().misdated.contains(stored->record.id)) continue;
     if (auto typed = typed_reading(*stored); typed && typed->time <= now.wall) water_.take(*typed, now);
   }
   // A restart must not give a blind pond another hour.
@@ -73,8 +72,18 @@ void Pond::resume(const StoredHistory& history, Now now) {
   backlog_settles_ = now.wall + backlog_settle_time;
 }
 
-void Pond::reload_records(const StoredHistory& history, Now now) {
-  records_.reload(history);
+void Pond::replace_past(PondRecords::Kept books, std::optional<WaterHistory> samples, Now now) {
+  if (samples) {
+    // The newest may not have been stored yet.
+    for (auto time = sample_end_ - 5 * sample_period; time <= sample_end_; time += sample_period) {
+      for (const auto quantity : forecast_quantities) {
+        const auto value = water_.history().at(time, quantity);
+        if (value && !samples->at(time, quantity)) samples->set(time, quantity, *value);
+      }
+    }
+    water_.history() = std::move(*samples);
+  }
+  records_.restore(std::move(books));
   meals_.records_changed(now.wall);
   follow_records(now);
 }

@@ -18,8 +18,9 @@ class Pond {
   Pond& operator=(const Pond&) = delete;
 
   // After its probes and alerts have been restored through water() and book().
-  void resume(const StoredHistory& history, Now now);
-  void reload_records(const StoredHistory& history, Now now);
+  void resume(PondRecords::Kept books, Now now);
+  // Its stored past has changed behind its back, as by an import.
+  void replace_past(PondRecords::Kept books, std::optional<WaterHistory> samples, Now now);
 
   // Calibrates and flags the reading.
   void take(LoggedReading& logged, Now now);

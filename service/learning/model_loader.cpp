@@ -36,6 +36,13 @@ ModelLoader::ModelLoader(const FarmSettings& farm, LearningSettings settings, st
   reload();
 }
 
+void ModelLoader::carry_on_from(ModelLoader& before) {
+  started_ = before.started_;
+  child_started_ = before.child_started_;
+  child_ = std::exchange(before.child_, std::nullopt);
+  if (settings_.retrain) retraining_ = before.retraining_;
+}
+
 bool ModelLoader::poll(Now now) {
   started_ = started_.value_or(now.steady);
   if (looked_ && now.steady - *looked_ < look_every) return false;

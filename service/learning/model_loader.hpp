@@ -31,6 +31,9 @@ class ModelLoader {
   [[nodiscard]] Models models() const { return {forecaster(), feed_predictor(), sensitivity()}; }
   [[nodiscard]] Sensitivity sensitivity() const { return settings_.sensitivity; }
 
+  // Takes over the retraining and its schedule from the loader that this one replaces.
+  void carry_on_from(ModelLoader& before);
+
   // Call it as often as is handy: it looks at the files every few seconds, and never waits for the retraining.
   // Returns whether the models or the conditions have changed.
   bool poll(Now now);

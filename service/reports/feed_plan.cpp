@@ -113,7 +113,7 @@ Result<FeedPlan> plan_farm_feed(const FarmSettings& farm, const FeedingSettings&
   for (int ahead = 0; ahead < days; ++ahead) plan.dates.push_back(today + std::chrono::days{ahead});
   for (const auto& pond : farm.ponds()) {
     StoredHistory history{PONDWATCH_TRY(reader.records(pond.id)), {}};
-    history.meals = PONDWATCH_TRY(reader.meals(pond.id, {.from = meals_needed_from(history.records, now)}));
+    history.meals = PONDWATCH_TRY(reader.meals(pond.id, {.from = books_needed_from(history.records, now)}));
     const PondContext context{pond, farm, feeding};
     const PondRecords records(context, history);
     const bool lacks_table =

@@ -7,7 +7,8 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "service/store/salvage.hpp"
+#include "service/store/integrity.hpp"
+#include "service/store/repair.hpp"
 #include "service/store/schema.hpp"
 
 namespace pondwatch::store {

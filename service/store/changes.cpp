@@ -1,6 +1,7 @@
 #include "service/store/changes.hpp"
 
 #include "proto/codec/messages.hpp"
+#include "service/store/checksums.hpp"
 #include "service/store/schema.hpp"
 
 namespace pondwatch::store {
@@ -37,18 +38,18 @@ void Changes::write(sqlite::Database& database) const {
   for (const auto& [id, alert] : open_alerts) {
     database.run("UPDATE incidents SET json = ? WHERE id = ? AND cleared IS NULL", encode(alert), id);
   }
+  static const auto put_meal = "INSERT OR REPLACE " + checked_meals.into();
+  static const auto add_record = "INSERT OR IGNORE " + checked_records.into();
+  static const auto put_outgoing = "INSERT OR REPLACE " + checked_outbox.into();
   for (const auto& [pond, command, result] : meals) {
-    database.run("INSERT OR REPLACE INTO meals VALUES (?, ?, ?, ?, ?)", pond, command.id, command.time, encode(command),
+    database.run(put_meal, pond, command.id, command.time, encode(command),
                  result ? std::optional(encode(*result)) : std::nullopt);
   }
   for (const auto& stored : records) {
-    database.run(
-        "INSERT OR IGNORE INTO records (pond, id, received, verdict, question, json) VALUES (?, ?, ?, ?, ?, ?)",
-        stored.pond, stored.record.id, stored.received, name(stored.verdict), stored.question, encode(stored.record));
+    database.run(add_record, database.integer("SELECT max(number) FROM records").value_or(0) + 1, stored.pond,
+                 stored.record.id, stored.received, name(stored.verdict), stored.question, encode(stored.record));
   }
-  for (const auto& [id, topic, payload, expires] : outgoing) {
-    database.run("INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?)", id, topic, payload, expires);
-  }
+  for (const auto& [id, topic, payload, expires] : outgoing) database.run(put_outgoing, id, topic, payload, expires);
   for (const auto id : delivered) database.run("DELETE FROM outbox WHERE id = ?", id);
   for (const auto& [key, value] : notes) database.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", key, value);
   for (const auto& [key, probe] : probes) write_probe(database, probe);

@@ -1,6 +1,8 @@
 #include "service/store/reader.hpp"
 
+#include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "service/store/checksums.hpp"
 
 namespace pondwatch::store {
 namespace {
@@ -10,6 +12,14 @@ template <class T>
 T intact(Result<T> decoded) {
   if (!decoded) throw sqlite::Exception(sqlite::Exception::Kind::damaged, "damaged row: " + decoded.error().message);
   return std::move(*decoded);
+}
+
+void require_checksum(bool matches, std::string_view what) {
+  if (matches) return;
+  throw sqlite::Exception(sqlite::Exception::Kind::damaged,
+                          fmt::format("the database is damaged: {} has changed. The daemon repairs that within a day, "
+                                      "or at once when it is restarted",
+                                      printable(what, 200)));
 }
 
 template <class Convert, class... Args>
@@ -32,17 +42,25 @@ Alert incident_in(const sqlite::Query& row) {
 }
 
 Meal meal_in(const sqlite::Query& row) {
+  require_checksum(row.integer(3) != 0, row.text(4));
   Meal meal{std::string(row.text(0)), intact(decode_feed_command(row.text(1)))};
   if (!row.is_null(2)) meal.result = intact(decode_feed_result(row.text(2)));
   return meal;
 }
 
+std::string select_records(std::string_view condition) {
+  return fmt::format("SELECT pond, json, received, verdict, question, {}, id FROM records WHERE {} ORDER BY number",
+                     checked_records.intact(), condition);
+}
+
 StoredRecord record_in(const sqlite::Query& row) {
+  require_checksum(row.integer(5) != 0, row.text(6));
   return {std::string(row.text(0)), intact(decode_record(row.text(1))), row.time(2),
           parse_verdict(row.text(3)).value_or(Verdict::questioned), std::string(row.text(4))};
 }
 
 Outgoing outgoing_in(const sqlite::Query& row) {
+  require_checksum(row.integer(4) != 0, row.text(1));
   return {row.integer(0), std::string(row.text(1)), std::string(row.text(2)),
           row.is_null(3) ? std::nullopt : std::optional(row.time(3))};
 }
@@ -54,10 +72,17 @@ Result<Reader> Reader::open(const Path& data_dir) {
 }
 
 Result<> Reader::each_alert_event(PondFilter pond, const std::function<void(const Alert&)>& visit) const {
-  return sqlite::guard([&] {
-    auto row = database_->query(fmt::format("SELECT json FROM alert_events WHERE {} ORDER BY id", of_pond(pond)), pond);
-    while (row.next()) visit(intact(decode_alert(row.text(0))));
-  });
+  const auto sql =
+      fmt::format("SELECT id, json FROM alert_events WHERE {} AND id > ?2 ORDER BY id LIMIT 500", of_pond(pond));
+  const auto event_in = [](const sqlite::Query& row) {
+    return std::pair(row.integer(0), intact(decode_alert(row.text(1))));
+  };
+  for (std::int64_t after = 0;;) {
+    const auto events = PONDWATCH_TRY(collect_rows(*database_, event_in, sql, pond, after));
+    if (events.empty() || events.back().first <= after) return {};
+    for (const auto& [id, alert] : events) visit(alert);
+    after = events.back().first;
+  }
 }
 
 Result<std::vector<Alert>> Reader::incidents(PondFilter pond, Period period, std::size_t limit) const {
@@ -85,46 +110,64 @@ Result<std::optional<Alert>> Reader::incident(std::string_view id) const {
 
 Result<std::vector<Meal>> Reader::meals(PondFilter pond, Period period) const {
   return collect_rows(*database_, meal_in,
-                      fmt::format("SELECT pond, command_json, result_json FROM meals "
+                      fmt::format("SELECT pond, command_json, result_json, {}, id FROM meals "
                                   "WHERE {} AND time BETWEEN ?2 AND ?3 ORDER BY time, pond",
-                                  of_pond(pond)),
+                                  checked_meals.intact(), of_pond(pond)),
                       pond, period.from, period.to);
 }
 
 Result<std::vector<StoredRecord>> Reader::records(PondFilter pond) const {
-  return collect_rows(
-      *database_, record_in,
-      fmt::format("SELECT pond, json, received, verdict, question FROM records WHERE {} ORDER BY number",
-                  of_pond(pond)),
-      pond);
+  return collect_rows(*database_, record_in, select_records(of_pond(pond)), pond);
 }
 
-Result<std::int64_t> Reader::last_record_number(PondFilter pond) const {
-  return sqlite::guard([&] {
-    const auto found = pond ? database_->integer("SELECT coalesce(max(number), 0) FROM records WHERE pond = ?", *pond)
-                            : database_->integer("SELECT coalesce(max(number), 0) FROM records");
-    return found.value_or(0);
-  });
+Result<StoredHistory> Reader::books_since(std::string_view pond, Time time) const {
+  constexpr std::string_view lasting = "SELECT number FROM records WHERE pond = ?1 AND dated IS NULL";
+  const auto undated =
+      PONDWATCH_TRY(collect_rows(*database_, record_in, select_records(fmt::format("number IN ({})", lasting)), pond));
+  const auto from = books_needed_from(undated, time);
+  // Whatever its date, a record that came after one of these may be meant for now, under a clock that was wrong.
+  const auto sql =
+      select_records(fmt::format("number IN ({} UNION ALL SELECT number FROM records WHERE pond = ?1 AND +number >= "
+                                 "(SELECT min(+number) FROM records WHERE pond = ?1 AND dated >= ?2))",
+                                 lasting));
+  return StoredHistory{PONDWATCH_TRY(collect_rows(*database_, record_in, sql, pond, from - 1s)),
+                       PONDWATCH_TRY(meals(pond, {from})), from};
 }
 
 Result<std::optional<StoredRecord>> Reader::record(std::string_view pond, std::string_view id) const {
-  return sqlite::guard([&] {
-    auto row = database_->query("SELECT pond, json, received, verdict, question FROM records WHERE pond = ? AND id = ?",
-                                pond, id);
-    return row.next() ? std::optional(record_in(row)) : std::nullopt;
-  });
+  static const auto sql = select_records("pond = ? AND id = ?");
+  const auto found = PONDWATCH_TRY(collect_rows(*database_, record_in, sql, pond, id));
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 Result<std::vector<StoredRecord>> Reader::water_records(PondFilter pond) const {
-  return collect_rows(*database_, record_in,
-                      fmt::format("SELECT pond, json, received, verdict, question FROM records "
-                                  "WHERE {} AND json_extract(json, '$.type') IN (?2, ?3, ?4) ORDER BY number",
-                                  of_pond(pond)),
-                      pond, record::Lab::type, record::HandReading::type, record::Retract::type);
+  const auto sql =
+      select_records(fmt::format("{} AND (NOT json_valid(json) OR json ->> 'type' IN (?2, ?3, ?4))", of_pond(pond)));
+  return collect_rows(*database_, record_in, sql, pond, record::Lab::type, record::HandReading::type,
+                      record::Retract::type);
+}
+
+Result<std::vector<Import>> Reader::imports(std::int64_t after_revision) const {
+  const auto import_in = [](const sqlite::Query& row) {
+    return Import{row.integer(0),
+                  std::string(row.text(1)),
+                  std::string(row.text(2)),
+                  row.time(3),
+                  row.integer(4),
+                  row.integer(5),
+                  row.is_null(6) ? std::nullopt : std::optional(row.time(6)),
+                  row.integer(7)};
+  };
+  return collect_rows(
+      *database_, import_in,
+      "SELECT id, pond, file, time, readings, records, undone, revision FROM imports WHERE revision > ? ORDER BY id",
+      after_revision);
 }
 
 Result<std::vector<Outgoing>> Reader::outbox() const {
-  return collect_rows(*database_, outgoing_in, "SELECT id, topic, payload, expires FROM outbox ORDER BY id");
+  return collect_rows(
+      *database_, outgoing_in,
+      fmt::format("SELECT id, topic, payload, expires, {} FROM outbox ORDER BY id", checked_outbox.intact()));
 }
 
 Result<std::optional<std::string>> Reader::note(std::string_view key) const {
@@ -144,7 +187,11 @@ Result<bool> Reader::knows(std::string_view pond) const {
 Result<std::vector<std::string>> Reader::ponds() const {
   return collect_rows(
       *database_, [](const sqlite::Query& row) { return std::string(row.text(0)); },
-      "SELECT pond FROM probes UNION SELECT pond FROM records UNION SELECT pond FROM incidents WHERE cleared IS NULL");
+      // Steps from one pond's records to the next, as there may be years of them.
+      "WITH RECURSIVE recorded(pond) AS (SELECT min(pond) FROM records UNION "
+      "SELECT (SELECT min(pond) FROM records WHERE pond > recorded.pond) FROM recorded) "
+      "SELECT pond FROM recorded WHERE pond IS NOT NULL "
+      "UNION SELECT pond FROM probes UNION SELECT pond FROM incidents WHERE cleared IS NULL");
 }
 
 Result<Holdings> Reader::holdings() const {

@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "service/farm/records/history.hpp"
 #include "service/store/changes.hpp"
 #include "service/store/sample.hpp"
 
 namespace pondwatch::store {
-
-// The note that changes with each import, so that a running daemon reads its history again.
-inline constexpr std::string_view imported_note = "imported";
 
 // A pond's id, or nullopt for all ponds.
 using PondFilter = std::optional<std::string_view>;
@@ -33,6 +31,17 @@ struct Holdings {
   std::int64_t bytes = 0;
 };
 
+struct Import {
+  std::int64_t id = 0;
+  std::string pond;
+  std::string file;
+  Time time;
+  std::int64_t readings = 0;
+  std::int64_t records = 0;
+  std::optional<Time> undone;
+  std::int64_t revision = 0;  // Rises with each import and each undoing.
+};
+
 // Reads the farm's database, from any process and while the daemon runs. Cheap to open; for one thread at a time.
 class Reader {
  public:
@@ -40,7 +49,8 @@ class Reader {
   static Result<Reader> open(const Path& data_dir);
   explicit Reader(std::shared_ptr<sqlite::Database> database) : database_(std::move(database)) {}
 
-  // These stream their rows, oldest first.
+  // These stream their rows, oldest first. They hold no snapshot while `visit` runs, as the write-ahead log would grow
+  // for as long as that takes.
   Result<> each_reading(PondFilter pond, const std::function<void(const LoggedReading&)>& visit) const;
   // Includes the sample still being filled. Readings taken during probe maintenance are in no sample.
   Result<> each_sample(PondFilter pond, Period period, const SampleVisitor& visit) const;
@@ -63,11 +73,12 @@ class Reader {
   [[nodiscard]] Result<std::vector<Meal>> meals(PondFilter pond, Period period = {}) const;  // Oldest first.
   [[nodiscard]] Result<std::vector<StoredRecord>> records(PondFilter pond) const;            // As received.
   [[nodiscard]] Result<std::optional<StoredRecord>> record(std::string_view pond, std::string_view id) const;
-  // It rises with every record stored; 0 without any.
-  [[nodiscard]] Result<std::int64_t> last_record_number(PondFilter pond) const;
+  // The crop that was the pond's latest at that time and all since, with those earlier records that still bear on it.
+  [[nodiscard]] Result<StoredHistory> books_since(std::string_view pond, Time time) const;
   // Lab results, hand readings and all retractions, as received: enough to tell which of them are in force.
   [[nodiscard]] Result<std::vector<StoredRecord>> water_records(PondFilter pond) const;
 
+  [[nodiscard]] Result<std::vector<Import>> imports(std::int64_t after_revision = 0) const;  // Oldest first.
   [[nodiscard]] Result<std::vector<ProbeMemory>> probes() const;
   [[nodiscard]] Result<std::vector<Outgoing>> outbox() const;
   [[nodiscard]] Result<std::optional<std::string>> note(std::string_view key) const;

@@ -43,6 +43,16 @@ void visit_samples(sqlite::Database& database, PondFilter pond, Period period, c
   merger.finish();
 }
 
+// The end of a period that starts the same, and holds a few thousand samples at most.
+Time end_of_first_part(sqlite::Database& database, PondFilter pond, Period period) {
+  constexpr int samples_per_part = 2000;
+  const auto found = database.integer("SELECT time FROM samples WHERE time >= ? ORDER BY time LIMIT 1 OFFSET ?",
+                                      period.from, pond ? 0 : samples_per_part);
+  if (!found) return period.to;
+  const auto end = std::max(period.from, from_epoch_ms(*found));
+  return end >= period.to ? period.to : std::min(period.to, end + (pond ? samples_per_part * sample_period : 0ms));
+}
+
 ProbeMemory probe_in(const sqlite::Query& row) {
   const auto value = [&](int column) {
     return row.is_null(column) ? std::nullopt : std::optional(from_ticks(row.integer(column)));
@@ -71,7 +81,18 @@ Result<> Reader::each_reading(PondFilter pond, const std::function<void(const Lo
 }
 
 Result<> Reader::each_sample(PondFilter pond, Period period, const SampleVisitor& visit) const {
-  return sqlite::guard([&] { visit_samples(*database_, pond, period, visit); });
+  return sqlite::guard([&] {
+    std::vector<std::pair<std::string, Sample>> part;
+    while (period.from <= period.to) {
+      const auto end = end_of_first_part(*database_, pond, period);
+      visit_samples(*database_, pond, {period.from, end},
+                    [&](std::string_view id, const Sample& sample) { part.emplace_back(id, sample); });
+      for (const auto& [id, sample] : part) visit(id, sample);
+      part.clear();
+      if (end == period.to) break;
+      period.from = end + 1ms;
+    }
+  });
 }
 
 Result<std::vector<Sample>> Reader::series(std::string_view pond, Period period, Millis bucket) const {

@@ -22,31 +22,36 @@ static_assert(flag_shift(measured_quantities.back()) + bits_per_flag < 64, "the 
 
 std::string select_readings(std::string_view condition) {
   return fmt::format(
-      "SELECT time, pond, sensor, boot, seq, ticket, delay, flags{} "
-      "FROM readings CROSS JOIN streams ON streams.id = stream WHERE {} ORDER BY time",
+      "SELECT time, pond, sensor, boot, seq, ticket, delay, flags{}, stream "
+      "FROM readings CROSS JOIN streams ON streams.id = stream WHERE {} ORDER BY time, stream, ticket",
       for_each_quantity(", {}"), condition);
 }
 
-void visit_rows(sqlite::Query row, const ReadingVisitor& visit) {
-  while (row.next()) {
-    LoggedReading logged{.pond = std::string(row.text(1)), .time = row.time(0)};
-    logged.reading.sensor = row.text(2);
-    if (!row.is_null(4)) {
-      logged.reading.boot = row.text(3);
-      logged.reading.seq = row.integer(4);
-    }
-    logged.received = logged.time + Millis{row.integer(6)};
-    const auto flags = row.integer(7);
-    logged.maintenance = (flags & maintenance_bit) != 0;
-    logged.undated = (flags & undated_bit) != 0;
-    int column = 8;
-    for (const auto quantity : measured_quantities) {
-      if (!row.is_null(column)) logged.reading.values[quantity] = from_ticks(row.integer(column));
-      logged.flags[quantity] = static_cast<Quality>((flags >> flag_shift(quantity)) % (1 << bits_per_flag));
-      ++column;
-    }
-    visit(logged, row.integer(5));
+constexpr int ticket_column = 5;
+constexpr int stream_column = 8 + static_cast<int>(measured_quantities.size());
+
+LoggedReading reading_in(const sqlite::Query& row) {
+  LoggedReading logged{.pond = std::string(row.text(1)), .time = row.time(0)};
+  logged.reading.sensor = row.text(2);
+  if (!row.is_null(4)) {
+    logged.reading.boot = row.text(3);
+    logged.reading.seq = row.integer(4);
   }
+  logged.received = logged.time + Millis{row.integer(6)};
+  const auto flags = row.integer(7);
+  logged.maintenance = (flags & maintenance_bit) != 0;
+  logged.undated = (flags & undated_bit) != 0;
+  int column = 8;
+  for (const auto quantity : measured_quantities) {
+    if (!row.is_null(column)) logged.reading.values[quantity] = from_ticks(row.integer(column));
+    logged.flags[quantity] = static_cast<Quality>((flags >> flag_shift(quantity)) % (1 << bits_per_flag));
+    ++column;
+  }
+  return logged;
+}
+
+void visit_rows(sqlite::Query row, const ReadingVisitor& visit) {
+  while (row.next()) visit(reading_in(row), row.integer(ticket_column));
 }
 
 std::string reading_upsert() {
@@ -84,8 +89,24 @@ bool ReadingRow::insert(sqlite::Database& database) const {
 }
 
 void visit_readings(sqlite::Database& database, std::optional<std::string_view> pond, const ReadingVisitor& visit) {
-  static const auto sql = select_readings("?1 IS NULL OR pond = ?1");
-  visit_rows(database.query(sql, pond), visit);
+  static const auto sql =
+      select_readings("(?1 IS NULL OR pond = ?1) AND (time, stream, ticket) > (?2, ?3, ?4)") + " LIMIT 1000";
+  for (ReadingKey after;;) {
+    const auto start = after;
+    std::vector<std::pair<LoggedReading, std::int64_t>> part;
+    for (auto row = database.query(sql, pond, start.time, start.stream, start.ticket); row.next();) {
+      after = {row.integer(0), row.integer(stream_column), row.integer(ticket_column)};
+      part.emplace_back(reading_in(row), after.ticket);
+    }
+    for (const auto& [logged, ticket] : part) visit(logged, ticket);
+    if (after <= start) return;
+  }
+}
+
+void visit_folded(sqlite::Database& database, std::string_view pond, Time sample, const ReadingVisitor& visit) {
+  static const auto sql =
+      select_readings("time >= ? AND time < ? AND pond = ? AND ticket BETWEEN 1 AND (SELECT ticket FROM checkpoint)");
+  visit_rows(database.query(sql, sample - sample_period, sample, pond), visit);
 }
 
 void visit_tail(sqlite::Database& database, const ReadingVisitor& visit) {

@@ -1,11 +1,20 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "proto/types/logged.hpp"
 #include "service/store/schema.hpp"
 
 namespace pondwatch::store {
+
+// By default, one before every row's.
+struct ReadingKey {
+  std::int64_t time = std::numeric_limits<std::int64_t>::min();
+  std::int64_t stream = 0;
+  std::int64_t ticket = 0;
+  auto operator<=>(const ReadingKey&) const = default;
+};
 
 // A row of `readings`: compact, as a full disk makes many of them wait in memory.
 struct ReadingRow {
@@ -28,6 +37,8 @@ using ReadingVisitor = std::function<void(const LoggedReading& logged, std::int6
 
 // By time; of every pond unless one is named.
 void visit_readings(sqlite::Database& database, std::optional<std::string_view> pond, const ReadingVisitor& visit);
+// The sensors' readings that a checkpoint has added to the pond's sample with this end.
+void visit_folded(sqlite::Database& database, std::string_view pond, Time sample, const ReadingVisitor& visit);
 // The readings stored since the checkpoint, which are not in the samples yet.
 void visit_tail(sqlite::Database& database, const ReadingVisitor& visit);
 

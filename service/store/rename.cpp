@@ -7,6 +7,7 @@
 #include "proto/codec/topics.hpp"
 #include "proto/types/seq_set.hpp"
 #include "service/store/changes.hpp"
+#include "service/store/checksums.hpp"
 #include "service/store/journal.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/reading_row.hpp"
@@ -164,6 +165,7 @@ void move_alerts(sqlite::Database& database, const FarmSettings& farm, const Pon
   database.run("UPDATE outbox SET topic = ?, payload = json_set(payload, '$.pond', ?) WHERE topic = ?",
                pond_topic(farm.id, rename.to, Channel::alert), rename.to,
                pond_topic(farm.id, rename.from, Channel::alert));
+  checked_outbox.seal(database, "topic = ?", pond_topic(farm.id, rename.to, Channel::alert));
 }
 
 Result<> end_missing_pond_alert(sqlite::Database& database, const Reader& reader, const FarmSettings& farm,
@@ -195,7 +197,10 @@ Result<bool> rename_in(const std::shared_ptr<sqlite::Database>& database, const 
   move_readings(*database, rename);
   for (const auto* table : {"samples", "hours"}) move_summaries(*database, table, rename);
   move_probes(*database, rename);
-  database->run("UPDATE records SET pond = ?2 WHERE pond = ?1", rename.from, rename.to);
+  for (const auto* table : {"records", "imports"}) {
+    database->run(fmt::format("UPDATE {} SET pond = ?2 WHERE pond = ?1", table), rename.from, rename.to);
+  }
+  checked_records.seal(*database, "pond = ?", rename.to);
   PONDWATCH_TRY(move_meals(*database, reader, rename));
   // An order that the broker has not confirmed may have arrived. Under its new id, a feeder would give it again.
   database->run("DELETE FROM outbox WHERE topic = ?", pond_topic(farm.id, rename.from, Channel::feed));

@@ -10,14 +10,6 @@ constexpr Time clock_was_set = std::chrono::sys_days{std::chrono::year{2005} / 1
 // A driver may resend a reading whose acknowledgement it missed long after the raw reading is gone.
 constexpr Millis seq_memory = 90 * 24h;
 
-// A backlog or an import counts from when it arrived.
-bool drop_readings(sqlite::Database& database, Time from, Time before) {
-  return database.run(
-             "DELETE FROM readings WHERE (time, stream, ticket) IN (SELECT time, stream, ticket FROM readings "
-             "WHERE time >= ?1 AND time < ?2 AND time + delay < ?2 ORDER BY time LIMIT ?3)",
-             from, before, prune_batch) > 0;
-}
-
 bool drop_samples(sqlite::Database& database, std::string_view table, Time before) {
   return database.run(fmt::format("DELETE FROM {0} WHERE (time, pond) IN "
                                   "(SELECT time, pond FROM {0} WHERE time < ? ORDER BY time LIMIT ?)",
@@ -42,19 +34,53 @@ Retention read_retention(const Section& root) {
   return retention;
 }
 
-Pruned prune_some(sqlite::Database& database, const Retention& retention, Time now) {
+Pruned Pruner::step(sqlite::Database& database, const Retention& retention, Time now) {
   // Once the clock is set, what was stored before that has an unknown age, and may be minutes old.
   const auto dated_from = now < clock_was_set ? Time::min() : clock_was_set;
-  if (drop_readings(database, dated_from, now - retention.readings) ||
-      (retention.samples && drop_samples(database, "samples", now - *retention.samples)) ||
-      drop_old_streams(database, dated_from, now - retention.readings - seq_memory)) {
-    return Pruned::expired;
+  if (!fair_share_ && (drop_old_readings(database, dated_from, now - retention.readings) ||
+                       (retention.samples && drop_samples(database, "samples", now - *retention.samples)) ||
+                       drop_old_streams(database, dated_from, now - retention.readings - seq_memory))) {
+    return Pruned::more_to_do;
   }
-  const auto used = database.integer(
-      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, "
-      "pragma_page_size");
-  if (used <= retention.max_bytes) return Pruned::nothing;
-  if (drop_readings(database, Time::min(), end_of_time)) return Pruned::readings_for_room;
+  const auto pruned = make_room(database, retention.max_bytes);
+  if (pruned == Pruned::nothing || pruned == Pruned::no_room) *this = {};
+  return pruned;
+}
+
+void Pruner::spare(std::int64_t stream) {
+  if (fair_share_) fair_share_->spare(stream);
+}
+
+// A backlog or an import counts from when it arrived, so many old rows may have to be passed over.
+bool Pruner::drop_old_readings(sqlite::Database& database, Time from, Time before) {
+  constexpr int most_passed_over = 10 * prune_batch;
+  from = looked_until_.value_or(from);
+  if (from >= before) return false;
+  const auto further = database.integer("SELECT time FROM readings WHERE time > ? ORDER BY time LIMIT 1 OFFSET ?", from,
+                                        most_passed_over);
+  const auto until = further ? std::min(before, from_epoch_ms(*further)) : before;
+  const auto dropped = database.run(
+      "DELETE FROM readings WHERE (time, stream, ticket) IN (SELECT time, stream, ticket FROM readings "
+      "WHERE time >= ? AND time < ? AND time + delay < ? ORDER BY time LIMIT ?)",
+      from, until, before, prune_batch);
+  if (dropped < prune_batch) looked_until_ = until == before ? end_of_time : until;
+  return dropped > 0 || until < before;
+}
+
+Pruned Pruner::make_room(sqlite::Database& database, std::int64_t max_bytes) {
+  constexpr std::int64_t least_freed_bytes = 32'000;
+  if (fair_share_) {
+    if (fair_share_->step(database)) return Pruned::more_to_do;
+    readings_are_gone_ = !fair_share_->dropped_anything();
+    fair_share_.reset();
+  }
+  const auto books = database.integer("SELECT CAST(value AS INTEGER) FROM notes WHERE key = ?", book_bytes_note);
+  const auto excess = used_bytes(database) - std::max<std::int64_t>(books.value_or(0), 0) - max_bytes;
+  if (excess <= 0) return Pruned::nothing;
+  if (!readings_are_gone_) {
+    fair_share_.emplace(std::max(excess, least_freed_bytes));
+    return Pruned::more_to_do;
+  }
   if (drop_samples(database, "samples", end_of_time) || drop_samples(database, "hours", end_of_time)) {
     return Pruned::samples_for_room;
   }

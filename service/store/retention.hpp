@@ -1,7 +1,7 @@
 #pragma once
 
 #include "proto/settings/section.hpp"
-#include "proto/sqlite/sqlite.hpp"
+#include "service/store/fair_share.hpp"
 
 namespace pondwatch::store {
 
@@ -14,10 +14,29 @@ struct Retention {
 
 Retention read_retention(const Section& root);
 
-enum class Pruned : std::uint8_t { nothing, expired, readings_for_room, samples_for_room, no_room };
+// How much the daemon's alerts, meals and records have added to the file. That does not count towards `max_bytes`, or
+// a flood of them would push out the history.
+inline constexpr std::string_view book_bytes_note = "book_bytes";
 
-// Drops one batch, small enough not to delay an alarm. Call again until it gives `nothing` or `no_room`. Every stored
-// reading has to be in its sample first, so call it after a checkpoint.
-Pruned prune_some(sqlite::Database& database, const Retention& retention, Time now);
+enum class Pruned : std::uint8_t { nothing, more_to_do, samples_for_room, no_room };
+
+// Drops what is too old, and then what there is no room for.
+class Pruner {
+ public:
+  // One batch, small enough not to delay an alarm. Call again until it gives `nothing` or `no_room`. Every stored
+  // reading has to be in its sample first, so call it after a checkpoint.
+  Pruned step(sqlite::Database& database, const Retention& retention, Time now);
+  [[nodiscard]] bool making_room() const { return fair_share_.has_value(); }
+  // For a stream that may have gained rows since they were counted, or is about to.
+  void spare(std::int64_t stream);
+
+ private:
+  bool drop_old_readings(sqlite::Database& database, Time from, Time before);
+  Pruned make_room(sqlite::Database& database, std::int64_t max_bytes);
+
+  std::optional<Time> looked_until_;  // In this round, for old readings.
+  std::optional<FairShare> fair_share_;
+  bool readings_are_gone_ = false;
+};
 
 }  // namespace pondwatch::store

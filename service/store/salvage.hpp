@@ -1,14 +1,23 @@
 #pragma once
 
+#include <stop_token>
+#include <vector>
+
 #include "proto/sqlite/sqlite.hpp"
 
 namespace pondwatch::store {
 
-// Renames a closed database, with its write-ahead log, to "<name>.<reason>-<time>", and returns that.
-Path move_aside(const Path& file, Time now, std::string_view reason = "damaged");
+struct Salvaged {
+  std::vector<std::string> lost;  // Records and meals, as "pond/id", as far as the file still names them.
+  bool books_are_whole = false;   // No meal is lost, and no record but trays and water values.
+};
 
-// Copies the records, meals, alerts and probes that can still be read; readings and samples would take too long.
-// Returns whether all records and meals were among them.
-bool salvage(const Path& damaged, sqlite::Database& fresh);
+struct SalvageOptions {
+  bool with_water = true;  // Readings and samples, which take most of the room.
+  std::stop_token stop;
+};
+
+// Copies every row that is still whole, from a file of any released format, into an empty database of the newest.
+Salvaged salvage(const Path& damaged, sqlite::Database& fresh, const SalvageOptions& options = {});
 
 }  // namespace pondwatch::store

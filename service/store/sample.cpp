@@ -99,11 +99,11 @@ Sample sample_in(const sqlite::Query& row) {
   return sample;
 }
 
-std::size_t write_samples(sqlite::Database& database, const SampleMap& samples, bool first_wins) {
+std::vector<Sample> write_samples(sqlite::Database& database, const SampleMap& samples, bool first_wins) {
   static const auto into_samples = sample_upsert("samples");
   static const auto into_hours = sample_upsert("hours");
   SampleMap hours;
-  std::size_t changed = 0;
+  std::vector<Sample> added;
   for (const auto& [key, offered] : samples) {
     const auto& pond = key.second;
     const auto sample = first_wins ? without_stored(database, pond, offered) : offered;
@@ -111,10 +111,10 @@ std::size_t write_samples(sqlite::Database& database, const SampleMap& samples, 
     upsert_sample(database, into_samples, pond, sample);
     const Time hour = std::chrono::ceil<std::chrono::hours>(sample.time);
     hours.try_emplace({hour, pond}, Sample{hour}).first->second.add(sample);
-    ++changed;
+    added.push_back(sample);
   }
   for (const auto& [key, hour] : hours) upsert_sample(database, into_hours, key.second, hour);
-  return changed;
+  return added;
 }
 
 }  // namespace pondwatch::store

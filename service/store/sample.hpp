@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "proto/types/reading.hpp"
 #include "service/store/schema.hpp"
@@ -73,7 +74,7 @@ std::string select_samples(std::string_view table, std::string_view condition);
 Sample sample_in(const sqlite::Query& row);
 
 // Adds to the stored samples and hours. With `first_wins`, a quantity that a sample has already is left alone.
-// Returns the number of samples that changed.
-std::size_t write_samples(sqlite::Database& database, const SampleMap& samples, bool first_wins);
+// Returns what was added.
+std::vector<Sample> write_samples(sqlite::Database& database, const SampleMap& samples, bool first_wins);
 
 }  // namespace pondwatch::store

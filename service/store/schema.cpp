@@ -6,6 +6,7 @@
 
 #include "proto/base/embedded.hpp"
 #include "proto/types/quantity.hpp"
+#include "service/store/checksums.hpp"
 
 namespace pondwatch {
 std::span<const EmbeddedFile> migration_files();
@@ -13,8 +14,6 @@ std::span<const EmbeddedFile> migration_files();
 
 namespace pondwatch::store {
 namespace {
-
-constexpr std::int32_t database_application_id = 0x506F6E64;  // "Pond"
 
 // The columns that each quantity has.
 struct QuantityColumn {
@@ -65,12 +64,30 @@ void stand_in_for_missing_columns(sqlite::Database& database, std::size_t format
   }
   if (format < 3) missing["probes"] = ", 0 AS nearly_unchanged_for, 0 AS flat_for, NULL AS percentage, NULL AS raw";
   if (format < 4) missing["probes"] += ", 0 AS waited";
+  if (format < 5) {
+    for (const auto& table : checked_tables) missing[table.name] = ", NULL AS checksum";
+    missing["records"] += ", NULL AS dated";
+    database.execute("CREATE TEMP TABLE imports (id, pond, file, time, readings, records, undone, revision)");
+  }
   for (const auto& [table, columns] : missing) {
     database.execute(fmt::format("CREATE TEMP VIEW {0} AS SELECT *{1} FROM main.{0}", table, columns));
   }
 }
 
 }  // namespace
+
+std::size_t newest_format() {
+  static const auto newest = upgrade_scripts().size();
+  return newest;
+}
+
+std::unique_ptr<sqlite::Database> empty_database(std::size_t format) {
+  auto database = std::make_unique<sqlite::Database>(":memory:", sqlite::Database::Mode::write);
+  define_row_checksum(*database);
+  const auto scripts = upgrade_scripts();
+  for (const auto& script : std::span(scripts).first(format)) database->execute(script);
+  return database;
+}
 
 Path database_path(const Path& data_dir) { return data_dir / "pondwatch.db"; }
 
@@ -79,9 +96,10 @@ std::shared_ptr<sqlite::Database> open_for_writing(const Path& file) {
   const std::vector<std::string_view> migrations(scripts.begin(), scripts.end());
   auto database = std::make_shared<sqlite::Database>(file, sqlite::Database::Mode::write, 30s);
   try {
-    // Most commits add a few hundred bytes, and each page touched is written whole: small pages spare the flash.
-    database->execute("PRAGMA page_size = 1024");
-    database->migrate(database_application_id, migrations);
+    define_row_checksum(*database);
+    // Freed pages are zeroed, or a salvage would find deleted rows on them.
+    database->execute(fmt::format("PRAGMA page_size = {}; PRAGMA secure_delete = ON", page_bytes));
+    database->migrate(application_id, migrations);
     database->execute("PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 8000000");
   } catch (const sqlite::Exception&) {
     database->leave_untouched();
@@ -94,8 +112,8 @@ std::shared_ptr<sqlite::Database> open_for_reading(const Path& file) {
   std::error_code error;
   if (!std::filesystem::exists(file, error) && !error) return open_for_writing(":memory:");
   auto database = std::make_shared<sqlite::Database>(file, sqlite::Database::Mode::read);
-  static const auto newest = upgrade_scripts().size();
-  const auto found = database->version(database_application_id, newest);
+  define_row_checksum(*database);
+  const auto found = database->version(application_id, newest_format());
   if (found == 0) return open_for_writing(":memory:");
   stand_in_for_missing_columns(*database, found);
   database->execute("PRAGMA cache_size = -256");
@@ -108,11 +126,9 @@ std::string for_each_quantity(std::string_view pattern) {
   return sql;
 }
 
-void check_integrity(sqlite::Database& database) {
-  auto report = database.query("PRAGMA quick_check(1)");
-  if (report.next() && report.text(0) != "ok") {
-    throw sqlite::Exception(sqlite::Exception::Kind::damaged, fmt::format("database is damaged: {}", report.text(0)));
-  }
+std::int64_t used_bytes(sqlite::Database& database) {
+  return (database.integer("PRAGMA page_count").value() - database.integer("PRAGMA freelist_count").value()) *
+         database.integer("PRAGMA page_size").value();
 }
 
 }  // namespace pondwatch::store

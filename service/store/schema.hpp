@@ -8,6 +8,15 @@
 
 namespace pondwatch::store {
 
+inline constexpr std::int32_t application_id = 0x506F6E64;  // "Pond"
+// Most commits add a few hundred bytes, and each page touched is written whole: small pages spare the flash.
+inline constexpr std::size_t page_bytes = 1024;
+
+// Each format has to differ from the one before in its tables, or its number would pass for damage.
+std::size_t newest_format();
+// In memory, and without any row.
+std::unique_ptr<sqlite::Database> empty_database(std::size_t format);
+
 Path database_path(const Path& data_dir);
 
 // Creates or upgrades the file. One from a newer version is refused untouched.
@@ -16,8 +25,8 @@ std::shared_ptr<sqlite::Database> open_for_writing(const Path& file);
 // reads as if what was added since had never been measured.
 std::shared_ptr<sqlite::Database> open_for_reading(const Path& file);
 
-// Throws `damaged` unless every page is sound. Reads the whole file.
-void check_integrity(sqlite::Database& database);
+// Those of its pages that are in use.
+std::int64_t used_bytes(sqlite::Database& database);
 
 // The pattern once for each stored quantity, with its name for {0}: ", {0}_min" gives ", temperature_c_min, …".
 std::string for_each_quantity(std::string_view pattern);

@@ -3,15 +3,18 @@
 #include <algorithm>
 
 #include "proto/system/log.hpp"
-#include "service/store/salvage.hpp"
+#include "service/store/integrity.hpp"
 
 namespace pondwatch::store {
 namespace {
 
-// A larger file would take too long to check while ponds go unwatched; its damage shows when a page is used.
-constexpr std::int64_t checked_up_to_bytes = 64 << 20;
+// A larger file would take too long to check while ponds go unwatched, and is left to the daily check.
+constexpr std::int64_t checked_up_to_bytes = 16 << 20;
 // An import holds the lock for seconds. The loop tries again later instead of waiting.
-constexpr Millis loop_patience = 10ms;
+constexpr Millis loop_patience = 2ms;
+// After this, the ponds are watched without the database until its repair is over.
+constexpr Millis start_waits_for_repair = 5s;
+constexpr Millis failed_repair_rests = 10min;
 
 // The ends of those stored incidents that a run which could not read them has raised under new ids.
 std::vector<Alert> raised_again(std::vector<Alert> stored, const std::vector<Alert>& newer, Time now) {
@@ -30,36 +33,31 @@ std::vector<Alert> raised_again(std::vector<Alert> stored, const std::vector<Ale
 
 }  // namespace
 
-// Runs the work, and once more on a new database if the old one turns out to be damaged.
 template <class Work>
 auto Store::attempt(Now now, Work work) -> Result<decltype(work())> {
-  return sqlite::guard([&] {
+  auto result = sqlite::guard([&] {
     try {
       return work();
     } catch (const sqlite::Exception& error) {
       busy_ = error.kind == sqlite::Exception::Kind::busy;
-      if (error.kind != sqlite::Exception::Kind::damaged) throw;
-      log::error("{}", error.what());
+      throw;
     }
-    set_aside(now);
-    return work();
   });
+  if (!result && result.error().damaged) give_up(result.error(), now);
+  return result;
+}
+
+template <class T>
+std::optional<T> Store::if_read(Result<T> result) const {
+  if (result) return std::move(*result);
+  note_failed_read(result.error());
+  return std::nullopt;
 }
 
 Result<std::unique_ptr<Store>> Store::open(const Path& data_dir, Now now) {
   std::unique_ptr<Store> store(new Store(database_path(data_dir)));
-  try {
-    store->connect(now);
-  } catch (const sqlite::Exception& error) {
-    if (error.kind == sqlite::Exception::Kind::foreign) return fail("{}", error.what());
-    store->readings_ = {};
-    if (error.kind == sqlite::Exception::Kind::damaged) {
-      log::error("{}", error.what());
-      static_cast<void>(sqlite::guard([&] { store->set_aside(now); }));  // A failure leaves it unavailable.
-    } else {
-      store->stop_using({error.what()});
-    }
-  }
+  PONDWATCH_TRY(store->connect(now));
+  if (store->repair_ && store->repair_is_over(start_waits_for_repair, now)) PONDWATCH_TRY(store->connect(now));
   return store;
 }
 
@@ -70,56 +68,74 @@ std::unique_ptr<Store> Store::in_memory(Now now) {
   return store;
 }
 
-void Store::connect(Now now) {
-  // SQLite takes an empty file for a new database, but a journal shows that this one has been in use.
-  if (std::error_code error; std::filesystem::file_size(file_, error) == 0 &&
-                             std::filesystem::exists(file_.parent_path() / "journal", error)) {
-    throw sqlite::Exception(sqlite::Exception::Kind::damaged, fmt::format("{} has been emptied", file_.string()));
+Result<> Store::connect(Now now) {
+  try {
+    finish_repair(file_, now.wall);
+    check_presence(file_);
+    check_format(file_);
+    std::error_code missing;
+    if (std::filesystem::file_size(file_, missing) <= checked_up_to_bytes) check_integrity(*open_for_reading(file_));
+    database_ = open_for_writing(file_);
+    read_checkpoint(now);
+    database_->set_patience(loop_patience);
+    unavailable_.reset();
+  } catch (const sqlite::Exception& error) {
+    if (error.kind == sqlite::Exception::Kind::foreign) return fail("{}", error.what());
+    readings_ = {};
+    give_up({.message = error.what(), .damaged = error.kind == sqlite::Exception::Kind::damaged}, now);
   }
-  database_ = open_for_writing(file_);
-  if (database_->integer("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size") <=
-      checked_up_to_bytes) {
-    check_integrity(*database_);
-  }
+  return {};
+}
+
+void Store::read_checkpoint(Now now) {
   auto checkpoint = database_->query("SELECT ticket, tail_from, clock FROM checkpoint");
   checkpoint.next();
   tail_from_ = checkpoint.time(1);
   clock_ = checkpoint.time(2);
   ticket_ = std::max(checkpoint.integer(0), readings_.recover(*database_, now));
-  database_->set_patience(loop_patience);
-}
-
-void Store::set_aside(Now now) {
-  if (database_) database_->leave_untouched();
-  database_ = open_for_writing(":memory:");
-  readings_.streams().write_all_again();
-  tail_from_ = Time::max();
-  try {
-    damage_ = Damage{move_aside(file_, now.wall), true};
-    auto fresh = open_for_writing(file_);
-    damage_->meal_log_lost = !salvage(damage_->kept_as, *fresh);
-    fresh->set_patience(loop_patience);
-    database_ = std::move(fresh);
-  } catch (const sqlite::Exception& error) {
-    unavailable_ = Error{error.what()};
-    throw;
-  }
-}
-
-void Store::stop_using(Error error) {
-  database_ = open_for_writing(":memory:");
-  unavailable_ = std::move(error);
+  damage_ = Damage::from_note(reader().note(Damage::note_key).value_or(std::nullopt).value_or(""));
 }
 
 void Store::give_up(const Error& error, Now now) {
   log::error("{}", error.message);
-  if (!error.damaged) return stop_using(error);
-  static_cast<void>(sqlite::guard([&] { set_aside(now); }));  // A failure leaves it unavailable.
+  if (database_) database_->leave_untouched();
+  database_ = open_for_writing(":memory:");
+  unavailable_ = error;
+  damage_found_.reset();
+  if (!error.damaged || repair_) return;
+  repair_again_at_.reset();
+  repair_.emplace([file = file_, now](const std::stop_token& stop) { return repair(file, now.wall, stop); });
+}
+
+void Store::note_failed_read(const Error& error) const {
+  if (error.damaged && available()) damage_found_ = error;
+}
+
+// Whether it has ended well.
+bool Store::repair_is_over(Millis patience, Now now) {
+  const auto repaired = repair_->take(patience);
+  if (!repaired) return false;
+  repair_.reset();
+  if (*repaired) return true;
+  unavailable_ = repaired->error().during("the database is damaged, and cannot be repaired");
+  log::error("{}", unavailable_->message);
+  repair_again_at_ = now.steady + failed_repair_rests;
+  return false;
+}
+
+std::optional<Damage> Store::take_damage() {
+  if (damage_) changes_.notes[std::string(Damage::note_key)] = "";
+  return std::exchange(damage_, std::nullopt);
 }
 
 bool Store::hand_over(Now now) {
-  if (!unavailable_) return false;
+  if (!unavailable_ || (repair_ && !repair_is_over(0ms, now)) || now.steady < repair_again_at_) return false;
+  if (repair_again_at_) {
+    give_up({.message = unavailable_->message, .damaged = true}, now);
+    return false;
+  }
   const auto handed = sqlite::guard([&] {
+    check_presence(file_);
     const auto file = open_for_writing(file_);
     sqlite::Transaction transaction(*file);
     Changes{raised_again(Reader(file).open_incidents().value_or(std::vector<Alert>{}), changes_.alerts, now.wall)}
@@ -129,6 +145,7 @@ bool Store::hand_over(Now now) {
     transaction.commit();
   });
   if (handed) changes_.alerts.clear();
+  if (!handed && handed.error().damaged) give_up(handed.error(), now);
   return handed.has_value();
 }
 
@@ -145,35 +162,45 @@ std::optional<StoredRecord> Store::record(std::string_view pond, std::string_vie
   for (const auto& stored : changes_.records) {
     if (stored.pond == pond && stored.record.id == id) return stored;
   }
-  return reader().record(pond, id).value_or(std::nullopt);
+  return if_read(reader().record(pond, id)).value_or(std::nullopt);
 }
 
-StoredHistory Store::history(std::string_view pond) const {
-  auto records = reader().records(pond);
-  auto meals = reader().meals(pond);
-  if (!records || !meals) return {};
+StoredHistory Store::history(std::string_view pond, Time since) const {
+  auto history = available() ? if_read(reader().books_since(pond, since)) : std::nullopt;
+  if (!history) return {};
   for (const auto& stored : changes_.records) {
-    if (stored.pond == pond) records->push_back(stored);
+    if (stored.pond == pond) history->records.push_back(stored);
   }
   for (const auto& meal : changes_.meals) {
     if (meal.pond != pond) continue;
-    std::erase_if(*meals, [&](const Meal& stored) { return stored.command.id == meal.command.id; });
-    meals->push_back(meal);
+    std::erase_if(history->meals, [&](const Meal& stored) { return stored.command.id == meal.command.id; });
+    history->meals.push_back(meal);
   }
-  return {std::move(*records), std::move(*meals)};
+  return std::move(*history);
 }
 
 std::optional<Alert> Store::incident(std::string_view id) const {
   const auto& waiting = changes_.alerts;
   const auto found = std::find_if(waiting.rbegin(), waiting.rend(), [&](const Alert& alert) { return alert.id == id; });
-  return found != waiting.rend() ? *found : reader().incident(id).value_or(std::nullopt);
+  return found != waiting.rend() ? *found : if_read(reader().incident(id)).value_or(std::nullopt);
 }
 
 bool Store::needs_checkpoint(Time now) const {
   return changes_.pressing() || readings_.needs_checkpoint(tail_from_, now);
 }
 
+void Store::write_changes(const Changes& once) {
+  const auto before = used_bytes(*database_);
+  changes_.write(*database_);
+  once.write(*database_);
+  if (const auto grown = used_bytes(*database_) - before; grown != 0) {
+    database_->run("INSERT INTO notes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = value + ?2", book_bytes_note,
+                   grown);
+  }
+}
+
 Result<std::vector<PondAck>> Store::commit(const Commit& how, Now now) {
+  if (const auto damage = damage_found_) give_up(*damage, now);
   if (unavailable_) return fail(*unavailable_);
   const auto tail_from = sample_end(now.wall) - sample_period;
   const bool checkpoint = PONDWATCH_TRY(attempt(now, [&] {
@@ -183,8 +210,7 @@ Result<std::vector<PondAck>> Store::commit(const Commit& how, Now now) {
     sqlite::Transaction transaction(*database_);
     readings_.write(*database_, full, now.wall);
     if (full) {
-      changes_.write(*database_);
-      how.once.write(*database_);
+      write_changes(how.once);
       database_->run("DELETE FROM checkpoint");
       database_->run("INSERT INTO checkpoint VALUES (?, ?, ?)", ticket_, tail_from, clock_);
     }
@@ -200,10 +226,17 @@ Result<std::vector<PondAck>> Store::commit(const Commit& how, Now now) {
 }
 
 Result<Pruned> Store::prune(const Retention& retention, Now now) {
-  return attempt(now, [&] {
+  auto outcome = attempt(now, [&] {
     database_->execute("PRAGMA synchronous = NORMAL");
-    return prune_some(*database_, retention, now.wall);
+    // Streams leave the memory before the count begins, so those that are in it later have been heard since.
+    const bool was_making_room = pruner_.making_room();
+    if (was_making_room) readings_.streams().each_id([&](std::int64_t id) { pruner_.spare(id); });
+    const auto pruned = pruner_.step(*database_, retention, now.wall);
+    if (pruner_.making_room() && !was_making_room) readings_.streams().forget_idle();
+    return pruned;
   });
+  if (!outcome) pruner_ = {};  // Its counts may include what was rolled back.
+  return outcome;
 }
 
 }  // namespace pondwatch::store

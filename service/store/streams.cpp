@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t ranges_kept = 64;
 constexpr std::size_t ranges_per_ack = 1000;  // At most 42 kB, under the limit of a payload.
 constexpr Millis stream_idle_limit = 10min;
+// Between two sweeps, so that a device with a new boot in every message does not fill the memory.
+constexpr std::size_t most_new_streams = 20000;
 
 // Forgets the lowest ranges beyond `ranges_kept`, of those that can be looked up again.
 void forget_old_ranges(Streams::Stream& stream) {
@@ -92,11 +94,13 @@ void Streams::written(Millis steady) {
     if (!owed_.contains(stream)) forget_old_ranges(*stream);
   }
   any_new_ = false;
+  if (streams_.size() > left_by_sweep_ + most_new_streams) forget_idle();
   if (steady - swept_ < stream_idle_limit) return;
   swept_ = steady;
   std::erase_if(streams_, [&](auto& entry) {
     return steady - entry.second.used > stream_idle_limit && !owed_.contains(&entry.second);
   });
+  left_by_sweep_ = streams_.size();
 }
 
 std::vector<PondAck> Streams::take_acks() {
@@ -112,14 +116,8 @@ std::vector<PondAck> Streams::take_acks() {
   return acks;
 }
 
-void Streams::write_all_again() {
-  for (auto& [key, stream] : streams_) {
-    stream.saved = false;
-    stream.unsaved_seqs = stream.seqs;
-    changed_.insert(&stream);
-    last_id_ = std::max(last_id_, stream.id);
-    any_new_ = true;
-  }
+void Streams::forget_idle() {
+  std::erase_if(streams_, [&](auto& entry) { return !owed_.contains(&entry.second); });
 }
 
 }  // namespace pondwatch::store

@@ -47,8 +47,12 @@ class Streams {
   void written(Millis steady);
   // Call only once everything added has been synced.
   std::vector<PondAck> take_acks();
-  // The database was replaced by an empty one.
-  void write_all_again();
+  // Drops all that can be looked up again. Only straight after written().
+  void forget_idle();
+  template <class Visit>
+  void each_id(Visit visit) const {
+    for (const auto& [key, stream] : streams_) visit(stream.id);
+  }
 
  private:
   std::unordered_map<std::string, Stream> streams_;
@@ -57,6 +61,7 @@ class Streams {
   std::int64_t last_id_ = 0;
   bool any_new_ = false;
   Millis swept_{};
+  std::size_t left_by_sweep_ = 0;
 };
 
 }  // namespace pondwatch::store

@@ -71,6 +71,10 @@ Response submit(const Site& site, const Visitor& visitor, std::string_view pond,
     json["error"] = "refused";
     return json_response(json, 422);
   }
+  if (receipt->verdict == Verdict::unsaved) {
+    json["error"] = "unsaved";
+    return json_response(json, 503);
+  }
   return json_response(json);
 }
 

@@ -39,7 +39,7 @@ void SystemAlerts::set(BoxTrouble trouble, const std::optional<std::string>& rea
   if (reason) {
     condition.level = rule_for(trouble).level;
     condition.message =
-        farm_.texts()("alerts.system." + condition.subject.cause, {{"reason", printable(*reason, 400)}});
+        farm_.texts()("alerts.system." + condition.subject.cause, {{"reason", printable(*reason, 900)}});
   }
   farm_.report(nullptr, condition, now);
 }

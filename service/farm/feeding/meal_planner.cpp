@@ -38,9 +38,8 @@ Millis on_steady_clock(Time time, Now now) { return now.steady - (now.wall - tim
 MealPlanner::MealPlanner(const PondContext& context, PondRecords& records)
     : context_(context), records_(records), fed_by_(context.feeding.fed_by_in(context.pond.id)) {}
 
-void MealPlanner::resume(const StoredHistory& history, Time now) {
-  const auto answered = [](const Meal& meal) { return meal.result.has_value(); };
-  if (std::ranges::any_of(history.meals, answered)) note_feeder_answered();
+void MealPlanner::resume(Time now) {
+  if (records_.kept().feeder_has_answered) note_feeder_answered();
   missed_ = skipped_before(now);
   preview_.reset();
   deadline_ = now;

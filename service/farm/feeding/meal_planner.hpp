@@ -17,8 +17,8 @@ class MealPlanner {
   // The records have to outlive it. It adds the meals to them.
   MealPlanner(const PondContext& context, PondRecords& records);
 
-  // After the records have been restored from this history.
-  void resume(const StoredHistory& history, Time now);
+  // After the records have been restored.
+  void resume(Time now);
   void records_changed(Time now);
   // The meal to store again, unless the result is for no known order or adds nothing.
   std::optional<Meal> take(const FeedResult& result);

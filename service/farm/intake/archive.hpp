@@ -18,7 +18,8 @@ class Archive {
   // Drops from the reading the quantities that are stored already.
   virtual Novelty screen_repeats(LoggedReading& logged, Now now) = 0;
   [[nodiscard]] virtual std::optional<StoredRecord> record(std::string_view pond, std::string_view id) const = 0;
-  [[nodiscard]] virtual StoredHistory history(std::string_view pond) const = 0;
+  // From the crop that was the latest at that time on.
+  [[nodiscard]] virtual StoredHistory history(std::string_view pond, Time since) const = 0;
   [[nodiscard]] virtual std::optional<Alert> incident(std::string_view id) const = 0;
 };
 

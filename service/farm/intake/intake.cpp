@@ -81,7 +81,13 @@ Receipt MessageIntake::take_record(const PondSettings* pond, Record record, Now 
   if (const auto stored = archive_.record(pond != nullptr ? pond->id : whole_farm, record.id)) {
     return {record.id, Verdict::duplicate, feeding::describe_repeat(farm_.texts(), farm_.zone(), *stored, record)};
   }
-  auto receipt = farm_.take(pond, std::move(record), now, [&] { return archive_.history(pond->id); });
+  const auto load = [&, time = record.time.value_or(now.wall), corrects = record.corrects] {
+    const auto corrected = corrects ? archive_.record(pond->id, *corrects) : std::nullopt;
+    // A minute earlier, as the record may take a stocking away, and bring back the crop before it.
+    return archive_.history(pond->id,
+                            std::min({now.wall, time, corrected ? feeding::time_of(*corrected) : time}) - 1min);
+  };
+  auto receipt = farm_.take(pond, std::move(record), now, load);
   if (receipt.verdict == Verdict::refused) note_refusal("invalid record", receipt.message);
   return receipt;
 }

@@ -15,12 +15,14 @@ std::string text_or_word(const Texts& texts, std::string_view group, std::string
 
 }  // namespace
 
-Time meals_needed_from(std::span<const StoredRecord> records, Time now) {
+Time books_needed_from(std::span<const StoredRecord> records, Time time) {
   const feeding::RecordVersions versions(records);
-  const auto recent = now - 72h;
+  const auto recent = time - 72h;
   auto from = recent;
   for (const auto* stored : versions.in_force()) {
-    if (feeding::body_as<record::Stocking>(*stored) != nullptr) from = std::min(recent, feeding::time_of(*stored));
+    const auto stocked_at = feeding::time_of(*stored);
+    if (feeding::body_as<record::Stocking>(*stored) != nullptr && stocked_at <= time)
+      from = std::min(recent, stocked_at);
   }
   return from;
 }

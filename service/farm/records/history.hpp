@@ -16,10 +16,12 @@ namespace pondwatch {
 struct StoredHistory {
   std::vector<StoredRecord> records;  // In the order received.
   std::vector<Meal> meals;            // In any order.
+  Time whole_from = Time::min();      // Earlier meals are left out, and earlier records that no later crop needs.
 };
 
-// The earliest meal that PondRecords::restore needs, given all the pond's records.
-Time meals_needed_from(std::span<const StoredRecord> records, Time now);
+// From when on the meals and records are needed to know the pond at `time` and later. `records` have to include all
+// stockings and corrections.
+Time books_needed_from(std::span<const StoredRecord> records, Time time);
 
 // Accepted records that nothing has corrected or retracted, by their own time.
 std::vector<StoredRecord> effective_records(std::span<const StoredRecord> records);

@@ -5,6 +5,7 @@
 
 #include "service/farm/records/crop_summary.hpp"
 #include "service/farm/records/judgement.hpp"
+#include "service/farm/records/typed_values.hpp"
 
 namespace pondwatch {
 namespace {
@@ -65,20 +66,22 @@ void PondRecords::restore(const StoredHistory& history, Time now) {
   trim(now);
 }
 
-void PondRecords::replace_all(const StoredHistory& history) {
-  versions_ = feeding::RecordVersions(history.records);
-  meals_ = history.meals;
-  std::ranges::stable_sort(meals_, {}, meal_time);
-  dropped_until_ = Time::min();
-  dropped_crop_.clear();
-  dropped_feed_ = {};
-  dropped_appetite_ = {};
+void PondRecords::restore(Kept kept) {
+  kept_ = std::move(kept);
   work_out();
+}
+
+void PondRecords::replace_all(const StoredHistory& history) {
+  Kept kept{feeding::RecordVersions(history.records), history.meals, history.whole_from};
+  std::ranges::stable_sort(kept.meals, {}, meal_time);
+  for (const auto id : entered_before_clock_went_back(history.records)) kept.misdated.emplace(id);
+  kept.feeder_has_answered = std::ranges::any_of(kept.meals, [](const Meal& meal) { return meal.result.has_value(); });
+  restore(std::move(kept));
 }
 
 void PondRecords::reload(const StoredHistory& history) {
   if (history.records.empty()) return;  // An unreadable store gives nothing, and must not wipe out what memory holds.
-  const auto known = meals_;
+  const auto known = kept_.meals;
   replace_all(history);
   for (const auto& meal : known) {
     const auto* stored = find_meal(meal.command.id);
@@ -88,13 +91,13 @@ void PondRecords::reload(const StoredHistory& history) {
 }
 
 void PondRecords::work_out() {
-  timeline_ = feeding::CropTimeline(context_, versions_.in_force());
+  timeline_ = feeding::CropTimeline(context_, kept_.versions.in_force());
   work_out_feedings();
   work_out_use();
 }
 
 void PondRecords::work_out_feedings() {
-  feedings_ = feeding::join_feeding_events(context_, timeline_, meals_);
+  feedings_ = feeding::join_feeding_events(context_, timeline_, kept_.meals);
   appetite_ = timeline_.crops().empty() ? feeding::Appetite{} : appetite_of(timeline_.crops().back());
 }
 
@@ -119,7 +122,7 @@ void PondRecords::work_out_use() {
       sign_of_animals = stored->received;
     }
   }
-  for (const auto* stored : versions_.questioned()) {
+  for (const auto* stored : kept_.versions.questioned()) {
     if (body_as<record::Stocking>(*stored) != nullptr && std::max(stored->received, time_of(*stored)) >= emptied)
       sign_of_animals = stored->received;
   }
@@ -131,18 +134,24 @@ void PondRecords::work_out_use() {
 
 TakenRecord PondRecords::take(Record record, Time now, const LoadHistory& load) {
   // A final harvest in the minute of a stocking belongs to the crop before.
-  const bool reaches_back = record.corrects || (record.time && *record.time <= dropped_until_ + 1min);
+  const bool reaches_back = record.corrects || (record.time && *record.time <= kept_.dropped_until + 1min);
   if (reaches_back && load) reload(load());
   auto taken = feeding::judge(context_, *this, std::move(record), now);
-  versions_.add(taken.stored);
+  for (const auto* earlier : timeline_.effective()) {
+    if (earlier->received - sample_period > now) kept_.misdated.insert(earlier->record.id);
+  }
+  kept_.versions.add(taken.stored);
+  ++revision_;
   work_out();
   return taken;
 }
 
 void PondRecords::put(const Meal& meal) {
-  std::erase_if(meals_, [&](const Meal& other) { return other.command.id == meal.command.id; });
-  meals_.reserve(meals_.size() + 1);  // Doubling would leave half of every pond's memory unused.
-  meals_.insert(std::ranges::upper_bound(meals_, meal_time(meal), {}, meal_time), meal);
+  std::erase_if(kept_.meals, [&](const Meal& other) { return other.command.id == meal.command.id; });
+  kept_.meals.reserve(kept_.meals.size() + 1);  // Doubling would leave half of every pond's memory unused.
+  kept_.meals.insert(std::ranges::upper_bound(kept_.meals, meal_time(meal), {}, meal_time), meal);
+  kept_.feeder_has_answered = kept_.feeder_has_answered || meal.result;
+  ++revision_;
   work_out_feedings();
 }
 
@@ -163,10 +172,10 @@ void PondRecords::trim(Time now) {
   if (!timeline_.crops().empty()) {
     const auto& crop = timeline_.crops().back();
     crop_from = time_of(*crop.stocking);
-    dropped_feed_ = add_feed(dropped_feed(crop), old, crop);
-    dropped_appetite_ = dropped_appetite(crop);
-    dropped_appetite_.follow(context_, timeline_.states_of(crop), feeding::feedings_of(crop, old));
-    dropped_crop_ = crop.stocking->record.id;
+    kept_.dropped_feed = add_feed(dropped_feed(crop), old, crop);
+    kept_.dropped_appetite = dropped_appetite(crop);
+    kept_.dropped_appetite.follow(context_, timeline_.states_of(crop), feeding::feedings_of(crop, old));
+    kept_.dropped_crop = crop.stocking->record.id;
   }
 
   auto needed = lasting_records(timeline_.effective(), recent);
@@ -184,21 +193,21 @@ void PondRecords::trim(Time now) {
     if (body_as<record::FeedEaten>(stored) != nullptr) return true;
     return time < (body_as<record::Tray>(stored) != nullptr ? std::max(served_from, now - trays_kept) : recent);
   };
-  if (!old.empty()) dropped_until_ = std::max(dropped_until_, served_from);
-  versions_.forget([&](const StoredRecord& stored) {
+  if (!old.empty()) kept_.dropped_until = std::max(kept_.dropped_until, served_from);
+  kept_.versions.forget([&](const StoredRecord& stored) {
     if (!unneeded(stored)) return false;
-    dropped_until_ = std::max(dropped_until_, is_crop_record(stored) ? crop_from : time_of(stored));
+    kept_.dropped_until = std::max(kept_.dropped_until, is_crop_record(stored) ? crop_from : time_of(stored));
     return true;
   });
-  std::erase_if(meals_, [&](const Meal& meal) { return meal_time(meal) < served_from; });
-  meals_.shrink_to_fit();
+  std::erase_if(kept_.meals, [&](const Meal& meal) { return meal_time(meal) < served_from; });
+  kept_.meals.shrink_to_fit();
   work_out();
 }
 
 const Meal* PondRecords::find_meal(std::string_view id) const {
   const auto found =
-      std::find_if(meals_.rbegin(), meals_.rend(), [&](const Meal& meal) { return meal.command.id == id; });
-  return found == meals_.rend() ? nullptr : &*found;
+      std::find_if(kept_.meals.rbegin(), kept_.meals.rend(), [&](const Meal& meal) { return meal.command.id == id; });
+  return found == kept_.meals.rend() ? nullptr : &*found;
 }
 
 const feeding::CropState* PondRecords::crop_to_feed() const {
@@ -207,11 +216,11 @@ const feeding::CropState* PondRecords::crop_to_feed() const {
 }
 
 feeding::FeedTotals PondRecords::dropped_feed(const feeding::CropTimeline::Crop& crop) const {
-  return crop.stocking->record.id == dropped_crop_ ? dropped_feed_ : feeding::FeedTotals{};
+  return crop.stocking->record.id == kept_.dropped_crop ? kept_.dropped_feed : feeding::FeedTotals{};
 }
 
 feeding::Appetite PondRecords::dropped_appetite(const feeding::CropTimeline::Crop& crop) const {
-  return crop.stocking->record.id == dropped_crop_ ? dropped_appetite_ : feeding::Appetite{};
+  return crop.stocking->record.id == kept_.dropped_crop ? kept_.dropped_appetite : feeding::Appetite{};
 }
 
 feeding::Appetite PondRecords::appetite_of(const feeding::CropTimeline::Crop& crop) const {
@@ -241,7 +250,7 @@ bool PondRecords::question_has_lapsed(const StoredRecord& stored, Time now) cons
 
 std::vector<StoredRecord> PondRecords::questions(Time now) const {
   std::vector<StoredRecord> open;
-  for (const auto* stored : versions_.questioned()) open.push_back(*stored);
+  for (const auto* stored : kept_.versions.questioned()) open.push_back(*stored);
   for (const auto& doubted : timeline_.doubted()) {
     auto& stored = open.emplace_back(*doubted.record);
     stored.verdict = Verdict::questioned;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,20 @@ struct TakenRecord {
 // the last days' meals, so that memory does not grow over the years.
 class PondRecords {
  public:
-  // Everything stored for the pond. Called only for a correction, or a record dated before what memory holds.
+  // What it holds, without what follows from that. It can be carried to another PondRecords, also on another thread.
+  struct Kept {
+    feeding::RecordVersions versions;
+    std::vector<Meal> meals;           // By time.
+    Time dropped_until = Time::min();  // A record of this time or earlier cannot be placed without loading the history.
+    std::string dropped_crop;
+    feeding::FeedTotals dropped_feed;
+    feeding::Appetite dropped_appetite;  // As the dropped feedings left it.
+    // Records that would pass for the newest once their time comes round again, as the clock has gone back since.
+    std::set<std::string, std::less<>> misdated;
+    bool feeder_has_answered = false;
+  };
+  // What is stored for the pond, back to the crop that the record is about. Called only for a correction, or a record
+  // dated before what memory holds.
   using LoadHistory = std::function<StoredHistory()>;
 
   explicit PondRecords(const PondContext& context, const StoredHistory& history = {});
@@ -28,21 +42,23 @@ class PondRecords {
   PondRecords(const PondRecords&) = delete;
   PondRecords& operator=(const PondRecords&) = delete;
 
-  // All the pond's records, and its meals from meals_needed_from() on.
+  // With everything from books_needed_from() on.
   void restore(const StoredHistory& history, Time now);
+  void restore(Kept kept);
+  [[nodiscard]] const Kept& kept() const { return kept_; }
+  // Rises with every record and meal.
+  [[nodiscard]] std::int64_t revision() const { return revision_; }
   // Every record of the pond, of any type, that is not a repeat and is not stored yet.
   TakenRecord take(Record record, Time now, const LoadHistory& load = {});
-  // Everything stored for the pond, some of which may be new to it. It keeps the meals that are not stored yet.
-  void reload(const StoredHistory& history);
   // Replaces a meal of the same id.
   void put(const Meal& meal);
   // Every few hours, drops what no coming meal depends on. The crop's feed stays as a total.
   void trim_if_due(Now now);
 
-  [[nodiscard]] const feeding::RecordVersions& versions() const { return versions_; }
+  [[nodiscard]] const feeding::RecordVersions& versions() const { return kept_.versions; }
   [[nodiscard]] const feeding::CropTimeline& timeline() const { return timeline_; }
   [[nodiscard]] const std::vector<feeding::FeedingEvent>& feedings() const { return feedings_; }
-  [[nodiscard]] const std::vector<Meal>& meals() const { return meals_; }
+  [[nodiscard]] const std::vector<Meal>& meals() const { return kept_.meals; }
   // Of the last crop.
   [[nodiscard]] const feeding::Appetite& appetite() const { return appetite_; }
   [[nodiscard]] const Meal* find_meal(std::string_view id) const;
@@ -64,6 +80,7 @@ class PondRecords {
 
  private:
   void replace_all(const StoredHistory& history);
+  void reload(const StoredHistory& history);
   void trim(Time now);
   void work_out();
   void work_out_feedings();
@@ -74,8 +91,8 @@ class PondRecords {
   [[nodiscard]] feeding::FeedTotals dropped_feed(const feeding::CropTimeline::Crop& crop) const;
 
   PondContext context_;
-  feeding::RecordVersions versions_;
-  std::vector<Meal> meals_;  // By time.
+  Kept kept_;
+  std::int64_t revision_ = 0;
   feeding::CropTimeline timeline_;
   std::vector<feeding::FeedingEvent> feedings_;
   feeding::Appetite appetite_;
@@ -83,10 +100,6 @@ class PondRecords {
   bool stocked_ = false;
   std::optional<Time> in_use_since_;
   std::optional<Millis> trimmed_at_;
-  Time dropped_until_ = Time::min();  // A record of this time or earlier cannot be placed without the whole history.
-  std::string dropped_crop_;
-  feeding::FeedTotals dropped_feed_;
-  feeding::Appetite dropped_appetite_;  // As the dropped feedings left it.
 };
 
 }  // namespace pondwatch

@@ -23,7 +23,8 @@ void RecordVersions::add(const StoredRecord& stored) {
     replace_versions(line.entry, stored);
   }
   if (body_as<record::Retract>(stored) != nullptr) return;
-  lines_.reserve(lines_.size() + 1);  // Doubling would leave half of every pond's memory unused.
+  // Doubling would leave half of every pond's memory unused.
+  if (lines_.size() == lines_.capacity()) lines_.reserve(lines_.size() + lines_.size() / 8 + 1);
   const auto position = std::ranges::upper_bound(lines_, line.place(), {}, &Line::place);
   lines_.insert(position, std::move(line));
 }

@@ -170,7 +170,7 @@ Result<> run_demo(const DemoOptions& options) {
   const auto config = PONDWATCH_TRY(load_config(file));
   for (const auto& pond : scenario.ponds) {
     if (!pond.history.empty())
-      PONDWATCH_TRY(store::import_history(config.farm.data_dir, pond.id, pond.history, scenario.start));
+      PONDWATCH_TRY(store::import_history(config.farm.data_dir, {pond.id, "demo"}, pond.history, scenario.start));
   }
 
   log::set_threshold(log::Severity::warning);

@@ -212,7 +212,7 @@ TEST_F(RenamedPond, IsRefusedWhileAnythingIsInDoubt) {
 
   std::vector<TimedValues> rows;
   for (int minute = 0; minute < 30; ++minute) rows.push_back({now_ - 1h + minute * 1min, {{28.0}}});
-  for (const auto* pond : {"p1", "P1"}) must(store::import_history(data_, pond, rows, now_));
+  for (const auto* pond : {"p1", "P1"}) must(store::import_history(data_, {pond}, rows, now_));
   expect_refusal("look like two ponds");
 
   ASSERT_TRUE(

@@ -59,7 +59,7 @@ TEST_F(ImportCommand, AFeedLogIsToldByItsColumnsAndStartsThePlan) {
   EXPECT_THAT(import_text(text, {"--rows-of", "7", "--dry-run"}).out, HasSubstr("10 daily totals"));
   EXPECT_EQ(must(reader().holdings()).records, 0);
   EXPECT_THAT(import_text(text, {"--rows-of", "7"}).out, HasSubstr("11 records stored"));
-  EXPECT_THAT(must(reader().note(store::imported_note)).value_or(""), testing::EndsWith(" p1"));
+  EXPECT_EQ(must(reader().imports()).at(0).records, 11);
 
   const auto plan = run_pondwatch({"plan", "--config", config_, "--days", "3"});
   const auto rows = lines(plan.out);

@@ -119,7 +119,7 @@ TEST(Truth, TheOutlookFollowsAnImportAndARestartOrSaysWhyNot) {
   EXPECT_EQ(rig.states.back().no_outlook, NoOutlook::short_history);
   std::vector<TimedValues> rows;
   for (int i = 100; i > 1; --i) rows.push_back({rig.now.wall - i * 15min, {{std::nullopt, 8 + std::sin(i / 15.0)}}});
-  must(store::import_history(rig.data_dir(), "p1", rows, rig.now.wall));
+  must(store::import_history(rig.data_dir(), {"p1"}, rows, rig.now.wall));
   rig.hold(8, 4min);
   EXPECT_TRUE(rig.states.back().outlook);
   rig.restart();

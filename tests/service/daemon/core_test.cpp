@@ -14,7 +14,7 @@ class EmptyArchive : public Archive {
   [[nodiscard]] std::optional<StoredRecord> record(std::string_view /*pond*/, std::string_view /*id*/) const override {
     return std::nullopt;
   }
-  [[nodiscard]] StoredHistory history(std::string_view /*pond*/) const override { return {}; }
+  [[nodiscard]] StoredHistory history(std::string_view /*pond*/, Time /*since*/) const override { return {}; }
   [[nodiscard]] std::optional<Alert> incident(std::string_view /*id*/) const override { return std::nullopt; }
 };
 

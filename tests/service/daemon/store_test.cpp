@@ -129,8 +129,8 @@ TEST_F(StoreRig, ProbesAreRememberedUpToTheLastCommit) {
 
 TEST_F(StoreRig, ImportedHistoryOutlivesItsRawReadingsAndChartsKeepMinima) {
   const auto rows = minutes_of_history(600);
-  EXPECT_EQ(must(store::import_history(folder_.path(), "p1", rows, now_.wall)).new_readings, 600U);
-  EXPECT_EQ(must(store::import_history(folder_.path(), "p1", rows, now_.wall)).new_samples, 0U);
+  EXPECT_EQ(must(store::import_history(folder_.path(), {"p1"}, rows, now_.wall)).new_readings, 600U);
+  EXPECT_EQ(must(store::import_history(folder_.path(), {"p1"}, rows, now_.wall)).new_samples, 0U);
   prune_fully({});
   EXPECT_EQ(holdings().readings, 600);
   now_ = now_ + 8 * 24h;
@@ -146,7 +146,7 @@ TEST_F(StoreRig, ImportedHistoryOutlivesItsRawReadingsAndChartsKeepMinima) {
 }
 
 TEST_F(StoreRig, TheSizeCapDropsReadingsFirstAndNeverRecordsOrAlerts) {
-  must(store::import_history(folder_.path(), "p1", minutes_of_history(5000), now_.wall));
+  must(store::import_history(folder_.path(), {"p1"}, minutes_of_history(5000), now_.wall));
   store_->changes().records.push_back({"p1", {"r1", now_.wall, "Ana", record::Mortality{5}}, now_.wall});
   store_->changes().alerts.push_back({.id = "a1", .pond = "p1", .level = Level::severe, .worst = Level::severe});
   const auto before = holdings();

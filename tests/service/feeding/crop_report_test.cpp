@@ -46,7 +46,7 @@ class StoredCrops : public ::testing::Test {
 
     const auto& species = pond.context().pond.species;
     const sim::PondSetup setup{species, sim::random_traits(species, sim::PondKind::aerated, 1), {}, {}, start};
-    must(store::import_history(folder.path(), "p1", sim::run_pond(setup, 20 * 24h, 2h, {}).readings, pond.now.wall));
+    must(store::import_history(folder.path(), {"p1"}, sim::run_pond(setup, 20 * 24h, 2h, {}).readings, pond.now.wall));
     const auto database = store::open_for_writing(store::database_path(folder.path()));
     sqlite::Transaction transaction(*database);
     store::Changes{.meals = pond.stored.meals, .records = pond.stored.records}.write(*database);

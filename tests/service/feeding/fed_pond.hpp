@@ -48,10 +48,10 @@ class FedPond {
     if (const auto read = root.finish(); !read) throw std::runtime_error(read.error().message);
     now.steady = {};
     auto recent = stored;
-    const auto from = meals_needed_from(stored.records, now.wall);
+    const auto from = books_needed_from(stored.records, now.wall);
     std::erase_if(recent.meals, [&](const Meal& meal) { return meal.command.time < from; });
     records.emplace(context()).restore(recent, now.wall);
-    feeding.emplace(context(), *records).resume(recent, now.wall);
+    feeding.emplace(context(), *records).resume(now.wall);
   }
 
   [[nodiscard]] PondContext context() const { return {farm_.ponds().front(), farm_, settings_}; }

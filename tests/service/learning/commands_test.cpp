@@ -43,7 +43,7 @@ TEST(ModelCommands, RetrainOnlyInstallsAWinnerAndRespectsARollback) {
   // Moved into the past, as samples from the future are not learnt from.
   auto rows = oxygen_readings(pumped_tank(1), 16 * 24h);
   for (auto& row : rows) row.time -= 800 * 24h;
-  must(store::import_history(folder / "data", "p1", rows, rows.back().time));
+  must(store::import_history(folder / "data", {"p1"}, rows, rows.back().time));
   EXPECT_THAT(output_of({"model", "retrain", "alert", "--config", config}),
               AllOf(HasSubstr("replaces"), HasSubstr("do_mg_l won")));
   EXPECT_THAT(output_of({"model", "list", "--config", config}), HasSubstr("alert model in use: farm-alert-"));

@@ -73,7 +73,7 @@ TEST_F(Api, ChartKeepsEveryDipAtAnyDetail) {
     rows.push_back({time});
     rows.back().values[Quantity::oxygen] = static_cast<double>(100 + random() % 900) / 100;
   }
-  must(store::import_history(farm_.data_dir, "p1", rows, evening));
+  must(store::import_history(farm_.data_dir, {"p1"}, rows, evening));
 
   for (const int points : {1, 37, 700, 2000}) {
     const auto chart = get(fmt::format("/api/ponds/p1/chart?from=2026-01-20T00:00:00Z&points={}", points)).parsed();

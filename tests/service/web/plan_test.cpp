@@ -8,7 +8,7 @@ using PlanApi = WebTest;
 
 TEST_F(PlanApi, GivesEveryPondsDaysAndTheTotals) {
   const Time stocked = evening - 24h;
-  must(store::import_records(farm_.data_dir, "p1",
+  must(store::import_records(farm_.data_dir, {"p1"},
                              {{"p1", {.id = "s", .time = stocked, .body = record::Stocking{1e5, 10}}, stocked}},
                              stocked));
   const auto plan = get("/api/plan?days=2").parsed();

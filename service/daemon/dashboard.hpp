@@ -1,0 +1,43 @@
+#pragma once
+
+#include "proto/system/background.hpp"
+#include "service/config/config.hpp"
+#include "service/web/server.hpp"
+
+namespace pondwatch {
+
+// Keeps the web server running under the latest config. Stopping one waits for its visitors, so that is done beside the
+// loop. Whatever keeps it from starting is a problem to report, and is tried again. For one thread.
+class Dashboard {
+ public:
+  Dashboard(Clock clock, web::Backend& backend) : clock_(clock), backend_(backend) {}
+
+  // Returns once it listens, or has failed to.
+  void start(const std::shared_ptr<const Config>& config);
+  void reconfigure(std::shared_ptr<const Config> config);
+  void poll(Millis real);
+  void stop();
+
+  [[nodiscard]] std::optional<std::string> url() const;
+  [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
+
+ private:
+  struct Running {
+    std::shared_ptr<const Config> config;  // The server refers to it.
+    std::unique_ptr<web::WebServer> server;
+  };
+
+  [[nodiscard]] Result<Running> launch(std::shared_ptr<const Config> config) const;
+  void take(Result<Running> launched);
+
+  Clock clock_;
+  web::Backend& backend_;
+  std::shared_ptr<const Config> wanted_;
+  bool outdated_ = false;
+  Millis retry_at_{};
+  std::optional<std::string> problem_;
+  std::optional<Running> running_;
+  std::optional<Background<Result<Running>>> change_;
+};
+
+}  // namespace pondwatch

@@ -1,0 +1,42 @@
+#include "service/daemon/receipt_desk.hpp"
+
+#include "proto/codec/messages.hpp"
+
+namespace pondwatch {
+
+void ReceiptDesk::add(std::string topic, Receipt receipt, std::optional<std::promise<Receipt>> promise, Millis now) {
+  Owed owed{std::move(topic), std::move(receipt), std::move(promise), now};
+  if (owed.receipt.verdict == Verdict::refused) return give(owed, owed.receipt);
+  silent_.push_back(std::move(owed));
+}
+
+void ReceiptDesk::saved() {
+  for (auto* list : {&warned_, &silent_}) {
+    for (auto& owed : *list) give(owed, owed.receipt);
+    list->clear();
+  }
+}
+
+void ReceiptDesk::warn(Millis since, const std::string& message) {
+  constexpr std::size_t most_remembered = 2000;
+  for (; !silent_.empty() && silent_.front().since <= since; silent_.pop_front()) {
+    auto& owed = silent_.front();
+    give(owed, {owed.receipt.id, Verdict::unsaved, message});
+    if (warned_.size() < most_remembered) warned_.push_back(std::move(owed));
+  }
+}
+
+std::optional<Millis> ReceiptDesk::waiting_since() const {
+  return warned_.empty() ? silent_since() : warned_.front().since;
+}
+
+std::optional<Millis> ReceiptDesk::silent_since() const {
+  return silent_.empty() ? std::nullopt : std::optional(silent_.front().since);
+}
+
+void ReceiptDesk::give(Owed& owed, const Receipt& receipt) {
+  if (!owed.topic.empty()) messages_.push_back({owed.topic, encode(receipt)});
+  if (auto promise = std::exchange(owed.promise, std::nullopt)) answers_.push_back({std::move(*promise), receipt});
+}
+
+}  // namespace pondwatch
