@@ -169,7 +169,7 @@ void Daemon::do_chores(LoopTime at) {
     reach_at_ = at.real + reach_every;
     reach_ = reach_of(notify::check_reach(config_->notify));
   }
-  if (model_loader_.poll(at.now)) engine_->set_models(model_loader_.models());
+  if (model_loader_.poll(at.now, std::launch::async)) engine_->set_models(model_loader_.models());
   if (at.now.steady >= scores_at_) {
     scores_at_ = at.now.steady + scores_every;
     save_scores();

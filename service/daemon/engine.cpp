@@ -343,7 +343,9 @@ void Engine::prune(LoopTime at) {
   using store::Pruned;
   prune_at_ = at.now.steady + prune_every;
   if (!commit({.checkpoint = true}, at)) return;
-  const auto pruned = store_->prune(config_->storage, at.now).value_or(Pruned::nothing);
+  const auto outcome = store_->prune(config_->storage, at.now);
+  if (!outcome) log::warning("old data was not dropped: {}", outcome.error().message);
+  const auto pruned = outcome.value_or(Pruned::nothing);
   if (pruned != Pruned::nothing && pruned != Pruned::no_room) prune_at_ = at.now.steady + 100ms;
   if (pruned == Pruned::samples_for_room || pruned == Pruned::no_room) short_of_room_at_ = at.now.steady;
   const bool short_of_room = short_of_room_at_ && at.now.steady - *short_of_room_at_ < 7 * 24h;

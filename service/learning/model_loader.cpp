@@ -5,7 +5,6 @@
 #include <csignal>
 
 #include "proto/system/log.hpp"
-#include "service/learning/models_in_use.hpp"
 
 namespace pondwatch {
 namespace {
@@ -19,6 +18,12 @@ std::string file_stamp(const Path& file) {
   if (::stat(file.c_str(), &status) != 0) return "missing;";
   return fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
+
+std::string file_stamps(const std::vector<Path>& files) {
+  std::string all;
+  for (const auto& file : files) all += file_stamp(file);
+  return all;
+}
 }  // namespace
 
 // /proc/self/exe still leads to the running version after an upgrade has replaced the file.
@@ -31,9 +36,8 @@ ModelLoader::ModelLoader(const FarmSettings& farm, LearningSettings settings, st
     : settings_(std::move(settings)),
       data_dir_(farm.data_dir),
       texts_(&Texts::in(farm.language)),
-      retrain_(std::move(retrain)),
-      watched_{ModelRegistry(data_dir_).index_file()} {
-  reload();
+      retrain_(std::move(retrain)) {
+  use(load(data_dir_, settings_));
 }
 
 void ModelLoader::carry_on_from(ModelLoader& before) {
@@ -43,39 +47,46 @@ void ModelLoader::carry_on_from(ModelLoader& before) {
   if (settings_.retrain) retraining_ = before.retraining_;
 }
 
-bool ModelLoader::poll(Now now) {
+bool ModelLoader::poll(Now now, std::launch loading) {
   started_ = started_.value_or(now.steady);
-  if (looked_ && now.steady - *looked_ < look_every) return false;
-  looked_ = now.steady;
-  bool changed = child_ && reap(now);
-  if (stamps() != stamps_) {
-    reload();
+  bool changed = false;
+  const bool looks = !looked_ || now.steady - *looked_ >= look_every;
+  if (looks) {
+    looked_ = now.steady;
+    changed = child_ && reap(now);
+    if (!loading_.valid() && file_stamps(watched_) != stamps_) {
+      loading_ = std::async(loading, &ModelLoader::load, data_dir_, settings_);
+    }
+  }
+  if (loading_.valid() && loading_.wait_for(0s) != std::future_status::timeout) {
+    use(loading_.get());
     changed = true;
   }
-  if (!child_ && due(now) && !start_retraining(now)) changed = true;
+  if (looks && !child_ && !loading_.valid() && due(now) && !start_retraining(now)) changed = true;
   return changed;
 }
 
-std::string ModelLoader::stamps() const {
-  std::string all;
-  for (const auto& file : watched_) all += file_stamp(file);
-  return all;
-}
-
-void ModelLoader::reload() {
-  // Stamped before reading, so that a swap in between is noticed at the next look.
-  watched_.resize(1);
-  for (const auto& file : {settings_.alert_model, settings_.feed_model}) {
-    if (file) watched_.push_back(*file);
+ModelLoader::Loaded ModelLoader::load(const Path& data_dir, const LearningSettings& settings) {
+  std::vector<Path> files{ModelRegistry(data_dir).index_file()};
+  for (const auto& file : {settings.alert_model, settings.feed_model}) {
+    if (file) files.push_back(*file);
   }
-  stamps_ = stamps();
-  const auto models = load_models_in_use(data_dir_, settings_);
+  // Stamped before reading, so that a swap in between is noticed at the next look.
+  auto stamps = file_stamps(files);
+  auto models = load_models_in_use(data_dir, settings);
   for (const auto kind : learned_kinds) {
     const auto& own = models.registry.versions(kind).models;
     if (own.empty()) continue;
-    watched_.push_back(models.registry.model_file(kind, own.back().number));
-    stamps_ += file_stamp(watched_.back());
+    files.push_back(models.registry.model_file(kind, own.back().number));
+    stamps += file_stamp(files.back());
   }
+  return {std::move(files), std::move(stamps), std::move(models)};
+}
+
+void ModelLoader::use(Loaded loaded) {
+  watched_ = std::move(loaded.files);
+  stamps_ = std::move(loaded.stamps);
+  const auto& models = loaded.models;
   last_run_ = models.registry.last_run();
 
   if (!forecaster_ || forecaster_->name() != models.alert.name) log::info("forecasting with {}", models.alert.name);

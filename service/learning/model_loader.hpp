@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "proto/types/alert.hpp"
 #include "proto/types/feed.hpp"
 #include "service/farm/context.hpp"
+#include "service/learning/models_in_use.hpp"
 #include "service/learning/settings.hpp"
 #include "service/text/texts.hpp"
 
@@ -35,15 +37,22 @@ class ModelLoader {
   void carry_on_from(ModelLoader& before);
 
   // Call it as often as is handy: it looks at the files every few seconds, and never waits for the retraining.
-  // Returns whether the models or the conditions have changed.
-  bool poll(Now now);
+  // With `async` it does not wait for a changed file to load either. Returns whether the models or the conditions have
+  // changed.
+  bool poll(Now now, std::launch loading = std::launch::deferred);
 
   // System alerts for the whole farm. One per subject, always; `none` clears.
   [[nodiscard]] std::vector<Condition> conditions() const { return {alert_model_, feed_model_, retraining_}; }
 
  private:
-  [[nodiscard]] std::string stamps() const;
-  void reload();
+  struct Loaded {
+    std::vector<Path> files;
+    std::string stamps;
+    ModelsInUse models;
+  };
+
+  static Loaded load(const Path& data_dir, const LearningSettings& settings);
+  void use(Loaded loaded);
   void report(Condition& condition, std::string_view kind, const std::optional<std::string>& problem,
               std::string_view model) const;
   [[nodiscard]] bool due(Now now) const;
@@ -55,8 +64,9 @@ class ModelLoader {
   Path data_dir_;
   const Texts* texts_;
   std::vector<std::string> retrain_;
-  std::vector<Path> watched_;  // The index first.
+  std::vector<Path> watched_;
   std::string stamps_;
+  std::future<Loaded> loading_;
   std::optional<Time> last_run_;
   std::optional<Millis> started_;
   std::optional<Millis> looked_;

@@ -48,8 +48,7 @@ bool FairShare::count_readings(sqlite::Database& database) {
 bool FairShare::count_streams(sqlite::Database& database) {
   int counted = 0;
   // The names stand in the index too.
-  for (auto row = database.query("SELECT id, pond, sensor, 2 * length(CAST(pond || sensor || boot AS BLOB)) + 20 + "
-                                 "20 * (SELECT count(*) FROM seq_ranges WHERE stream = id) "
+  for (auto row = database.query("SELECT id, pond, sensor, 2 * length(CAST(pond || sensor || boot AS BLOB)) + 40 "
                                  "FROM streams WHERE id > ? ORDER BY id LIMIT ?",
                                  last_stream_, rows_dropped_at_once);
        row.next(); ++counted) {
@@ -57,8 +56,8 @@ bool FairShare::count_streams(sqlite::Database& database) {
     auto& run = runs_[last_stream_];
     run.own_bytes = row.integer(3);
     run.payer = &payers_[fmt::format("{}/{}", row.text(1), run.readings < shortest_long_run ? "" : row.text(2))];
-    run.payer->bytes += run.own_bytes + run.readings * reading_bytes;
-    ++run.payer->runs;
+    run.payer->bytes += run.readings * reading_bytes;
+    if (++run.payer->runs > runs_kept) run.payer->bytes += run.own_bytes;
   }
   return counted == rows_dropped_at_once;
 }
@@ -75,6 +74,8 @@ void FairShare::share_out() {
     level = (of_the_largest - excess_bytes_) / static_cast<std::int64_t>(payers);
     if (level >= sizes[payers]) break;
   }
+  // Sizes are estimates, and may be off twofold. If more has to go, the next round finds that out.
+  level = std::max(level, sizes.front() / 2);
   for (auto& [name, payer] : payers_) payer.owes = payer.bytes - level;
   last_reading_ = {};
   last_stream_ = std::numeric_limits<std::int64_t>::min();

@@ -45,7 +45,10 @@ std::set<std::string> definitions_in(sqlite::Database& database) {
   return definitions;
 }
 
-std::set<std::string> definitions_of(std::size_t format) { return definitions_in(*empty_database(format)); }
+std::set<std::string> definitions_of(std::size_t format) {
+  static const auto newest = definitions_in(*empty_database(newest_format()));
+  return format == newest_format() ? newest : definitions_in(*empty_database(format));
+}
 
 void check_definitions(sqlite::Database& database) {
   const sqlite::Transaction snapshot(database, sqlite::Database::Mode::read);

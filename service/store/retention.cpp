@@ -9,18 +9,14 @@ constexpr auto end_of_time = Time::max();
 constexpr Time clock_was_set = std::chrono::sys_days{std::chrono::year{2005} / 1 / 1};
 // A driver may resend a reading whose acknowledgement it missed long after the raw reading is gone.
 constexpr Millis seq_memory = 90 * 24h;
+// Of one stream. A device that skips every other number makes a range with each reading.
+constexpr int most_ranges = 10'000;
 
 bool drop_samples(sqlite::Database& database, std::string_view table, Time before) {
   return database.run(fmt::format("DELETE FROM {0} WHERE (time, pond) IN "
                                   "(SELECT time, pond FROM {0} WHERE time < ? ORDER BY time LIMIT ?)",
                                   table),
                       before, prune_batch) > 0;
-}
-
-bool drop_old_streams(sqlite::Database& database, Time from, Time before) {
-  if (database.run("DELETE FROM seq_ranges WHERE heard >= ? AND heard < ?", from, before) == 0) return false;
-  database.run("DELETE FROM streams WHERE boot != '' AND NOT EXISTS (SELECT 1 FROM seq_ranges WHERE stream = id)");
-  return true;
 }
 
 }  // namespace
@@ -39,7 +35,7 @@ Pruned Pruner::step(sqlite::Database& database, const Retention& retention, Time
   const auto dated_from = now < clock_was_set ? Time::min() : clock_was_set;
   if (!fair_share_ && (drop_old_readings(database, dated_from, now - retention.readings) ||
                        (retention.samples && drop_samples(database, "samples", now - *retention.samples)) ||
-                       drop_old_streams(database, dated_from, now - retention.readings - seq_memory))) {
+                       drop_old_ranges(database, dated_from, now - retention.readings - seq_memory))) {
     return Pruned::more_to_do;
   }
   const auto pruned = make_room(database, retention.max_bytes);
@@ -65,6 +61,32 @@ bool Pruner::drop_old_readings(sqlite::Database& database, Time from, Time befor
       from, until, before, prune_batch);
   if (dropped < prune_batch) looked_until_ = until == before ? end_of_time : until;
   return dropped > 0 || until < before;
+}
+
+// Goes through them from the newest down.
+bool Pruner::drop_old_ranges(sqlite::Database& database, Time from, Time before) {
+  if (ranges_.done) return false;
+  std::vector<std::pair<std::int64_t, std::int64_t>> old;
+  int seen = 0;
+  for (auto row = database.query("SELECT stream, first, heard FROM seq_ranges WHERE (stream, first) < (?, ?) "
+                                 "ORDER BY stream DESC, first DESC LIMIT ?",
+                                 ranges_.stream, ranges_.first, prune_batch);
+       row.next(); ++seen) {
+    const auto of_stream = row.integer(0) == ranges_.stream ? ranges_.of_stream + 1 : 1;
+    ranges_ = {row.integer(0), row.integer(1), of_stream};
+    if (of_stream > most_ranges || (row.time(2) >= from && row.time(2) < before)) {
+      old.emplace_back(ranges_.stream, ranges_.first);
+    }
+  }
+  sqlite::Transaction transaction(database);
+  for (const auto& [stream, first] : old) {
+    database.run("DELETE FROM seq_ranges WHERE stream = ? AND first = ?", stream, first);
+    database.run("DELETE FROM streams WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM seq_ranges WHERE stream = ?1)",
+                 stream);
+  }
+  transaction.commit();
+  ranges_.done = seen < prune_batch;
+  return !ranges_.done;
 }
 
 Pruned Pruner::make_room(sqlite::Database& database, std::int64_t max_bytes) {

@@ -31,10 +31,20 @@ class Pruner {
   void spare(std::int64_t stream);
 
  private:
+  // How far this round has got in `seq_ranges`.
+  struct RangeWalk {
+    std::int64_t stream = std::numeric_limits<std::int64_t>::max();
+    std::int64_t first = 0;
+    int of_stream = 0;
+    bool done = false;
+  };
+
   bool drop_old_readings(sqlite::Database& database, Time from, Time before);
+  bool drop_old_ranges(sqlite::Database& database, Time from, Time before);
   Pruned make_room(sqlite::Database& database, std::int64_t max_bytes);
 
   std::optional<Time> looked_until_;  // In this round, for old readings.
+  RangeWalk ranges_;
   std::optional<FairShare> fair_share_;
   bool readings_are_gone_ = false;
 };

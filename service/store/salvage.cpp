@@ -52,6 +52,11 @@ std::optional<std::int64_t> count_of_books(const Path& damaged) {
   return counted.value_or(std::nullopt);
 }
 
+const RowShapes& known_shapes() {
+  static const RowShapes shapes;
+  return shapes;
+}
+
 class Salvage {
  public:
   Salvage(const Path& damaged, sqlite::Database& fresh, const SalvageOptions& options)
@@ -195,7 +200,7 @@ class Salvage {
   const sqlite::PageFile file_;
   sqlite::Database& fresh_;
   const SalvageOptions& options_;
-  const RowShapes shapes_;
+  const RowShapes& shapes_ = known_shapes();
   const RowShapes::Table& samples_ = shapes_.table("samples");
   const RowShapes::Table& hours_ = shapes_.table("hours");
   std::vector<std::uint32_t> parents_;  // Of each page; 0 without one.

@@ -112,14 +112,14 @@ export class Farm {
 
   storeRecords(pond, records) {
     const row = (record) => [null, pond, record.id, Date.parse(record.time), "accepted", "", JSON.stringify(record)];
-    this.storeRows("records", records.map(row));
+    this.storeRows("records (number, pond, id, received, verdict, question, json)", records.map(row));
   }
 
   /** The feeder gave each in full. */
   storeMeals(pond, meals) {
     const result = ({ id, amount_g }) => JSON.stringify({ id, status: "dispensed", dispensed_g: amount_g });
     const row = (meal) => [pond, meal.id, Date.parse(meal.time), JSON.stringify(meal), result(meal)];
-    this.storeRows("meals", meals.map(row));
+    this.storeRows("meals (pond, id, time, command_json, result_json)", meals.map(row));
   }
 
   /** Nobody has answered them. */

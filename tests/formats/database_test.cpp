@@ -1,4 +1,5 @@
 #include "proto/codec/messages.hpp"
+#include "service/store/integrity.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/salvage.hpp"
 #include "service/store/schema.hpp"
@@ -88,14 +89,14 @@ TEST_F(Format1Database, ReadsWholeAfterTheUpgrade) {
   expect_every_value();
 }
 
-// Formats 2 to 4 are released with exactly these columns. A quantity added later needs a format of its own.
-TEST_F(Format1Database, TheUpgradeAddsColumnsWithoutTouchingARow) {
+// Formats 2 to 5 are released with exactly these columns. A quantity added later needs a format of its own.
+TEST_F(Format1Database, TheUpgradeAddsColumnsWithoutTouchingAReadingOrSample) {
   const auto database = store::open_for_writing(store::database_path(data_));
-  EXPECT_EQ(database->integer("PRAGMA user_version"), 4);
+  EXPECT_EQ(database->integer("PRAGMA user_version"), 5);
   EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('readings')"), 14);
-  EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
-  // The schema's pages once for each step, and the new index.
-  EXPECT_LT(std::filesystem::file_size(data_ / "pondwatch.db-wal"), 18'000U);
+  EXPECT_EQ(database->integer("SELECT total_changes()"),
+            database->integer("SELECT (SELECT count(*) FROM records) + (SELECT count(*) FROM meals) + "
+                              "(SELECT count(*) FROM outbox)"));
   EXPECT_EQ(database->integer("SELECT sum(nitrite_mg_l_count + alkalinity_mg_l_sum) FROM hours"), 0);
 }
 
@@ -110,14 +111,14 @@ TEST_F(Format1Database, AnUpgradeThatIsCutShortAtAnyPointLosesNothing) {
     killed.write("pondwatch.db-wal", log.substr(0, log.size() - missing));
     const auto path = killed.write("pondwatch.db", file);
     formats.push_back(store::open_for_reading(path)->integer("PRAGMA user_version").value());
-    EXPECT_EQ(formats.back() == 4, missing == 0);
+    EXPECT_EQ(formats.back() == 5, missing == 0);
     const store::Reader upgraded(store::open_for_writing(path));
     expect_json(hours(upgraded), expected_json("tables.json").at("hours"));
     expect_json(other_tables(upgraded).at("probes"), expected_json("tables.json").at("probes"));
   }
   // Each step is a transaction of its own.
   formats.erase(std::unique(formats.begin(), formats.end()), formats.end());
-  EXPECT_THAT(formats, testing::ElementsAre(4, 3, 2, 1));
+  EXPECT_THAT(formats, testing::ElementsAre(5, 4, 3, 2, 1));
 }
 
 TEST_F(Format1Database, AReaderThatIsOpenDuringTheUpgradeGoesOn) {
@@ -129,7 +130,7 @@ TEST_F(Format1Database, AReaderThatIsOpenDuringTheUpgradeGoesOn) {
 
 TEST_F(Format1Database, IsSalvagedWithoutAnUpgrade) {
   const auto fresh = store::open_for_writing(":memory:");
-  EXPECT_TRUE(store::salvage(store::database_path(data_), *fresh));
+  EXPECT_TRUE(store::salvage(store::database_path(data_), *fresh).books_are_whole);
   const auto tables = expected_json("tables.json");
   EXPECT_EQ(must(store::Reader(fresh).records(std::nullopt)).size(), tables.at("records").size());
   EXPECT_EQ(must(store::Reader(fresh).probes()).size(), tables.at("probes").size());

@@ -1,5 +1,6 @@
 #include "proto/codec/messages.hpp"
 #include "service/notify/notice_file.hpp"
+#include "service/store/integrity.hpp"
 #include "service/store/reader.hpp"
 #include "service/store/schema.hpp"
 #include "tests/formats/stored_farm.hpp"
@@ -33,11 +34,10 @@ TEST_F(Format2, ReadsWholeBeforeAnyUpgradeAndIsLeftAsItIs) {
   EXPECT_TRUE(contents(store::database_path(data_)) == before);
 }
 
-// Format 4 is released with exactly these columns.
-TEST_F(Format2, IsUpgradedWithoutTouchingARow) {
+// Format 5 is released with exactly these columns.
+TEST_F(Format2, IsUpgradedWhole) {
   const auto database = store::open_for_writing(store::database_path(data_));
-  EXPECT_EQ(format(), 4);
-  EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
+  EXPECT_EQ(format(), 5);
   EXPECT_EQ(database->integer("SELECT count(*) FROM pragma_table_info('probes')"), 13);
   store::check_integrity(*database);
   expect_every_value();

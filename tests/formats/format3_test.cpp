@@ -35,8 +35,7 @@ TEST_F(Format3, ReadsWholeBeforeAndAfterTheUpgrade) {
   const auto before = contents(store::database_path(data_));
   expect_every_value();
   EXPECT_TRUE(contents(store::database_path(data_)) == before);
-  const auto database = store::open_for_writing(store::database_path(data_));
-  EXPECT_EQ(database->integer("SELECT total_changes()"), 0);
+  store::open_for_writing(store::database_path(data_));
   expect_every_value();
 }
 

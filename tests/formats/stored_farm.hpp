@@ -32,9 +32,9 @@ class StoredFarm : public testing::Test {
     for (const auto& table : tables) {
       const auto expected = lines(contents(folder_ / "expected" / (table + ".csv")));
       auto actual = lines(exported(table));
-      // Those releases left out feed that nothing had ordered.
-      if (table == "meals")
-        std::erase_if(actual, [](const auto& row) { return row.find(",0,hand,") != std::string::npos; });
+      // The releases before format 4 left out feed that nothing had ordered.
+      const auto by_hand = [](const std::string& row) { return row.find(",0,hand,") != std::string::npos; };
+      if (std::ranges::none_of(expected, by_hand)) std::erase_if(actual, by_hand);
       ASSERT_EQ(actual.size(), expected.size()) << table;
       for (std::size_t i = 0; i < expected.size(); ++i) {
         EXPECT_THAT(actual[i] + ",", testing::StartsWith(expected[i] + ",")) << table;

@@ -52,13 +52,19 @@ TEST(FullDisk, WhileRunningAlarmsGoOnAndTheRestWaitsForRoom) {
   const auto ordered_before = box.doses();
   box.send_oxygen("p2", 2);
   const auto alarm = box.await_water_alarm("p2");
-  EXPECT_THAT(box.send_record("p1", R"("type":"mortality","count":5)").message, HasSubstr("Nothing can be saved"));
+  const auto receipt = box.send_record("p1", R"("type":"mortality","count":5)");
+  EXPECT_EQ(receipt.verdict, Verdict::unsaved);
+  EXPECT_THAT(receipt.message, HasSubstr("Nothing can be saved"));
   box.await_feeding_turn();
   EXPECT_EQ(box.doses(), ordered_before);
   EXPECT_EQ(box.acknowledged().size(), 100U);
 
   box.set_disk_full(false);
   box.await_system_alert("storage", AlertEvent::cleared);
+  EXPECT_TRUE(box.client.wait_for("pondwatch/farm/p1/receipt", [&](const MqttMessage& message) {
+    const auto second = must(decode_receipt(message.payload));
+    return second.id == receipt.id && second.verdict == Verdict::accepted;
+  }));
   box.await_meal();
   box.expect_stored(300);
   EXPECT_EQ(box.acknowledged().size(), 300U);
@@ -101,12 +107,12 @@ TEST(Damage, ToReadingsKeepsTheFileAndFeedingGoesOn) {
   box.await_meal();
 }
 
-TEST(Damage, FoundWhileRunningLosesNoNewReading) {
+TEST(Damage, FoundWhileRunningLosesNoReading) {
   FarmBox box;
   run_and_stop(box);
   // Too large to be checked at the start.
   sqlite::Database(box.database(), sqlite::Database::Mode::write)
-      .execute("INSERT INTO notes VALUES ('x', zeroblob(7e7))");
+      .execute("INSERT INTO notes VALUES ('x', zeroblob(2e7))");
   overwrite_root_page(box, "alert_events");
   box.start();
   box.send_numbered(101, 200);
@@ -116,7 +122,7 @@ TEST(Damage, FoundWhileRunningLosesNoNewReading) {
   box.await_meal();
   box.send_numbered(201, 300);
   box.settle();
-  EXPECT_THAT(box.stored_numbers(), ::testing::IsSupersetOf({201, 300}));
+  box.expect_stored(300);
   EXPECT_TRUE(must(box.reader().incident(alarm.id)));
 }
 

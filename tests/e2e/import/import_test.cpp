@@ -50,6 +50,17 @@ TEST_F(ImportCommand, StoresGoodValuesOnceInTheFarmsZoneAndRaisesNoAlert) {
   EXPECT_EQ(holdings.incidents, 0);
 }
 
+TEST_F(ImportCommand, TheWrongFileIsUndoneAsTheImportSays) {
+  EXPECT_THAT(import_text(night_log).out, HasSubstr("pondwatch imports --undo 1"));
+  EXPECT_THAT(run_pondwatch({"imports", "--config", config_}).out, HasSubstr("pond p1, 2 reading(s) from \"log.csv\""));
+  const Arguments undo{"imports", "--undo", "1", "--config", config_};
+  EXPECT_THAT(run_pondwatch(undo).out, HasSubstr("undone"));
+  EXPECT_THAT(samples(), testing::IsEmpty());
+  EXPECT_EQ(must(reader().holdings()).readings, 0);
+  EXPECT_EQ(run_pondwatch(undo).code, 2);
+  EXPECT_THAT(import_text(night_log).out, HasSubstr("2 samples added"));
+}
+
 TEST_F(ImportCommand, AFeedLogIsToldByItsColumnsAndStartsThePlan) {
   std::string text = "time,pond,count,mean_weight_g,feed_g,do_mg_l\n";
   for (int age = 1; age <= 10; ++age) {

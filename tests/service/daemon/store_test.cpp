@@ -41,7 +41,8 @@ class StoreRig : public testing::Test {
 
   void prune_fully(const store::Retention& retention) {
     must(store_->commit({.checkpoint = true}, now_));
-    for (auto pruned = store::Pruned::expired; pruned != store::Pruned::nothing && pruned != store::Pruned::no_room;) {
+    for (auto pruned = store::Pruned::more_to_do;
+         pruned != store::Pruned::nothing && pruned != store::Pruned::no_room;) {
       pruned = must(store_->prune(retention, now_));
     }
   }

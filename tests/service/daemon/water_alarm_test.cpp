@@ -129,8 +129,10 @@ TEST(WaterAlarms, AnOldLabResultCountsForAmmoniaButNotBesideNewerOxygen) {
   EXPECT_EQ(rig.open_level(AlertKind::water, Quantity::ammonia), Level::none);
 
   FarmRig restarted;
-  restarted.farm->resume(restarted.settings.ponds()[0], {{{"p1", {.id = "l", .body = result}, evening() - 1h}}},
-                         restarted.now);
+  const auto& first = restarted.settings.ponds()[0];
+  const PondRecords stored({first, restarted.settings, restarted.feeding},
+                           {{{"p1", {.id = "l", .body = result}, evening() - 1h}}});
+  restarted.farm->resume(first, stored.kept(), restarted.now);
   restarted.send({{25, 7, 9}});
   EXPECT_EQ(restarted.open_level(AlertKind::water, Quantity::ammonia), Level::severe);
 }

@@ -1,6 +1,9 @@
 #include "service/learning/model_loader.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <fstream>
 
 #include "models/alert/alert_model.hpp"
 #include "service/learning/registry.hpp"
@@ -124,6 +127,31 @@ TEST_F(KeptModels, RetrainsOnScheduleAndReportsAFailure) {
   ASSERT_TRUE(wait_until([&] { return poll_after(loader, 5s); }));
   EXPECT_EQ(lines(contents(runs)).size(), 2);
   EXPECT_EQ(problems(loader), "");
+}
+
+TEST_F(KeptModels, ARetrainingOutlivesAReloadAndIsStillReported) {
+  const auto go_on = folder / "go-on";
+  const std::vector<std::string> retrain{"sh", "-c", "until [ -e \"$0\" ]; do sleep 0.02; done; exit 7",
+                                         go_on.string()};
+  ModelLoader loader(farm, {}, retrain);
+  poll_after(loader, 0s);
+  poll_after(loader, 1h);
+  ModelLoader reloaded(farm, {}, retrain);
+  reloaded.carry_on_from(loader);
+  loader = std::move(reloaded);
+  folder.write(go_on, "");
+  ASSERT_TRUE(wait_until([&] { return poll_after(loader, 5s); }));
+  EXPECT_THAT(problems(loader), HasSubstr("exit code 7"));
+}
+
+TEST_F(KeptModels, AFileThatIsSlowToReadHoldsUpNoPoll) {
+  const auto file = folder / "mine.json";
+  ModelLoader loader(farm, {.alert_model = file}, {});
+  ASSERT_EQ(::mkfifo(file.c_str(), 0600), 0);
+  EXPECT_FALSE(loader.poll(now, std::launch::async));
+  std::ofstream(file) << "not a model";
+  EXPECT_TRUE(wait_until([&] { return loader.poll(now, std::launch::async); }));
+  EXPECT_THAT(problems(loader), HasSubstr("mine.json"));
 }
 
 TEST(LearningSettings, ReadsItsKeysAndRefusesOthers) {

@@ -1,0 +1,1 @@
+pondwatch_test(storage LIBS service_daemon pondwatch_test_support)
