@@ -6,12 +6,13 @@
 namespace pondwatch::store {
 
 std::optional<Error> DailyCheck::poll(Millis now) {
+  // SQLite would go on writing to a file that has been deleted.
+  if (const auto present = sqlite::guard([&] { check_presence(file_); }); !present) return present.error();
   if (!running_ && now >= due_at_) {
     due_at_ = now + 24h;
     running_.emplace([file = file_](const std::stop_token& stop) {
       yield_to_other_work();
       return sqlite::guard([&] {
-        check_presence(file);
         const auto database = open_for_reading(file);
         database->stop_on(stop);
         check_integrity(*database);

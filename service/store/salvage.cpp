@@ -42,14 +42,27 @@ bool is_minor_record(std::string_view json) {
 // An entry of `readings_by_seq` has the same shape, but ends in a ticket instead of a time.
 bool is_seq_range(const PageRow& row) { return integer_at(row, 3) > 1'000'000'000'000; }
 
-// Where SQLite itself can still count them.
+// The records and meals, as SQLite counts them in each table, or else in its index. Nothing if it cannot even read
+// the schema, and -1 if a table and its index are both broken.
 std::optional<std::int64_t> count_of_books(const Path& damaged) {
   const auto counted = sqlite::guard([&] {
     sqlite::Database database(damaged, sqlite::Database::Mode::read);
-    return database.integer(
-        "SELECT (SELECT count(*) FROM records NOT INDEXED) + (SELECT count(*) FROM meals NOT INDEXED)");
+    std::int64_t total = 0;
+    for (const auto* table : {"records", "meals"}) {
+      const auto count = [&](const std::string& way) {
+        const auto sql = fmt::format("SELECT count(id) FROM {} {}", table, way);
+        database.execute(sql + " LIMIT 0");  // Throws if the schema is what is broken.
+        return sqlite::guard([&] { return database.integer(sql).value(); }).value_or(-1);
+      };
+      const auto in_table = count("NOT INDEXED");
+      const auto rows =
+          in_table >= 0 ? in_table : count(fmt::format("INDEXED BY sqlite_autoindex_{}_1 WHERE pond >= ''", table));
+      if (rows < 0) return rows;
+      total += rows;
+    }
+    return total;
   });
-  return counted.value_or(std::nullopt);
+  return counted ? std::optional(*counted) : std::nullopt;
 }
 
 const RowShapes& known_shapes() {
@@ -92,6 +105,7 @@ class Salvage {
     const auto page = read(number);
     for (const auto child : page.children) {
       if (child < parents_.size()) parents_[child] = number;
+      cut_short_ = cut_short_ || child >= parents_.size();
     }
     SummaryPage summaries{number};
     for (const auto& row : page.rows) {
@@ -191,9 +205,12 @@ class Salvage {
     }
     if (lost.empty()) lost.assign(rejected_.begin(), rejected_.end());
     const auto accounted_for = kept + minor_rejected_;
-    const bool whole = std::ssize(rejected_) == minor_rejected_ && listed <= accounted_for &&
-                       ((listed == accounted_for && listed > 0) || count_of_books(damaged_) == accounted_for);
-    return {std::move(lost), whole};
+    // Rows can be lost together with their entries, so the two agreeing proves little by itself.
+    const auto counted = count_of_books(damaged_);
+    const bool both_are_there = fresh_.integer("SELECT 1 FROM records, meals LIMIT 1").has_value();
+    const bool none_unseen = counted ? *counted >= 0 && (*counted == accounted_for || listed == accounted_for)
+                                     : listed == accounted_for && both_are_there && !cut_short_;
+    return {std::move(lost), std::ssize(rejected_) == minor_rejected_ && listed <= accounted_for && none_unseen};
   }
 
   const Path& damaged_;
@@ -207,6 +224,7 @@ class Salvage {
   std::vector<SummaryPage> summary_pages_;
   std::set<std::string> rejected_;
   std::int64_t minor_rejected_ = 0;
+  bool cut_short_ = false;  // A page leads past the end of the file.
 };
 
 }  // namespace

@@ -129,8 +129,7 @@ TEST(Damage, FoundWhileRunningLosesNoReading) {
 TEST(Damage, ToTheMealLogHoldsFeedingUntilSomeoneAcknowledgesIt) {
   FarmBox box;
   run_and_stop(box);
-  overwrite_root_page(box, "meals");
-  overwrite_root_page(box, "meals_by_time");
+  for (const auto* part : {"meals", "meals_by_time", "sqlite_autoindex_meals_1"}) overwrite_root_page(box, part);
   box.start();
   const auto alert = box.await_system_alert("meal_log_lost");
   box.kill();
@@ -163,6 +162,17 @@ TEST(Damage, ThatEmptiesTheFileIsNotTakenForANewFarm) {
   box.folder.write(box.database(), "");
   box.start();
   EXPECT_EQ(box.await_system_alert("meal_log_lost").level, Level::severe);
+}
+
+TEST(Damage, ThatDeletesTheFileUnderTheDaemonIsHeardAtOnce) {
+  FarmBox box;
+  run_and_stop(box);
+  box.start();
+  std::filesystem::remove(box.database());
+  EXPECT_EQ(box.await_system_alert("meal_log_lost").level, Level::severe);
+  box.send_oxygen("p2", 2);
+  box.await_water_alarm("p2");
+  box.settle();
 }
 
 TEST(Upgrade, ANewerDatabaseIsRefusedUntouched) {

@@ -84,6 +84,11 @@ bool expect_only_its_page_to_suffer(const std::string& bytes, std::size_t page_n
     EXPECT_THAT(only_in(rows.at(table), before), IsEmpty()) << table;
     EXPECT_TRUE(lost.empty() || farm.damage_was_told()) << table;
   }
+  const bool books_are_whole =
+      rows.at("records") == sound.rows.at("records") && rows.at("meals") == sound.rows.at("meals");
+  if (books_are_whole && page.table != "records" && page.table != "meals") {
+    EXPECT_FALSE(farm.system_alert("meal_log_lost")) << "the feeding is held for nothing";
+  }
   farm.expect_alarms_to_work();
   EXPECT_TRUE(farm.engine().storage_works());
   return rows != sound.rows;
@@ -143,6 +148,28 @@ TEST(LostPages, TheRootOfATableOrIndexCostsOnlyItsOwnRows) {
     expect_only_its_page_to_suffer(
         bytes.replace((page - 1) * store::page_bytes, store::page_bytes, store::page_bytes, '\0'), page);
   }
+}
+
+// As when a card loses a whole block, or the end of the file.
+TEST(LostPages, ManyAtOnceNeverLoseAMealWithoutHoldingTheFeeding) {
+  std::mt19937 dice(4);
+  int holds = 0;
+  for (int round = 0; round < 60; ++round) {
+    auto bytes = small_farm().bytes;
+    const auto start = dice() % (bytes.size() / store::page_bytes) * store::page_bytes;
+    const auto size = std::min<std::size_t>(store::page_bytes << (2 + dice() % 6), bytes.size() - start);
+    SCOPED_TRACE(fmt::format("round {}: {} bytes from {}", round, size, start));
+    DamagedFarm farm(round % 4 == 0 ? bytes.substr(0, start) : bytes.replace(start, size, size, '\0'));
+    const auto rows = farm.rows_after_opening();
+    farm.start();
+    const bool held = farm.system_alert("meal_log_lost").has_value();
+    EXPECT_TRUE(held || rows.at("meals") == sound_farm().rows.at("meals"));
+    EXPECT_TRUE(held || rows.at("records") == sound_farm().rows.at("records"));
+    farm.expect_alarms_to_work();
+    holds += static_cast<int>(held);
+  }
+  EXPECT_GT(holds, 0);
+  EXPECT_LT(holds, 60);
 }
 
 TEST(LostFiles, AMissingDatabaseIsAsLoudAsAnEmptiedOne) {
