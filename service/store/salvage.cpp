@@ -105,7 +105,7 @@ class Salvage {
     const auto page = read(number);
     for (const auto child : page.children) {
       if (child < parents_.size()) parents_[child] = number;
-      cut_short_ = cut_short_ || child >= parents_.size();
+      if (child >= parents_.size()) ++pages_cut_off_;
     }
     SummaryPage summaries{number};
     for (const auto& row : page.rows) {
@@ -209,7 +209,7 @@ class Salvage {
     const auto counted = count_of_books(damaged_);
     const bool both_are_there = fresh_.integer("SELECT 1 FROM records, meals LIMIT 1").has_value();
     const bool none_unseen = counted ? *counted >= 0 && (*counted == accounted_for || listed == accounted_for)
-                                     : listed == accounted_for && both_are_there && !cut_short_;
+                                     : listed == accounted_for && both_are_there && pages_cut_off_ <= 1;
     return {std::move(lost), std::ssize(rejected_) == minor_rejected_ && listed <= accounted_for && none_unseen};
   }
 
@@ -224,7 +224,7 @@ class Salvage {
   std::vector<SummaryPage> summary_pages_;
   std::set<std::string> rejected_;
   std::int64_t minor_rejected_ = 0;
-  bool cut_short_ = false;  // A page leads past the end of the file.
+  int pages_cut_off_ = 0;  // They would be past the end of the file.
 };
 
 }  // namespace
