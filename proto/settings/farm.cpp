@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::array<std::string_view, 2> language_codes{"en", "zh"};
 constexpr std::array<std::string_view, 2> oxygen_sources{"probe", "hand"};
+constexpr std::size_t longest_pond_name = 256;  // It is part of every alert.
+constexpr std::size_t most_rows_of_all_ponds = 1'000'000;
 
 std::string read_id(const Section& section) {
   auto id = section.required_text("id");
@@ -33,6 +35,13 @@ std::vector<Millis> read_times_of_day(const Section& section, std::string_view k
   std::ranges::sort(times);
   if (std::ranges::adjacent_find(times) != times.end()) section.reject(key, "lists one time twice");
   return times;
+}
+
+// Each pond has its own copy of these, so a short file could fill the memory.
+std::size_t rows_held_by(const PondSettings& pond) {
+  auto rows = pond.species.feed_table.rows.size() + pond.species.survival.rows.size();
+  for (const auto& stage : pond.programme) rows += stage.meals.size();
+  return rows;
 }
 
 }  // namespace
@@ -87,12 +96,16 @@ FarmSettings read_farm_settings(const Section& root) {
   const auto salinity_ppt = section.number("salinity_ppt", 0, 100);
 
   const auto species = read_farm_species(root);
-  const auto programmes = read_programmes(root);
+  auto programmes = read_programmes(root);
+  std::size_t rows = 0;
   for (const auto& entry : root.tables("ponds")) {
     PondSettings pond;
     pond.id = read_id(entry);
     pond.name = entry.text("name").value_or("");
     if (trim(pond.name).empty()) pond.name = pond.id;
+    if (pond.name.size() > longest_pond_name) {
+      entry.reject("name", fmt::format("must be at most {} bytes long", longest_pond_name));
+    }
     pond.species = read_pond_species(entry, species);
     pond.programme = read_pond_programme(entry, programmes);
     pond.read_by_hand = oxygen_sources.at(entry.choice("oxygen_by", oxygen_sources).value_or(0)) == "hand";
@@ -100,6 +113,15 @@ FarmSettings read_farm_settings(const Section& root) {
     if (!pond.rounds.empty() && !pond.read_by_hand) entry.reject("rounds", "needs oxygen_by = \"hand\"");
     pond.salinity_ppt = entry.number("salinity_ppt", 0, 100);
     if (!pond.salinity_ppt) pond.salinity_ppt = salinity_ppt;
+    rows += rows_held_by(pond);
+    if (rows > most_rows_of_all_ponds) {
+      entry.reject("id", fmt::format("with this pond, all together pass the limit of {} meal times and rows of "
+                                     "feed_table and survival",
+                                     most_rows_of_all_ponds));
+      // The other ponds are read only for their unknown keys.
+      programmes.clear();
+      continue;
+    }
     if (!farm.add(std::move(pond))) entry.reject("id", "is used by an earlier pond");
   }
   return farm;

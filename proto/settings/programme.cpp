@@ -10,6 +10,8 @@
 namespace pondwatch {
 namespace {
 
+constexpr std::size_t most_programmes = 2000;
+
 // "06:00", or a window such as "06:00-10:00". One that ends at its own start lasts all day.
 std::optional<MealTime> parse_meal_time(std::string_view text) {
   const auto parts = split(text, '-');
@@ -68,7 +70,7 @@ MealStage read_meal_stage(const Section& section) {
 Programmes read_programmes(const Section& root) {
   Programmes programmes;
   const auto section = root.table("programmes");
-  for (const auto& name : section.keys()) {
+  for (const auto& name : section.keys(most_programmes)) {
     auto& programme = programmes[name];
     for (const auto& entry : section.tables(name)) {
       auto stage = read_meal_stage(entry);

@@ -10,6 +10,7 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/settings/syntax_advice.hpp"
+#include "proto/settings/toml_limits.hpp"
 
 namespace pondwatch {
 
@@ -43,6 +44,14 @@ struct Section::Document {
 };
 
 namespace {
+
+constexpr std::size_t longest_chosen_key = 128;
+constexpr std::size_t longest_setting = 4096;
+constexpr std::size_t longest_list = 2000;
+
+bool is_overlong_text(const toml::node& node) {
+  return node.is_string() && node.as_string()->get().size() > longest_setting;
+}
 
 std::optional<std::string> as_text(const toml::node& node) { return node.value_exact<std::string>(); }
 
@@ -82,6 +91,19 @@ std::optional<T> Section::get(std::string_view key, std::string_view expected, C
   return value;
 }
 
+bool Section::list_fits(std::string_view key, std::size_t most) const {
+  const auto* node = table_->find(key);
+  const auto* list = node == nullptr ? nullptr : node->as_array();
+  if (list == nullptr) return true;
+  if (list->size() > most) {
+    reject(key, fmt::format("may have at most {} entries, and has {}", most, list->size()));
+    return false;
+  }
+  if (std::none_of(list->begin(), list->end(), is_overlong_text)) return true;
+  reject(key, fmt::format("each text must be at most {} bytes long", longest_setting));
+  return false;
+}
+
 Result<Section> Section::load(const Path& file) {
   const auto text = PONDWATCH_TRY(read_text_file(file, 8 << 20));
   if (trim(text).empty()) return bad_input("{} is empty", file.string());
@@ -89,6 +111,7 @@ Result<Section> Section::load(const Path& file) {
 }
 
 Result<Section> Section::parse(std::string_view text, const Path& file) {
+  if (const auto fits = check_toml_limits(text); !fits) return fail(fits.error().during(file.string()));
   auto document = std::make_shared<Document>();
   document->file = file;
   try {
@@ -109,7 +132,8 @@ Section Section::table(std::string_view key) const {
   return {document_, document_->open(node.value_or(nullptr), fmt::format("{}{}.", table_->prefix, key), table_->line)};
 }
 
-std::vector<Section> Section::tables(std::string_view key) const {
+std::vector<Section> Section::tables(std::string_view key, std::size_t most) const {
+  if (!list_fits(key, most)) return {};
   const auto as_section = [&](const toml::node& node) -> std::optional<Section> {
     if (!node.is_table()) return std::nullopt;
     return Section(document_, document_->open(node.as_table(), fmt::format("{}{}.", table_->prefix, key), 0));
@@ -119,16 +143,29 @@ std::vector<Section> Section::tables(std::string_view key) const {
       .value_or(std::vector<Section>{});
 }
 
-std::vector<std::string> Section::keys() const {
+std::vector<std::string> Section::keys(std::size_t most) const {
   std::vector<std::string> names;
   if (table_->node == nullptr) return names;
   for (const auto& [key, value] : *table_->node) names.emplace_back(key.str());
-  return names;
+  const auto overlong = std::ranges::find_if(names, [](const auto& name) { return name.size() > longest_chosen_key; });
+  if (names.size() > most) {
+    reject(names[most], fmt::format("is past the limit of {} names", most));
+  } else if (overlong != names.end()) {
+    reject(*overlong, fmt::format("must be named in at most {} bytes", longest_chosen_key));
+  } else {
+    return names;
+  }
+  table_->node = nullptr;  // Or finish() would report its keys as unknown.
+  return {};
 }
 
 bool Section::has(std::string_view key) const { return table_->find(key) != nullptr; }
 
 std::optional<std::string> Section::text(std::string_view key) const {
+  if (const auto* node = table_->find(key); node != nullptr && is_overlong_text(*node)) {
+    reject(key, fmt::format("must be at most {} bytes long", longest_setting));
+    return std::nullopt;
+  }
   return get<std::string>(key, "text in quotes", as_text);
 }
 
@@ -172,16 +209,19 @@ std::optional<std::size_t> Section::choice(std::string_view key, std::span<const
 }
 
 std::optional<std::vector<std::string>> Section::texts(std::string_view key) const {
+  if (!list_fits(key, longest_list)) return std::nullopt;
   return get<std::vector<std::string>>(key, R"(a list of texts, such as ["a", "b"])",
                                        [](const toml::node& node) { return as_list<std::string>(node, as_text); });
 }
 
 std::optional<std::vector<double>> Section::numbers(std::string_view key) const {
+  if (!list_fits(key, longest_list)) return std::nullopt;
   return get<std::vector<double>>(key, "a list of numbers, such as [5, 4, 3]",
                                   [](const toml::node& node) { return as_list<double>(node, as_number); });
 }
 
 std::optional<std::vector<std::pair<double, double>>> Section::number_pairs(std::string_view key) const {
+  if (!list_fits(key, longest_list)) return std::nullopt;
   using Pair = std::pair<double, double>;
   return get<std::vector<Pair>>(key, "a list of number pairs, such as [[2, 8.0], [3, 7.0]]",
                                 [](const toml::node& node) { return as_list<Pair>(node, as_number_pair); });

@@ -21,9 +21,9 @@ class Section {
 
   // A missing table reads as an empty one.
   [[nodiscard]] Section table(std::string_view key) const;
-  [[nodiscard]] std::vector<Section> tables(std::string_view key) const;
+  [[nodiscard]] std::vector<Section> tables(std::string_view key, std::size_t most = 20'000) const;
   // For tables whose keys the user chooses.
-  [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] std::vector<std::string> keys(std::size_t most) const;
   [[nodiscard]] bool has(std::string_view key) const;
 
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
@@ -54,6 +54,9 @@ class Section {
 
   template <class T, class Convert>
   std::optional<T> get(std::string_view key, std::string_view expected, Convert convert) const;
+
+  // Rejects a list of more than `most` entries, or one with too long a text.
+  [[nodiscard]] bool list_fits(std::string_view key, std::size_t most) const;
 
   std::shared_ptr<Document> document_;
   Table* table_;

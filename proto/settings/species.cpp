@@ -9,6 +9,8 @@
 namespace pondwatch {
 namespace {
 
+constexpr std::size_t most_own_species = 200;
+
 // An empty list stops watching that side.
 void edit_limits(const Section& section, Quantity quantity, bool under, std::optional<Limits>& limits) {
   const std::string_view key = under ? "under" : "over";
@@ -88,7 +90,7 @@ std::vector<Species> read_farm_species(const Section& root) {
   const std::vector<Species> presets(species_presets().begin(), species_presets().end());
   auto known = presets;
   const auto section = root.table("species");
-  for (const auto& key : section.keys()) {
+  for (const auto& key : section.keys(most_own_species)) {
     const auto entry = section.table(key);
     auto found = std::ranges::find(known, key, &Species::name);
     if (found == known.end()) {

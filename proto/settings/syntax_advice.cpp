@@ -85,13 +85,15 @@ std::optional<std::string> typing_advice(std::string_view line) {
 }  // namespace
 
 std::optional<SyntaxAdvice> syntax_advice(std::string_view text, std::size_t failed_line) {
-  const auto lines = split(text, '\n');
+  std::string_view failed;
   // The parser decodes ahead of what it reads, so for these its line may not be the one.
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    if (auto words = saving_advice(lines[index])) return SyntaxAdvice{index + 1, std::move(*words)};
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const auto line = text.substr(0, text.find('\n'));
+    if (auto words = saving_advice(line)) return SyntaxAdvice{number, std::move(*words)};
+    if (number == failed_line) failed = line;
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
-  if (failed_line == 0 || failed_line > lines.size()) return std::nullopt;
-  if (auto words = typing_advice(lines[failed_line - 1])) return SyntaxAdvice{failed_line, std::move(*words)};
+  if (auto words = typing_advice(failed)) return SyntaxAdvice{failed_line, std::move(*words)};
   return std::nullopt;
 }
 
