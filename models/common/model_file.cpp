@@ -18,11 +18,35 @@ using ModelJson = nlohmann::json;
 constexpr std::array<std::string_view, 5> model_kind_names{"alert", "feed", "bloom", "yield", "grounds"};
 constexpr std::string_view model_format_name = "pondwatch-model";
 constexpr int model_nesting_limit = 8;
-constexpr std::size_t model_container_limit = 100'000;
+constexpr std::size_t model_part_limit = 100'000;
 
-bool within_model_limits(std::string_view text) {
+struct ModelSizeLimit {
+  std::size_t bytes;
+  std::size_t values;
+};
+
+// A grounds model holds its training table: up to a million rows of six numbers. Of the others, training makes at most
+// a bloom model's two sets of 1,200 trees, which are 610,000 numbers in 6.4 MB.
+ModelSizeLimit size_limit_of(ModelKind kind) {
+  return kind == ModelKind::grounds ? ModelSizeLimit{32 << 20, 6'500'000} : ModelSizeLimit{16 << 20, 1'000'000};
+}
+
+// Before parsing, which needs up to 50 bytes for a number and more for anything else.
+Result<> check_model_limits(std::string_view text, ModelKind kind) {
+  const auto limit = size_limit_of(kind);
+  if (text.size() > limit.bytes) {
+    return bad_input("a model file of kind '{}' may hold at most {} MiB", name(kind), limit.bytes >> 20U);
+  }
   const auto nesting = measure_json_nesting(text);
-  return nesting.depth <= model_nesting_limit && nesting.containers <= model_container_limit;
+  if (nesting.depth > model_nesting_limit || nesting.containers + nesting.texts > model_part_limit) {
+    return bad_input(
+        "this is not a pondwatch model file: it nests deeper than {} levels or has over {} arrays, objects and texts",
+        model_nesting_limit, model_part_limit);
+  }
+  if (nesting.values > limit.values) {
+    return bad_input("a model file of kind '{}' may hold at most {} values", name(kind), limit.values);
+  }
+  return {};
 }
 
 std::string compact_model_json(const ModelJson& json) {
@@ -40,6 +64,7 @@ std::string model_checksum(const ModelJson& json) {
 // JSON has no NaN; it is written as null.
 std::vector<double> model_numbers(const ModelJson& array) {
   std::vector<double> values;
+  values.reserve(array.size());
   for (const auto& item : array.get_ref<const ModelJson::array_t&>()) {
     values.push_back(item.is_null() ? NAN : item.get<double>());
   }
@@ -119,13 +144,7 @@ std::string serialise_model(const ModelFile& model) {
 }
 
 Result<ModelFile> parse_model(std::string_view text, ModelKind kind) {
-  if (text.size() > model_file_limit_bytes) {
-    return bad_input("a model file may hold at most {} MiB", model_file_limit_bytes >> 20U);
-  }
-  if (!within_model_limits(text)) {
-    return bad_input("this is not a pondwatch model file: it nests deeper than {} levels or has over {} arrays",
-                     model_nesting_limit, model_container_limit);
-  }
+  PONDWATCH_TRY(check_model_limits(text, kind));
   auto json = ModelJson::parse(text, nullptr, false);
   if (json.is_discarded()) return damaged_model("it is cut short, or is not JSON");
   try {
@@ -144,7 +163,7 @@ Result<> save_model_file(const Path& path, const ModelFile& model) {
 }
 
 Result<ModelFile> load_model_file(const Path& path, ModelKind kind) {
-  const auto text = PONDWATCH_TRY(read_file(path, model_file_limit_bytes));
+  const auto text = PONDWATCH_TRY(read_file(path, size_limit_of(kind).bytes));
   auto model = parse_model(text, kind);
   if (!model) return fail(model.error().during(path.string()));
   return model;

@@ -16,7 +16,6 @@
 namespace pondwatch {
 
 inline constexpr int model_format_version = 1;
-inline constexpr std::size_t model_file_limit_bytes = std::size_t{32} << 20U;
 inline constexpr std::size_t model_check_limit = 64;
 
 enum class ModelKind : std::uint8_t { alert, feed, bloom, yield, grounds };

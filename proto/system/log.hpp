@@ -13,6 +13,9 @@ enum class Severity { debug, info, warning, error };
 void set_threshold(Severity severity);
 void write(Severity severity, std::string_view text);
 
+// The log escapes what a terminal would obey. This makes std::cout and std::cerr do the same.
+void escape_standard_streams();
+
 template <class... Args>
 void debug(fmt::format_string<Args...> format, Args&&... args) {
   write(Severity::debug, fmt::format(format, std::forward<Args>(args)...));

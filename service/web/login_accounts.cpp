@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/base/json_nesting.hpp"
 #include "proto/base/strings.hpp"
 #include "service/web/json.hpp"
 
@@ -19,6 +20,8 @@ constexpr std::size_t max_password_bytes = 256;
 // Argon2id. libsodium's preset takes 64 MiB, twice what the whole daemon may; more passes make up for less memory.
 constexpr std::size_t hash_memory_bytes = std::size_t{7} << 20;
 constexpr unsigned hash_passes = 5;
+constexpr int most_hash_mib = 64;
+constexpr int most_hash_passes = 16;
 
 Path accounts_path(const Path& data_dir) { return data_dir / "accounts.json"; }
 
@@ -29,6 +32,15 @@ Result<std::string> hash_password(std::string_view password) {
     return fail("cannot hash the password: out of memory");
   }
   return std::string(hash.data());
+}
+
+// A hash such as "$argon2id$v=19$m=7168,t=5,p=1$..." says itself how many KiB and passes it takes to check.
+bool asks_too_much(std::string_view hash) {
+  const auto number_after = [&](std::string_view key) {
+    const auto rest = hash.substr(std::min(hash.find(key), hash.size()));
+    return rest.empty() ? 0 : parse_finite(rest.substr(key.size(), rest.find(',', 1) - key.size())).value_or(0);
+  };
+  return number_after("$m=") > most_hash_mib * 1024 || number_after(",t=") > most_hash_passes;
 }
 
 // Under sudo, a private file would be closed to the daemon, which runs as the data folder's owner.
@@ -63,7 +75,9 @@ Result<Accounts> load_accounts(const Path& data_dir) {
   if (!std::filesystem::exists(path, error) && !error) return Accounts{};
 
   const auto damaged = [&] { return fail("{} is damaged; remove it and add the accounts again", path.string()); };
-  const auto file = Json::parse(PONDWATCH_TRY(read_file(path, std::size_t{1} << 20)), nullptr, false);
+  const auto text = PONDWATCH_TRY(read_file(path, std::size_t{1} << 20));
+  if (const auto fits = check_json_file_limits(text); !fits) return fail("{}: {}", path.string(), fits.error().message);
+  const auto file = Json::parse(text, nullptr, false);
   if (!file.is_object()) return damaged();
   const auto version = file.value("version", Json());
   if (version.is_number() && version > accounts_version) {
@@ -77,6 +91,10 @@ Result<Accounts> load_accounts(const Path& data_dir) {
     const auto role = parse_enum<Role>(role_names, text_member(entry, "role"));
     auto hash = text_member(entry, "password_hash");
     if (!role || hash.empty()) return damaged();
+    if (asks_too_much(hash)) {
+      return fail("{}: the password hash of \"{}\" is past the limit of {} MiB and {} passes", path.string(),
+                  printable(user), most_hash_mib, most_hash_passes);
+    }
     accounts[user] = {*role, std::move(hash)};
   }
   return accounts;

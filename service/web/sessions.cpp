@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "proto/base/json_nesting.hpp"
 #include "proto/system/log.hpp"
 #include "service/web/json.hpp"
 
@@ -35,7 +36,9 @@ bool Sessions::Session::matches(std::string_view token, const Accounts& accounts
 
 Sessions::Sessions(const Path& data_dir) : file_(data_dir / "sessions.json") {
   // A lost or damaged file only means signing in again.
-  const auto saved = Json::parse(read_file(file_, std::size_t{4} << 20).value_or(""), nullptr, false);
+  const auto text = read_file(file_, std::size_t{8} << 20).value_or("");
+  if (!check_json_file_limits(text)) return;
+  const auto saved = Json::parse(text, nullptr, false);
   if (!saved.is_object()) return;
   const auto version = saved.value("version", Json());
   from_newer_release_ = version.is_number() && version > sessions_version;

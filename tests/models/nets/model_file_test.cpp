@@ -53,8 +53,26 @@ TEST(ModelFile, SaysWhyItIsRefused) {
   EXPECT_THAT(model_refusal("[1]"), HasSubstr("not a pondwatch model"));
   EXPECT_THAT(model_refusal(""), HasSubstr("cut short"));
   EXPECT_THAT(model_refusal(std::string(1'000'000, '[')), HasSubstr("nests deeper"));
-  EXPECT_THAT(model_refusal(std::string(model_file_limit_bytes + 1, ' ')), HasSubstr("32 MiB"));
   EXPECT_TRUE(load_model_file("no/such/model.json", ModelKind::yield).error().bad_input);
+}
+
+std::string json_list_of(std::string_view item, std::size_t count) {
+  std::string text = "[";
+  for (std::size_t i = 1; i < count; ++i) text.append(item).append(",");
+  return text.append(item).append("]");
+}
+
+TEST(ModelFile, OnePastALimitIsRefusedBeforeItIsParsed) {
+  const auto zeros = json_list_of("0", 1'000'001);
+  const std::string blanks((16 << 20) + 1, ' ');
+  for (const auto kind : {ModelKind::alert, ModelKind::feed, ModelKind::bloom, ModelKind::yield}) {
+    EXPECT_THAT(model_refusal(zeros, kind), HasSubstr("at most 1000000 values"));
+    EXPECT_THAT(model_refusal(blanks, kind), HasSubstr("at most 16 MiB"));
+  }
+  EXPECT_THAT(model_refusal(std::string(6'500'001, ','), ModelKind::grounds), HasSubstr("at most 6500000 values"));
+  EXPECT_THAT(model_refusal(blanks + blanks, ModelKind::grounds), HasSubstr("at most 32 MiB"));
+  EXPECT_THAT(model_refusal(json_list_of("\"\"", 100'000)), HasSubstr("over 100000 arrays, objects and texts"));
+  EXPECT_THAT(model_refusal(std::string(6'500'000, ','), ModelKind::grounds), HasSubstr("not JSON")) << "within them";
 }
 
 TEST(ModelFile, NoDamagedByteOrCutChangesTheModelUnnoticed) {
