@@ -22,7 +22,9 @@ void read_answer(const Fields& fields, Alert& alert) {
   alert.shelved_until = fields.time("shelved_until");
   alert.answered_at = fields.time("answered_at");
   if (const auto values = fields.object("answered_values")) {
-    for (const auto& sensor : values->keys()) alert.answered_values[sensor] = values->required_number(sensor);
+    for (const auto& sensor : values->keys()) {
+      if (const auto value = values->number(sensor)) alert.answered_values[sensor] = *value;
+    }
   }
   alert.unseen = read_level(fields, "unseen").value_or(alert.acknowledged_by ? Level::none : alert.worst);
 }
@@ -90,9 +92,13 @@ nlohmann::json as_json(const Alert& alert) {
   return json;
 }
 
-std::string encode(const Alert& alert) { return json_text(as_json(alert)); }
+std::string encode(const Alert& alert) { return codec::publishable_text(as_json(alert)); }
 
 Result<Alert> decode_alert(std::string_view payload) { return codec::Fields::decode(payload, codec::read_alert); }
+
+Result<Alert> decode_stored_alert(std::string_view json) {
+  return codec::Fields::decode_stored(json, codec::read_alert);
+}
 
 std::string encode(const AlertAck& ack) {
   codec::Json json{{"id", ack.id}, {"by", ack.by}};

@@ -38,9 +38,36 @@ Ration read_ration(const Fields& fields) {
   return ration;
 }
 
+FeedCommand read_feed_command(const Fields& fields) {
+  auto command = read_ration<FeedCommand>(fields);
+  command.id = fields.required_name("id", max_id_bytes);
+  command.expires = fields.required_time("expires");
+  if (const auto inputs = fields.object("inputs")) {
+    command.inputs =
+        RationInputs{inputs->required_number("count"), inputs->required_number("mean_weight_g"),
+                     inputs->number("temperature_c"), inputs->number("do_mg_l"), inputs->number("day_share", {0, 1})};
+    command.inputs->dose = inputs->flag("dose").value_or(false);
+    if (command.inputs->dose) command.inputs->meal_start = inputs->required_time("meal_start");
+  }
+  return command;
+}
+
+FeedResult read_feed_result(const Fields& fields) {
+  FeedResult result;
+  result.id = fields.required_name("id", max_id_bytes);
+  result.status = fields.require("status", fields.choice("status", parse_feed_status,
+                                                         "dispensed, partial, duplicate, expired, refused or failed"));
+  const bool moved = result.status == FeedStatus::dispensed || result.status == FeedStatus::partial;
+  const auto grams = fields.number("dispensed_g", grams_range);
+  result.dispensed_g = moved ? fields.require("dispensed_g", grams) : grams.value_or(0);
+  result.reason = clip(fields.text("reason").value_or(""), max_note_bytes);
+  return result;
+}
+
 }  // namespace
 
-NextMeal read_next_meal(const Fields& fields) { return read_ration<NextMeal>(fields); }
+// No feeder acts on it, so an absurd amount need not spoil the state that holds it.
+NextMeal read_next_meal(const Fields& fields) { return read_ration<NextMeal>(fields.without_ranges()); }
 
 }  // namespace codec
 
@@ -70,19 +97,11 @@ nlohmann::json as_json(const FeedCommand& command) {
 std::string encode(const FeedCommand& command) { return json_text(as_json(command)); }
 
 Result<FeedCommand> decode_feed_command(std::string_view payload) {
-  return codec::Fields::decode(payload, [](const codec::Fields& fields) {
-    auto command = codec::read_ration<FeedCommand>(fields);
-    command.id = fields.required_name("id", codec::max_id_bytes);
-    command.expires = fields.required_time("expires");
-    if (const auto inputs = fields.object("inputs")) {
-      command.inputs =
-          RationInputs{inputs->required_number("count"), inputs->required_number("mean_weight_g"),
-                       inputs->number("temperature_c"), inputs->number("do_mg_l"), inputs->number("day_share", {0, 1})};
-      command.inputs->dose = inputs->flag("dose").value_or(false);
-      if (command.inputs->dose) command.inputs->meal_start = inputs->required_time("meal_start");
-    }
-    return command;
-  });
+  return codec::Fields::decode(payload, codec::read_feed_command);
+}
+
+Result<FeedCommand> decode_stored_feed_command(std::string_view json) {
+  return codec::Fields::decode_stored(json, codec::read_feed_command);
 }
 
 nlohmann::json as_json(const FeedResult& result) {
@@ -95,18 +114,11 @@ nlohmann::json as_json(const FeedResult& result) {
 std::string encode(const FeedResult& result) { return json_text(as_json(result)); }
 
 Result<FeedResult> decode_feed_result(std::string_view payload) {
-  return codec::Fields::decode(payload, [](const codec::Fields& fields) {
-    FeedResult result;
-    result.id = fields.required_name("id", codec::max_id_bytes);
-    result.status = fields.require(
-        "status",
-        fields.choice("status", parse_feed_status, "dispensed, partial, duplicate, expired, refused or failed"));
-    const bool moved = result.status == FeedStatus::dispensed || result.status == FeedStatus::partial;
-    const auto grams = fields.number("dispensed_g", codec::grams_range);
-    result.dispensed_g = moved ? fields.require("dispensed_g", grams) : grams.value_or(0);
-    result.reason = codec::clip(fields.text("reason").value_or(""), max_note_bytes);
-    return result;
-  });
+  return codec::Fields::decode(payload, codec::read_feed_result);
+}
+
+Result<FeedResult> decode_stored_feed_result(std::string_view json) {
+  return codec::Fields::decode_stored(json, codec::read_feed_result);
 }
 
 }  // namespace pondwatch

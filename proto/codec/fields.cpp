@@ -20,7 +20,7 @@ std::vector<std::string> Fields::keys() const {
 std::optional<Fields> Fields::object(std::string_view key) const {
   const auto* value = find(key);
   if (value == nullptr) return std::nullopt;
-  if (value->is_object()) return Fields(*value, fmt::format("{}{}.", prefix_, key), *problem_);
+  if (value->is_object()) return Fields(*value, fmt::format("{}{}.", prefix_, key), *problem_, stored_);
   reject(key, "must be an object");
   return std::nullopt;
 }
@@ -30,7 +30,7 @@ std::vector<Fields> Fields::objects(std::string_view key) const {
   const auto* list = find(key);
   if (list == nullptr) return items;
   for (const auto& item : *list) {
-    if (item.is_object()) items.push_back(Fields(item, fmt::format("{}{}.", prefix_, key), *problem_));
+    if (item.is_object()) items.push_back(Fields(item, fmt::format("{}{}.", prefix_, key), *problem_, stored_));
   }
   if (!list->is_array() || items.size() != list->size()) reject(key, "must be a list of objects");
   return items;
@@ -41,7 +41,7 @@ std::optional<std::string> Fields::text(std::string_view key, std::size_t limit)
   if (value == nullptr) return std::nullopt;
   if (!value->is_string()) {
     reject(key, "must be text in quotes");
-  } else if (value->get_ref<const std::string&>().size() > limit) {
+  } else if (!stored_ && value->get_ref<const std::string&>().size() > limit) {
     reject(key, fmt::format("must be at most {} bytes long", limit));
   } else {
     return value->get<std::string>();
@@ -53,7 +53,7 @@ std::optional<std::string> Fields::name(std::string_view key, std::size_t limit)
   const auto* value = find(key);
   if (value != nullptr && value->is_number_integer()) return value->dump();
   auto result = text(key, limit);
-  if (result && printable(*result, limit) != *result) {
+  if (result && !stored_ && printable(*result, limit) != *result) {
     reject(key, "must be one line, without control characters");
     return std::nullopt;
   }

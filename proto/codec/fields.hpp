@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "proto/codec/messages.hpp"
+#include "proto/codec/payload.hpp"
 
 namespace pondwatch::codec {
 
@@ -25,13 +26,15 @@ class Fields {
   // Parses the payload and returns what `read` makes of its fields.
   template <class Read>
   static auto decode(std::string_view payload, Read read) -> Result<std::invoke_result_t<Read, const Fields&>> {
-    const auto document = PONDWATCH_TRY(parse_payload(payload, true));
-    if (!document.is_object()) return bad_input("not a JSON object");
-    std::string problem;
-    auto value = read(Fields(document, "", problem));
-    if (!problem.empty()) return bad_input("{}", problem);
-    return value;
+    return read_document(PONDWATCH_TRY(parse_payload(payload, true)), read, /*stored=*/false);
   }
+  // The same without any limit on a size, a range or a name.
+  template <class Read>
+  static auto decode_stored(std::string_view json, Read read) -> Result<std::invoke_result_t<Read, const Fields&>> {
+    return read_document(PONDWATCH_TRY(parse_stored(json)), read, /*stored=*/true);
+  }
+
+  [[nodiscard]] bool stored() const { return stored_; }
 
   // The same object, whose own numbers may have any value.
   [[nodiscard]] Fields without_ranges() const {
@@ -74,13 +77,24 @@ class Fields {
   void reject(std::string_view key, std::string_view problem) const;
 
  private:
-  Fields(const Json& object, std::string prefix, std::string& problem)
-      : object_(&object), prefix_(std::move(prefix)), problem_(&problem) {}
+  Fields(const Json& object, std::string prefix, std::string& problem, bool stored)
+      : object_(&object), prefix_(std::move(prefix)), problem_(&problem), stored_(stored), checks_ranges_(!stored) {}
+
+  template <class Read>
+  static auto read_document(const Json& document, Read read, bool stored)
+      -> Result<std::invoke_result_t<Read, const Fields&>> {
+    if (!document.is_object()) return bad_input("not a JSON object");
+    std::string problem;
+    auto value = read(Fields(document, "", problem, stored));
+    if (!problem.empty()) return bad_input("{}", problem);
+    return value;
+  }
 
   const Json* object_;
   std::string prefix_;
   std::string* problem_;
-  bool checks_ranges_ = true;
+  bool stored_;
+  bool checks_ranges_;
 };
 
 // Ids that we make hold a pond's id and more, so they may be longer than a name.

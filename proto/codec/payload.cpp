@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "proto/base/controls.hpp"
 #include "proto/base/json_nesting.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
@@ -42,6 +43,13 @@ Result<> check_limits(std::string_view payload) {
   return {};
 }
 
+Result<nlohmann::json> parse_stored(std::string_view json) {
+  if (measure_json_nesting(json).depth > max_payload_depth) return bad_input("JSON nested too deeply");
+  auto document = nlohmann::json::parse(json, nullptr, false);
+  if (document.is_discarded()) return bad_input("malformed JSON");
+  return document;
+}
+
 std::optional<std::string> quote_non_finite(std::string_view payload) {
   std::string result;
   for (std::size_t start = 0, end = 0; start < payload.size(); start = end) {
@@ -70,6 +78,13 @@ std::string clip(std::string_view text, std::size_t limit) {
   return printable(text, text.size() <= limit ? limit : limit - ellipsis_bytes);
 }
 
+std::string publishable_text(nlohmann::json document) {
+  // Half, so that an alert always fits into a state too.
+  if (auto text = json_text(document); text.size() <= max_published_bytes / 2) return text;
+  document["message"] = clip(document["message"].get<std::string>(), max_note_bytes);
+  return json_text(document);
+}
+
 }  // namespace pondwatch::codec
 
 namespace pondwatch {
@@ -86,7 +101,7 @@ Result<nlohmann::json> parse_payload(std::string_view payload, bool allow_non_fi
 }
 
 std::string json_text(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return escape_controls(value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace pondwatch

@@ -9,8 +9,7 @@ namespace pondwatch {
 namespace codec {
 namespace {
 
-// Only what no farm can mean is refused here; the daemon questions what is merely unlikely. Stored records are read
-// with these ranges too, so they may widen but never narrow.
+// Only what no farm can mean is refused here; the daemon questions what is merely unlikely.
 constexpr Range stocked_range{1, 1e10};
 constexpr Range count_range{0, 1e10};
 constexpr Range weight_g_range{0.0001, 1e6};
@@ -65,13 +64,14 @@ Json write_body(const record::Tray& body) { return {{"leftover_pct", exact(body.
 void read_body(const Fields& fields, record::Lab& body) {
   if (const auto values = fields.object("values")) {
     for (const auto& key : values->keys()) {
-      if (key.empty() || key.size() > max_name_bytes || printable(key, max_name_bytes) != key) {
+      const bool well_named = !key.empty() && key.size() <= max_name_bytes && printable(key, max_name_bytes) == key;
+      if (!well_named && !fields.stored()) {
         values->reject(key, fmt::format("must be named in one line of 1 to {} bytes", max_name_bytes));
       }
       if (const auto value = values->number(key)) body.values[key] = *value;
     }
   }
-  if (body.values.empty() || body.values.size() > max_lab_values) {
+  if (body.values.empty() || (body.values.size() > max_lab_values && !fields.stored())) {
     fields.reject("values", fmt::format("must hold 1 to {} named numbers", max_lab_values));
   }
 }
@@ -231,6 +231,10 @@ std::string encode(const Record& record) { return json_text(as_json(record)); }
 
 Result<Record> decode_record(std::string_view payload) { return codec::Fields::decode(payload, codec::read_record); }
 
+Result<Record> decode_stored_record(std::string_view json) {
+  return codec::Fields::decode_stored(json, codec::read_record);
+}
+
 Result<Record> decode_entered_record(std::string_view payload) {
   return codec::Fields::decode(payload, [&](const codec::Fields& fields) {
     auto record = codec::read_record(fields.without_ranges());
@@ -248,7 +252,7 @@ nlohmann::json as_json(const Receipt& receipt) {
   return json;
 }
 
-std::string encode(const Receipt& receipt) { return json_text(as_json(receipt)); }
+std::string encode(const Receipt& receipt) { return codec::publishable_text(as_json(receipt)); }
 
 Result<Receipt> decode_receipt(std::string_view payload) {
   return codec::Fields::decode(payload, [](const codec::Fields& fields) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "proto/base/strings.hpp"
@@ -34,7 +35,7 @@ Json write_forecast(const Forecast& forecast) {
   return {{"horizon_min", forecast.horizon_min},
           {"level", name(forecast.level)},
           {"probability", rounded(forecast.probability, 3)},
-          {"model", forecast.model},
+          {"model", clip(forecast.model, max_note_bytes)},
           {"levels", write_quantities(level)}};
 }
 
@@ -58,6 +59,25 @@ Json write_outlook(const Outlook& outlook) {
 Outlook read_outlook(const Fields& fields) {
   return {fields.required_number("min_do_mg_l"), fields.required_number("low"), fields.required_number("high"),
           fields.required_time("at"), fields.time("severe_at")};
+}
+
+std::string encode_most_urgent(State state) {
+  auto alerts = std::exchange(state.alerts, {});
+  std::ranges::stable_sort(alerts, std::greater(), [](const Alert& alert) {
+    return std::tuple(urgency(alert), alert.subject.about_water(), !alert.answered());
+  });
+  state.alerts_left_out += alerts.size();
+  auto json = as_json(state);
+  auto size = json_text(json).size();
+  for (const auto& alert : alerts) {
+    const auto text = encode(alert);
+    size += text.size() + 1;
+    if (size > max_published_bytes) break;
+    json["alerts"].push_back(Json::parse(text));
+    json["alerts_left_out"] = --state.alerts_left_out;
+  }
+  if (state.alerts_left_out == 0) json.erase("alerts_left_out");
+  return json_text(json);
 }
 
 }  // namespace
@@ -84,12 +104,17 @@ nlohmann::json as_json(const State& state) {
   json["dry"] = state.dry;
   if (state.no_outlook) json["no_outlook"] = no_outlook_names.at(static_cast<std::size_t>(*state.no_outlook));
   if (state.round_due) json["round_due"] = rfc3339(*state.round_due);
+  if (state.alerts_left_out > 0) json["alerts_left_out"] = state.alerts_left_out;
   auto& alerts = json["alerts"] = Json::array();
   for (const auto& alert : state.alerts) alerts.push_back(as_json(alert));
   return json;
 }
 
-std::string encode(const State& state) { return json_text(as_json(state)); }
+std::string encode(const State& state) {
+  auto text = json_text(as_json(state));
+  if (text.size() > max_published_bytes) return codec::encode_most_urgent(state);
+  return text;
+}
 
 Result<State> decode_state(std::string_view payload) {
   using codec::Fields;
@@ -106,6 +131,7 @@ Result<State> decode_state(std::string_view payload) {
     if (const auto outlook = fields.object("outlook")) state.outlook = codec::read_outlook(*outlook);
     if (const auto meal = fields.object("next_meal")) state.next_meal = codec::read_next_meal(*meal);
     for (const auto& alert : fields.objects("alerts")) state.alerts.push_back(codec::read_alert(alert));
+    state.alerts_left_out = static_cast<std::size_t>(fields.number("alerts_left_out", {0, 1e9}).value_or(0));
     state.dry = fields.flag("dry").value_or(false);
     state.no_outlook = parse_enum<NoOutlook>(no_outlook_names, fields.text("no_outlook").value_or(""));
     state.round_due = fields.time("round_due");

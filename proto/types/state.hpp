@@ -27,7 +27,8 @@ struct State {
   std::vector<Alert> alerts;  // Open ones.
   bool dry = false;
   std::optional<NoOutlook> no_outlook;
-  std::optional<Time> round_due;  // In a pond read by hand: the first round that has no reading yet.
+  std::optional<Time> round_due;    // In a pond read by hand: the first round that has no reading yet.
+  std::size_t alerts_left_out = 0;  // The least urgent, of a message that had no room for them.
   bool operator==(const State&) const = default;
 };
 

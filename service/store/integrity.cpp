@@ -107,11 +107,11 @@ void check_integrity(sqlite::Database& database) {
     auto row = database.query(fmt::format("SELECT id FROM {} WHERE NOT {}", table.name, table.intact()));
     if (row.next()) throw_damage(fmt::format("\"{}\" among the {} has changed", printable(row.text(0)), table.name));
   }
-  check_messages(database, "records", "json", decode_record);
-  check_messages(database, "meals", "command_json", decode_feed_command);
-  check_messages(database, "meals", "result_json", decode_feed_result);
-  check_messages(database, "incidents", "json", decode_alert);
-  check_messages(database, "alert_events", "json", decode_alert);
+  check_messages(database, "records", "json", decode_stored_record);
+  check_messages(database, "meals", "command_json", decode_stored_feed_command);
+  check_messages(database, "meals", "result_json", decode_stored_feed_result);
+  check_messages(database, "incidents", "json", decode_stored_alert);
+  check_messages(database, "alert_events", "json", decode_stored_alert);
   if (database.integer("SELECT count(*) FROM checkpoint") != 1) throw_damage("its checkpoint is missing");
 }
 

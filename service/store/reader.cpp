@@ -36,15 +36,15 @@ auto collect_rows(sqlite::Database& database, Convert convert, std::string_view 
 std::string_view of_pond(PondFilter pond) { return pond ? "pond = ?1" : "?1 IS NULL"; }
 
 Alert incident_in(const sqlite::Query& row) {
-  auto alert = intact(decode_alert(row.text(0)));
+  auto alert = intact(decode_stored_alert(row.text(0)));
   if (!row.is_null(1)) alert.time = row.time(1);
   return alert;
 }
 
 Meal meal_in(const sqlite::Query& row) {
   require_checksum(row.integer(3) != 0, row.text(4));
-  Meal meal{std::string(row.text(0)), intact(decode_feed_command(row.text(1)))};
-  if (!row.is_null(2)) meal.result = intact(decode_feed_result(row.text(2)));
+  Meal meal{std::string(row.text(0)), intact(decode_stored_feed_command(row.text(1)))};
+  if (!row.is_null(2)) meal.result = intact(decode_stored_feed_result(row.text(2)));
   return meal;
 }
 
@@ -55,7 +55,7 @@ std::string select_records(std::string_view condition) {
 
 StoredRecord record_in(const sqlite::Query& row) {
   require_checksum(row.integer(5) != 0, row.text(6));
-  return {std::string(row.text(0)), intact(decode_record(row.text(1))), row.time(2),
+  return {std::string(row.text(0)), intact(decode_stored_record(row.text(1))), row.time(2),
           parse_verdict(row.text(3)).value_or(Verdict::questioned), std::string(row.text(4))};
 }
 
@@ -75,7 +75,7 @@ Result<> Reader::each_alert_event(PondFilter pond, const std::function<void(cons
   const auto sql =
       fmt::format("SELECT id, json FROM alert_events WHERE {} AND id > ?2 ORDER BY id LIMIT 500", of_pond(pond));
   const auto event_in = [](const sqlite::Query& row) {
-    return std::pair(row.integer(0), intact(decode_alert(row.text(1))));
+    return std::pair(row.integer(0), intact(decode_stored_alert(row.text(1))));
   };
   for (std::int64_t after = 0;;) {
     const auto events = PONDWATCH_TRY(collect_rows(*database_, event_in, sql, pond, after));

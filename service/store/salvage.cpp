@@ -25,12 +25,12 @@ bool matches_its_checksum(const RowShapes::Table& table, PageRow row) {
 }
 
 bool can_be_read(std::string_view table, const PageRow& row) {
-  if (table == "records") return decode_record(text_at(row, 6)).has_value();
-  if (table == "incidents") return decode_alert(text_at(row, 5)).has_value();
-  if (table == "alert_events") return decode_alert(text_at(row, 2)).has_value();
+  if (table == "records") return decode_stored_record(text_at(row, 6)).has_value();
+  if (table == "incidents") return decode_stored_alert(text_at(row, 5)).has_value();
+  if (table == "alert_events") return decode_stored_alert(text_at(row, 2)).has_value();
   if (table != "meals") return true;
   const auto* result = std::get_if<std::string>(&row.values[4]);
-  return decode_feed_command(text_at(row, 3)) && (result == nullptr || decode_feed_result(*result));
+  return decode_stored_feed_command(text_at(row, 3)) && (result == nullptr || decode_stored_feed_result(*result));
 }
 
 // Without it, no meal is given twice or to animals that are gone.

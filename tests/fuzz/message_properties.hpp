@@ -24,23 +24,42 @@ inline bool telemetry_holds(std::string_view payload) {
   return reading ? is_sound_reading(*reading) : reading.error().bad_input;
 }
 
-// Whatever is accepted can be stored and read back.
 template <class Message>
-bool survives_storage(Result<Message> (*decode)(std::string_view), std::string_view payload) {
+using Decoder = Result<Message> (*)(std::string_view);
+
+// Whatever is accepted can be written and read back, however much that makes it grow.
+template <class Message>
+bool reads_back(Decoder<Message> accept, Decoder<Message> read, std::string_view payload) {
+  const auto message = accept(payload);
+  if (!message) return message.error().bad_input;
+  auto again = read(encode(*message));
+  if (!again) return false;
+  if constexpr (requires { again->message; }) {
+    if (message->message.size() > max_note_bytes) again->message = message->message;  // It may have been shortened.
+  }
+  return *again == *message;
+}
+
+// Only the daemon writes states and receipts. Anyone else's may hold an id or name that no shortening makes fit.
+template <class Message>
+bool can_be_published(Decoder<Message> decode, std::string_view payload) {
   const auto message = decode(payload);
   if (!message) return message.error().bad_input;
   const auto text = encode(*message);
-  const auto again = decode(text);
-  if (text.size() > max_payload_bytes) return true;
-  return again && (std::is_same_v<Message, State> || *again == *message);
+  return text.size() > max_payload_bytes || decode(text).has_value();
 }
 
 inline bool strict_messages_hold(std::string_view payload) {
-  return survives_storage(decode_record, payload) && survives_storage(decode_alert, payload) &&
-         survives_storage(decode_alert_ack, payload) && survives_storage(decode_feed_command, payload) &&
-         survives_storage(decode_feed_result, payload) && survives_storage(decode_telemetry_ack, payload) &&
-         survives_storage(decode_receipt, payload) && survives_storage(decode_state, payload) &&
-         survives_storage(decode_status, payload);
+  return reads_back(decode_record, decode_stored_record, payload) &&
+         reads_back(decode_entered_record, decode_stored_record, payload) &&
+         reads_back(decode_stored_record, decode_stored_record, payload) &&
+         reads_back(decode_alert, decode_stored_alert, payload) &&
+         reads_back(decode_feed_command, decode_stored_feed_command, payload) &&
+         reads_back(decode_feed_result, decode_stored_feed_result, payload) &&
+         reads_back(decode_alert_ack, decode_alert_ack, payload) &&
+         reads_back(decode_telemetry_ack, decode_telemetry_ack, payload) &&
+         reads_back(decode_status, decode_status, payload) && can_be_published(decode_receipt, payload) &&
+         can_be_published(decode_state, payload);
 }
 
 inline bool topics_hold(std::string_view one, std::string_view other) {

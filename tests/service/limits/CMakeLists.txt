@@ -1,0 +1,1 @@
+pondwatch_test(limits LIBS service_daemon pondwatch_test_support)
