@@ -67,9 +67,9 @@ TEST_F(PastLimits, ADeepOrCostlyFileOfAccountsIsRefusedAndOneOfSessionsIgnored) 
 }
 
 TEST_F(PastLimits, ControlCharactersInANameAreEscapedInJsonAndTheLog) {
-  start({.pond_keys = R"(name = "a\u009b2J\u202eb")"});
-  send("telemetry", R"({"do_mg_l":1.5})");
-  EXPECT_TRUE(eventually_prints({"status", "--json"}, R"(Pond a\u009b2J\u202eb)"));
+  start({.extra = "[[notify.contacts]]\nname = 'watch'\nntfy = 'http://127.0.0.1:9/a'\n"
+                  R"(token_file = "a\u009b2J\u202eb")"});
+  EXPECT_TRUE(eventually_prints({"status", "--json"}, R"(a\u009b2J\u202eb)"));
   EXPECT_TRUE(daemon_->wait_for_output(R"(a\u009b2J\u202eb)"));
   EXPECT_THAT(command({"status", "--json"}).out + daemon_->err(), testing::Not(HasSubstr("\xc2\x9b")));
 }
