@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "drivers/transport/checksummed_text.hpp"
+#include "proto/base/json_nesting.hpp"
 #include "proto/codec/messages.hpp"
 #include "proto/system/log.hpp"
 
@@ -50,6 +51,7 @@ std::string format_dose_log(const DoseHistory& history) {
 }
 
 Result<std::optional<DoseHistory>> parse_dose_log(std::string_view text) {
+  if (!check_json_file_limits(text)) return std::nullopt;
   try {
     const auto root = nlohmann::json::parse(without_checksum(text).value());
     if (root.at("format") > dose_log_format && root.at("format").is_number()) {

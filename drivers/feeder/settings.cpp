@@ -1,6 +1,7 @@
 #include "drivers/feeder/settings.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace pondwatch {
 namespace {
@@ -21,13 +22,13 @@ PondFeeder read_pond_feeder(const Section& entry, const FarmSettings& farm) {
 
 FeederSettings read_feeder_settings(const Section& root, const FarmSettings& farm) {
   FeederSettings settings;
+  std::set<std::string> ponds;
+  std::set<std::string> relays;
   for (const auto& entry : root.tables("feeders")) {
     auto feeder = read_pond_feeder(entry, farm);
-    for (const auto& earlier : settings.feeders) {
-      if (earlier.pond == feeder.pond) entry.reject("pond", "has a feeder already; each would give the whole meal");
-      if (same_relay(earlier.output, feeder.output)) {
-        entry.reject("output", "is the same relay as an earlier feeder's, which would get both ponds' meals");
-      }
+    if (!ponds.insert(feeder.pond).second) entry.reject("pond", "has a feeder already; each would give the whole meal");
+    if (const auto relay = relay_identity(feeder.output); !relay.empty() && !relays.insert(relay).second) {
+      entry.reject("output", "is the same relay as an earlier feeder's, which would get both ponds' meals");
     }
     settings.feeders.push_back(std::move(feeder));
   }

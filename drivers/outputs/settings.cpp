@@ -42,15 +42,6 @@ TasmotaOutput read_tasmota_output(const Section& entry) {
   return output;
 }
 
-// Empty for a simulated one.
-std::string relay_identity(const Output& output) {
-  if (const auto* coil = std::get_if<CoilOutput>(&output)) {
-    return fmt::format("{} {} {}", coil->device.port.name(), coil->device.address, coil->coil);
-  }
-  const auto* tasmota = std::get_if<TasmotaOutput>(&output);
-  return tasmota == nullptr ? "" : fmt::format("{} {} {}", tasmota->host, tasmota->port, tasmota->relay);
-}
-
 }  // namespace
 
 Output read_output(const Section& entry) {
@@ -66,8 +57,13 @@ Output read_output(const Section& entry) {
   return SimulatedOutput{};
 }
 
-bool same_relay(const Output& a, const Output& b) {
-  return !std::holds_alternative<SimulatedOutput>(a) && relay_identity(a) == relay_identity(b);
+// Empty for a simulated one.
+std::string relay_identity(const Output& output) {
+  if (const auto* coil = std::get_if<CoilOutput>(&output)) {
+    return fmt::format("{} {} {}", coil->device.port.name(), coil->device.address, coil->coil);
+  }
+  const auto* tasmota = std::get_if<TasmotaOutput>(&output);
+  return tasmota == nullptr ? "" : fmt::format("{} {} {}", tasmota->host, tasmota->port, tasmota->relay);
 }
 
 bool has_timer(const Output& output) {

@@ -42,8 +42,8 @@ using Output = std::variant<SimulatedOutput, CoilOutput, TasmotaOutput>;
 // The key `output`, and the keys of the kind that it names.
 Output read_output(const Section& entry);
 
-// Whether both name one real relay.
-bool same_relay(const Output& a, const Output& b);
+// The same for two that name one real relay. Empty for a simulated one.
+std::string relay_identity(const Output& output);
 
 // Whether the relay switches off by itself if this box dies.
 bool has_timer(const Output& output);

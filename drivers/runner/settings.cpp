@@ -139,20 +139,26 @@ std::string salinity_request(const PondSettings& pond) {
       pond.id, consequence);
 }
 
-bool probes_lack_salinity(const DriverSettings& settings, const PondSettings& pond) {
+std::map<std::string_view, PondProbes> probes_by_pond(const DriverSettings& settings) {
+  std::map<std::string_view, PondProbes> probes;
+  for (const auto& probe : settings.probes) probes[probe.pond].push_back(&probe);
+  return probes;
+}
+
+bool probes_lack_salinity(const PondProbes& probes, const PondSettings& pond) {
   bool needed = false;
-  for (const auto& probe : settings.probes) {
-    if (probe.pond != pond.id) continue;
-    if (probe.gives(Quantity::salinity)) return false;
-    needed = needed || probe.needs_salinity();
+  for (const auto* probe : probes) {
+    if (probe->gives(Quantity::salinity)) return false;
+    needed = needed || probe->needs_salinity();
   }
   return needed && !pond.salinity_ppt;
 }
 
 std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm) {
   std::vector<std::string> warnings;
+  auto probes = probes_by_pond(settings);
   for (const auto& pond : farm.ponds()) {
-    if (probes_lack_salinity(settings, pond)) warnings.push_back(salinity_request(pond));
+    if (probes_lack_salinity(probes[pond.id], pond)) warnings.push_back(salinity_request(pond));
   }
   std::map<std::pair<std::string, std::string>, const ProbeSettings*> places;
   for (const auto& probe : settings.probes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -45,8 +46,11 @@ DriverSettings read_driver_settings(const Section& root, const FarmSettings& far
 
 // What to tell an installer about a pond whose oxygen needs a salinity that the config does not give.
 std::string salinity_request(const PondSettings& pond);
+// Each pond's probes, by its id.
+using PondProbes = std::vector<const ProbeSettings*>;
+std::map<std::string_view, PondProbes> probes_by_pond(const DriverSettings& settings);
 // Whether one of the pond's probes needs a salinity that neither the config nor a probe gives.
-bool probes_lack_salinity(const DriverSettings& settings, const PondSettings& pond);
+bool probes_lack_salinity(const PondProbes& probes, const PondSettings& pond);
 
 // Settings that are allowed but probably wrong, worded for an installer.
 std::vector<std::string> driver_warnings(const DriverSettings& settings, const FarmSettings& farm);

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::array<std::string_view, 7> source_format_names{"tasmota", "esphome",     "chirpstack", "ttn",
                                                               "senml",   "zigbee2mqtt", "json"};
+constexpr std::size_t most_wildcard_sources = 1000;  // Each is compared with every message.
 
 SourceMapping read_source_mapping(const Section& section, Quantity quantity) {
   SourceMapping mapping{false, section.text("from"), std::nullopt, section.number("scale", 1e-9, 1e9).value_or(1)};
@@ -59,7 +60,13 @@ std::string_view name(SourceFormat format) { return source_format_names.at(stati
 
 SourceSettings read_source_settings(const Section& root, const FarmSettings& farm) {
   SourceSettings settings;
-  for (const auto& section : root.tables("sources")) settings.entries.push_back(read_source(section, farm));
+  std::size_t with_wildcards = 0;
+  for (const auto& section : root.tables("sources")) {
+    const auto& source = settings.entries.emplace_back(read_source(section, farm));
+    if (!valid_topic(source.topic) && ++with_wildcards > most_wildcard_sources) {
+      section.reject("topic", fmt::format("at most {} sources may have + or # in their topic", most_wildcard_sources));
+    }
+  }
   settings.discover = root.table("mqtt").flag("discover_devices").value_or(true);
   return settings;
 }

@@ -107,7 +107,19 @@ PageFile::PageFile(const Path& file, std::size_t page_bytes)
       file_(::open(file.c_str(), O_RDONLY | O_CLOEXEC)),
       log_(::open((file.string() + "-wal").c_str(), O_RDONLY | O_CLOEXEC)) {
   if (file_) count_ = static_cast<std::uint32_t>(std::max<off_t>(::lseek(file_.get(), 0, SEEK_END), 0) / page_bytes_);
+  const auto file_pages = count_;
   follow_log();
+  in_file_ = std::min(file_pages, count_);
+  for (const auto& [number, offset] : in_log_) {
+    if (number > in_file_ && number <= count_) past_file_.push_back(number);
+  }
+}
+
+std::uint32_t PageFile::place_of(std::uint32_t number) const {
+  if (number <= in_file_) return number;
+  const auto found = std::ranges::lower_bound(past_file_, number);
+  if (found == past_file_.end() || *found != number) return count() + 1;
+  return in_file_ + 1 + static_cast<std::uint32_t>(found - past_file_.begin());
 }
 
 void PageFile::follow_log() {
@@ -139,7 +151,9 @@ std::string PageFile::bytes_of(std::uint32_t number) const {
                                  : read_at(log_, logged->second, page_bytes_);
 }
 
-Page PageFile::page(std::uint32_t number) const {
+Page PageFile::page(std::uint32_t place) const {
+  if (place > count()) return {};
+  const auto number = place <= in_file_ ? place : past_file_[place - in_file_ - 1];
   const auto bytes = bytes_of(number);
   ByteCursor header(bytes);
   if (number == 1) header.take(file_header_bytes);
@@ -150,13 +164,13 @@ Page PageFile::page(std::uint32_t number) const {
   auto cells = header.big_endian(2);
   header.take(3);
   Page page;
-  if (branch) page.children.push_back(header.word());
+  if (branch) page.children.push_back(place_of(header.word()));
   for (; cells > 0 && !header.overrun(); --cells) {
     const auto offset = header.big_endian(2);
     if (offset == 0 || offset + 4 > bytes.size()) continue;
     auto cell = std::string_view(bytes).substr(offset);
     if (branch) {
-      page.children.push_back(ByteCursor(cell).word());
+      page.children.push_back(place_of(ByteCursor(cell).word()));
       cell.remove_prefix(4);
     }
     if (kind == PageKind::table_branch) continue;

@@ -105,6 +105,7 @@ int main(int argc, char** argv) {
   // A closed socket or a full quota is an error to handle, not a reason to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  pondwatch::log::escape_standard_streams();
   try {
     return pondwatch::run(argc, argv);
   } catch (const std::exception& error) {

@@ -36,22 +36,22 @@ Result<> add_user(const Config& config, const UserOptions& options) {
   const auto role = parse_enum<web::Role>(web::role_names, options.role).value_or(web::Role::viewer);
   const auto password = PONDWATCH_TRY(read_new_password());
   const bool added = PONDWATCH_TRY(web::add_account(config.farm.data_dir, options.name, role, password));
-  fmt::print("{} {} as {}\n", added ? "Added" : "Replaced", options.name, options.role);
+  std::cout << fmt::format("{} {} as {}\n", added ? "Added" : "Replaced", options.name, options.role);
   return {};
 }
 
 Result<> remove_user(const Config& config, const UserOptions& options) {
   PONDWATCH_TRY(web::remove_account(config.farm.data_dir, options.name));
-  fmt::print("Removed {}\n", options.name);
+  std::cout << fmt::format("Removed {}\n", options.name);
   if (PONDWATCH_TRY(web::load_accounts(config.farm.data_dir)).empty()) {
-    fmt::print("That was the last account. Nobody can open the dashboard until you add one.\n");
+    std::cout << "That was the last account. Nobody can open the dashboard until you add one.\n";
   }
   return {};
 }
 
 Result<> list_users(const Config& config) {
   const auto accounts = PONDWATCH_TRY(web::load_accounts(config.farm.data_dir));
-  for (const auto& [user, account] : accounts) fmt::print("{}\t{}\n", user, web::role_name(account.role));
+  for (const auto& [user, account] : accounts) std::cout << fmt::format("{}\t{}\n", user, web::role_name(account.role));
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "proto/base/json_nesting.hpp"
 #include "proto/system/log.hpp"
 
 namespace pondwatch {
@@ -50,6 +51,9 @@ Result<ModelRegistry> ModelRegistry::read(const Path& data_dir) {
   if (!std::filesystem::exists(file, error) && !error) return registry;
   const auto text = read_file(file, registry_limit_bytes);
   if (!text) return fail("{}", text.error().message);
+  if (const auto fits = check_json_file_limits(*text); !fits) {
+    return fail("{} is damaged: {}", file.string(), fits.error().message);
+  }
   try {
     const auto index = nlohmann::json::parse(*text);
     if (index.at("version").get<int>() > registry_version) {

@@ -29,7 +29,7 @@ std::optional<Millis> stored_moment(const sqlite::Query& row, int column, Now no
 }
 
 Alert stored_alert(std::string_view json) {
-  auto alert = decode_alert(json);
+  auto alert = decode_stored_alert(json);
   if (!alert) throw sqlite::Exception(sqlite::Exception::Kind::damaged, alert.error().message);
   return *alert;
 }

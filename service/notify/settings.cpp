@@ -13,6 +13,7 @@ namespace pondwatch {
 namespace {
 
 constexpr int public_ntfy_daily_limit = 250;
+constexpr std::size_t most_contacts = 1000;
 
 std::optional<WebAddress> read_web_address(const Section& section, std::string_view key) {
   const auto url = section.text(key);
@@ -58,7 +59,7 @@ Contact read_contact(const Section& section, int usual_step) {
 std::vector<Contact> read_contacts(const Section& notify) {
   std::vector<Contact> contacts;
   std::set<int> steps;
-  for (const auto& section : notify.tables("contacts")) {
+  for (const auto& section : notify.tables("contacts", most_contacts)) {
     auto contact = read_contact(section, contacts.empty() ? 1 : contacts.back().step + 1);
     if (std::ranges::count(contacts, contact.name, &Contact::name) > 0)
       section.reject("name", "is used by an earlier contact");

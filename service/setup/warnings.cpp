@@ -1,12 +1,21 @@
 #include "service/setup/warnings.hpp"
 
+#include <functional>
+#include <map>
+
 #include "proto/base/strings.hpp"
 #include "proto/mqtt/client_id.hpp"
 
 namespace pondwatch::setup {
 namespace {
 
-void warn_about_hand_readings(const Config& config, const PondSettings& pond, std::vector<std::string>& warnings) {
+struct PondDevices {
+  const PondProbes& probes;
+  const std::vector<std::reference_wrapper<const Source>>& sources;
+};
+
+void warn_about_hand_readings(const PondDevices& devices, const PondSettings& pond,
+                              std::vector<std::string>& warnings) {
   if (pond.rounds.empty()) {
     warnings.push_back(
         fmt::format(R"(pond {} is read by hand but has no rounds, so a reading is due only every 16 hours. )"
@@ -14,13 +23,13 @@ void warn_about_hand_readings(const Config& config, const PondSettings& pond, st
                     pond.id));
   }
   constexpr std::string_view consequence = "its silence would be noticed only when a round is missed";
-  for (const auto& probe : config.drivers.probes) {
-    if (probe.pond != pond.id || !probe.gives(Quantity::oxygen)) continue;
+  for (const auto* probe : devices.probes) {
+    if (!probe->gives(Quantity::oxygen)) continue;
     warnings.push_back(fmt::format("pond {} is read by hand but has the oxygen probe {}, and {}. Remove oxygen_by",
-                                   pond.id, probe.sensor, consequence));
+                                   pond.id, probe->sensor, consequence));
   }
-  for (const auto& source : config.sources.entries) {
-    if (source.pond != pond.id || source.mappings[Quantity::oxygen].ignored) continue;
+  for (const Source& source : devices.sources) {
+    if (source.mappings[Quantity::oxygen].ignored) continue;
     warnings.push_back(
         fmt::format("pond {} is read by hand but has the source {}. If that measures oxygen, {}: remove oxygen_by. "
                     "Otherwise give the source ignore = [\"do_mg_l\"]",
@@ -42,11 +51,12 @@ bool compensation_is_unknown(const Source& source) {
   return source.format != SourceFormat::tasmota && !sends_saturation(source) && !source.compensated.salinity;
 }
 
-void warn_about_sources_oxygen(const Config& config, const PondSettings& pond, std::vector<std::string>& warnings) {
+void warn_about_sources_oxygen(const PondDevices& devices, const PondSettings& pond,
+                               std::vector<std::string>& warnings) {
   // The drivers' warnings may have asked already.
-  bool ask_for_salinity = !pond.salinity_ppt && !probes_lack_salinity(config.drivers, pond);
-  for (const auto& source : config.sources.entries) {
-    if (source.pond != pond.id || source.mappings[Quantity::oxygen].ignored) continue;
+  bool ask_for_salinity = !pond.salinity_ppt && !probes_lack_salinity(devices.probes, pond);
+  for (const Source& source : devices.sources) {
+    if (source.mappings[Quantity::oxygen].ignored) continue;
     if (ask_for_salinity && source_may_need_salinity(source)) {
       warnings.push_back(salinity_request(pond));
       ask_for_salinity = false;
@@ -66,13 +76,17 @@ std::vector<std::string> config_warnings(const Config& config) {
   auto warnings = driver_warnings(config.drivers, config.farm);
   for (auto& line : feeder_warnings(config.feeders)) warnings.push_back(std::move(line));
   if (config.farm.ponds().empty()) warnings.emplace_back("there are no [[ponds]], so nothing is watched");
+  auto probes = probes_by_pond(config.drivers);
+  std::map<std::string_view, std::vector<std::reference_wrapper<const Source>>> sources;
+  for (const auto& source : config.sources.entries) sources[source.pond].emplace_back(source);
   for (const auto& pond : config.farm.ponds()) {
     if (!pond.programme.empty() && pond.species.feed_table.rows.empty()) {
       warnings.push_back(
           fmt::format("pond {} has meals, but {} has no feed_table, so it gets no ration", pond.id, pond.species.name));
     }
-    if (pond.read_by_hand) warn_about_hand_readings(config, pond, warnings);
-    warn_about_sources_oxygen(config, pond, warnings);
+    const PondDevices devices{probes[pond.id], sources[pond.id]};
+    if (pond.read_by_hand) warn_about_hand_readings(devices, pond, warnings);
+    warn_about_sources_oxygen(devices, pond, warnings);
   }
   return warnings;
 }
