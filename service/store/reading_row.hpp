@@ -13,7 +13,6 @@ struct ReadingKey {
   std::int64_t time = std::numeric_limits<std::int64_t>::min();
   std::int64_t stream = 0;
   std::int64_t ticket = 0;
-  auto operator<=>(const ReadingKey&) const = default;
 };
 
 // A row of `readings`: compact, as a full disk makes many of them wait in memory.
