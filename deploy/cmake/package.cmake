@@ -2,6 +2,7 @@
 install(TARGETS pondwatch RUNTIME DESTINATION bin)
 install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME pondwatch.conf)
 install(FILES deploy/systemd/tmpfiles.conf DESTINATION lib/tmpfiles.d RENAME pondwatch.conf)
+install(FILES deploy/systemd/pondwatch-backup.timer DESTINATION lib/systemd/system)
 
 set(doc share/doc/pondwatch)
 # Laid out as in the repository, so that the links between the pages work.

@@ -65,6 +65,18 @@ void DoseHistory::accept_clock(Time now) {
   complete_from = std::min(complete_from, now);
 }
 
+void DoseHistory::take_in(const DoseHistory& saved, Time restored) {
+  for (const auto& dose : saved.doses) {
+    if (std::ranges::count(doses, dose.id, &Dose::id) == 0) doses.push_back(dose);
+  }
+  std::ranges::stable_sort(doses, {}, &Dose::time);
+  complete_from = std::max({complete_from, saved.complete_from, restored});
+  latest = std::max(latest, saved.latest);
+  for (; doses.size() > most_doses; doses.erase(doses.begin())) {
+    complete_from = std::max(complete_from, doses.front().time + 1ms);
+  }
+}
+
 DoseDecision decide_dose(const FeedCommand& command, bool retained, const PondFeeder& feeder,
                          const DoseHistory& history, Time now) {
   if (command.amount_g == 0) return verdict::Ignore{};

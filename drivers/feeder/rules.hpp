@@ -29,6 +29,8 @@ struct DoseHistory {
   void finish(const FeedResult& result);
   // A person vouches for the clock, which had run ahead. The ids stay.
   void accept_clock(Time now);
+  // Adds what a backup's log knows. Neither knows what another box gave until the restore.
+  void take_in(const DoseHistory& saved, Time restored);
   bool operator==(const DoseHistory&) const = default;
 };
 

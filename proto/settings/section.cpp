@@ -32,6 +32,7 @@ struct Section::Document {
   std::deque<Table> tables;
   std::map<const toml::table*, Table*> by_node;
   std::optional<std::string> problem;
+  std::vector<NamedPath> named_paths;
 
   Table* open(const toml::table* node, std::string prefix, std::size_t parent_line) {
     auto& known = by_node[node];
@@ -198,8 +199,13 @@ Path Section::folder() const { return std::filesystem::absolute(document_->file)
 std::optional<Path> Section::path(std::string_view key) const {
   const auto value = text(key);
   if (!value) return std::nullopt;
-  return (folder() / *value).lexically_normal();
+  const auto path = (folder() / *value).lexically_normal();
+  document_->named_paths.push_back(
+      {table_->prefix + std::string(key), *value, table_->find(key)->source().begin.line, path});
+  return path;
 }
+
+std::vector<NamedPath> Section::named_paths() const { return document_->named_paths; }
 
 std::optional<std::size_t> Section::choice(std::string_view key, std::span<const std::string_view> names) const {
   return get<std::size_t>(key, fmt::format("one of: {}", fmt::join(names, ", ")), [&](const toml::node& node) {

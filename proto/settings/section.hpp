@@ -10,6 +10,14 @@
 
 namespace pondwatch {
 
+// A file or folder that a config names.
+struct NamedPath {
+  std::string key;  // Such as "http.tls_key".
+  std::string written;
+  std::size_t line = 0;
+  Path path;
+};
+
 // A table of a TOML file, read strictly. Getters never fail: a wrong value is remembered and reads as absent, and
 // finish() reports it with its line. A key that no getter asked for is an error, so ask for every valid key.
 // Several readers may ask one table for different keys. Copies refer to the same table.
@@ -34,6 +42,8 @@ class Section {
   [[nodiscard]] Path folder() const;  // The one that holds the file.
   // Relative to folder().
   [[nodiscard]] std::optional<Path> path(std::string_view key) const;
+  // All that path() has given, in any table of the file.
+  [[nodiscard]] std::vector<NamedPath> named_paths() const;
   // The index in `names`.
   [[nodiscard]] std::optional<std::size_t> choice(std::string_view key, std::span<const std::string_view> names) const;
   [[nodiscard]] std::optional<std::vector<std::string>> texts(std::string_view key) const;

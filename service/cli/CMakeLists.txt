@@ -1,10 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pondwatch ${sources})
 pondwatch_uses(pondwatch proto/base proto/codec proto/devices proto/mqtt proto/system models/alert models/feed
-                         drivers/feeder drivers/runner service/config service/daemon service/farm service/learning
-                         service/notify service/reports service/setup service/store service/web service/workbench/demo
-                         service/workbench/feed_import service/workbench/learning service/workbench/planning
-                         service/workbench/replay service/workbench/tables)
+                         drivers/feeder drivers/runner service/backup service/config service/daemon service/farm
+                         service/learning service/notify service/reports service/setup service/store service/web
+                         service/workbench/demo service/workbench/feed_import service/workbench/learning
+                         service/workbench/planning service/workbench/replay service/workbench/tables)
 pondwatch_precompile(pondwatch)
 target_link_libraries(pondwatch PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Commands only gather options and call the libraries.

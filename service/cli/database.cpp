@@ -1,30 +1,55 @@
 // Moving the database's data, and keeping copies of it.
 #include <iostream>
 
+#include "proto/system/background.hpp"
 #include "proto/system/clock.hpp"
+#include "proto/system/log.hpp"
+#include "service/backup/daily.hpp"
+#include "service/backup/restore.hpp"
+#include "service/backup/standing.hpp"
 #include "service/cli/options.hpp"
 #include "service/setup/rename_pond.hpp"
-#include "service/store/backup.hpp"
 
 namespace pondwatch {
 namespace {
 
-Result<> run_backup(const Config& config, Path file) {
-  const auto& farm = config.farm;
-  if (std::filesystem::is_directory(file)) {
-    file /= fmt::format("pondwatch-{}-{}.db", farm.id, farm.zone.format(Clock().now().wall, "%Y%m%d-%H%M%S"));
+struct BackupOptions {
+  std::optional<std::string> target;
+  bool replace = false;
+  bool scheduled = false;
+};
+
+Result<> run_backup(const Config& config, const BackupOptions& options) {
+  const auto now = Clock().now().wall;
+  if (options.target && options.scheduled) return bad_input("--scheduled writes to the config's folder; name no other");
+  if (options.replace && !options.target) return bad_input("--replace goes with a file's name");
+  if (options.scheduled) {
+    const bool wanted = config.backup.daily && config.backup.folder;
+    if (!wanted || !backup::is_due(backup::read_standing(config), config.farm.zone, now)) return {};
   }
-  PONDWATCH_TRY(store::back_up(farm.data_dir, file));
-  std::cout << file.string() << '\n';
+  yield_to_other_work();
+  const auto made =
+      PONDWATCH_TRY(options.target ? backup::back_up_by_hand(config, *options.target, options.replace, now)
+                                   : backup::make_daily_backup(config, now));
+  for (const auto& warning : backup::warnings_about(made)) log::warning("{}", warning);
+  if (options.target && backup::is_on_own_disk(made.file, config.farm.data_dir)) {
+    log::warning("The backup is on the box's own disk, and would be lost with it. Copy it elsewhere.");
+  }
+  if (options.scheduled) log::info("backed up to {}", made.file.string());
+  std::cout << made.file.string() << '\n';
   return {};
 }
 
-Result<> run_restore(const Config& config, const Path& file) {
-  const auto& farm = config.farm;
-  const auto kept = PONDWATCH_TRY(store::restore(file, farm.data_dir, Clock().now().wall));
-  std::cout << "Restored " << file.string() << ".\n";
-  if (kept) std::cout << "The database that it replaces is kept as " << kept->string() << ".\n";
-  return {};
+struct RestoreOptions {
+  std::string source;
+  std::optional<std::string> data_dir;
+  bool replace_settings = false;
+  bool dry_run = false;
+};
+
+Result<> run_restore(const RestoreOptions& options) {
+  const backup::RestoreRequest request{config_file(), options.data_dir, options.replace_settings};
+  return backup::restore_farm(options.source, request, options.dry_run, Clock().now().wall, std::cout);
 }
 
 Result<> run_rename(const Config& config, const std::string& from, const std::string& to) {
@@ -39,19 +64,30 @@ Result<> run_rename(const Config& config, const std::string& from, const std::st
 }  // namespace
 
 void add_database_commands(Commands& commands) {
-  static std::string file;
+  static BackupOptions saving;
   commands.push_back(
       {"backup",
-       "Copy the database to one checked file; works while the daemon runs",
-       "pondwatch backup /media/usb --config farm.toml",
-       {{"FILE,--out", &file, "A file, or a folder for a file named by the date", true}, config_option()},
-       with_config(run_backup, file)});
+       "Save the database, settings, accounts and models in one checked file; works while the daemon runs",
+       "pondwatch backup /media/usb --config farm.toml\npondwatch backup --config farm.toml",
+       {{"FILE,--out", &saving.target,
+         "A new file, or a folder for a file named by the date. By default the config's folder"},
+        config_option(),
+        {"--replace", &saving.replace, "Overwrite FILE, if it is a backup"},
+        {"--scheduled", &saving.scheduled, "Do nothing unless the daily backup is due"}},
+       with_config(run_backup, saving)});
 
+  static RestoreOptions restoring;
   commands.push_back({"restore",
-                      "Put a backup in place while the daemon is stopped; the present database is kept beside it",
-                      "pondwatch restore /media/usb/pondwatch-farm-20260301-060000.db --config farm.toml",
-                      {{"FILE", &file, "From `pondwatch backup`", true}, config_option()},
-                      with_config(run_restore, file)});
+                      "Bring a farm back from a backup, also on a blank box; whatever it replaces is kept",
+                      "sudo pondwatch restore /media/usb\n"
+                      "pondwatch restore /media/usb/pondwatch-farm-20260301-060000.db --config farm.toml --dry-run",
+                      {{"FILE", &restoring.source, "A backup, or a folder for its newest", true},
+                       config_option(),
+                       {"--data-dir", &restoring.data_dir, "Where the backup's config is to keep the data from now on"},
+                       {"--replace-settings", &restoring.replace_settings,
+                        "Take the backup's config and secrets instead of those in place"},
+                       {"--dry-run", &restoring.dry_run, "Say what would be replaced, and change nothing"}},
+                      [] { return run_restore(restoring); }});
 
   static std::string old_id;
   static std::string new_id;

@@ -15,7 +15,7 @@
 namespace pondwatch {
 namespace {
 
-Result<> run_serve() {
+Result<> run_serve(bool backups_by_timer) {
   std::mutex mutex;
   std::unique_ptr<Daemon> daemon;
   bool stopping = false;
@@ -34,12 +34,16 @@ Result<> run_serve() {
   auto config = PONDWATCH_TRY(load_config(config_file()));
   if (config.farm.ponds().empty()) log::warning("{} has no [[ponds]], so nothing is watched", config_file());
   for (const auto& warnings :
-       {setup::client_id_warnings(config), notify::reach_warnings(notify::check_reach(config.notify))}) {
+       {setup::client_id_warnings(config), notify::reach_warnings(notify::check_reach(config.notify)),
+        backup::no_place_warnings(config)}) {
     for (const auto& warning : warnings) log::warning("{}", warning);
   }
+  const DaemonOptions options{
+      .retrain_command = retrain_command(config_file()),
+      .backup_command = backups_by_timer ? std::vector<std::string>() : backup::scheduled_command(config_file())};
   std::unique_lock lock(mutex);
   while (!stopping) {
-    daemon = PONDWATCH_TRY(Daemon::start(std::move(config), {.retrain_command = retrain_command(config_file())}));
+    daemon = PONDWATCH_TRY(Daemon::start(std::move(config), options));
     report_ready();
     lock.unlock();
     daemon->run();
@@ -66,11 +70,14 @@ Result<> feeder_command(const Config& config) {
 }  // namespace
 
 void add_service_commands(Commands& commands) {
+  static bool backups_by_timer = false;
   commands.push_back({"serve",
                       "Run the daemon: store readings, raise alerts and order meals. SIGHUP reloads the config",
                       "pondwatch serve --config farm.toml",
-                      {config_option()},
-                      run_serve});
+                      {config_option(),
+                       {"--backups-by-timer", &backups_by_timer,
+                        "Only watch the daily backups: something else runs `backup --scheduled`"}},
+                      [] { return run_serve(backups_by_timer); }});
 
   static bool once = false;
   commands.push_back(

@@ -7,10 +7,13 @@
 #include "models/feed/feed_model.hpp"
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
+#include "service/backup/daily.hpp"
+#include "service/backup/standing.hpp"
 #include "service/cli/options.hpp"
 #include "service/learning/models_in_use.hpp"
 #include "service/notify/reach.hpp"
 #include "service/notify/test_alarm.hpp"
+#include "service/setup/dashboard_check.hpp"
 #include "service/setup/init.hpp"
 #include "service/setup/listen.hpp"
 #include "service/setup/warnings.hpp"
@@ -51,11 +54,16 @@ Result<> run_check(const Config& config, const CheckOptions& options) {
   if (config.learning.feed_model) PONDWATCH_TRY(load_feed_model(*config.learning.feed_model));
   const auto& farm = config.farm;
   const auto reach = notify::check_reach(config.notify, farm.data_dir);
-  for (const auto& warnings :
-       {setup::config_warnings(config), setup::client_id_warnings(config), notify::reach_warnings(reach)}) {
+  for (const auto& warnings : {setup::config_warnings(config), setup::client_id_warnings(config),
+                               notify::reach_warnings(reach), backup::no_place_warnings(config)}) {
     for (const auto& warning : warnings) log::warning("{}", warning);
   }
+  if (config.backup.daily && config.backup.folder) {
+    const auto usable = backup::check_backup_folder(config);
+    if (!usable) log::warning("Backups would fail: {}", usable.error().message);
+  }
   PONDWATCH_TRY(notify::refuse_mistaken(reach));
+  if (const auto warning = PONDWATCH_TRY(setup::check_dashboard(config))) log::warning("{}", *warning);
   std::cout << fmt::format("{} is valid: farm {}, {} pond(s), time zone {}, data in {}\n", config_file(), farm.id,
                            farm.ponds().size(), farm.zone.name(), farm.data_dir.string());
   return options.listen ? setup::listen_to_devices(config, listen_for, std::cout) : Result<>();
@@ -100,7 +108,7 @@ void add_setup_commands(Commands& commands) {
   static CheckOptions check;
   commands.push_back(
       {"check",
-       "Check a config, the models that it names and who can be woken, changing nothing",
+       "Check a config, its models, the dashboard and who can be woken, changing nothing",
        "pondwatch check --config farm.toml\n"
        "pondwatch check --listen --seconds 300",
        {config_option(),

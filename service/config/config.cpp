@@ -3,8 +3,23 @@
 #include "proto/base/strings.hpp"
 
 namespace pondwatch {
+namespace {
 
-Result<Config> load_config(const Path& file) { return read_config(PONDWATCH_TRY(Section::load(file))); }
+BackupSettings read_backup_settings(const Section& root) {
+  const auto section = root.table("backup");
+  if (section.text("folder") == "") section.reject("folder", "must not be empty");
+  return {.daily = section.flag("daily").value_or(true),
+          .folder = section.path("folder"),
+          .same_disk = section.flag("same_disk").value_or(false)};
+}
+
+}  // namespace
+
+Result<Config> load_config(const Path& file) {
+  auto config = PONDWATCH_TRY(read_config(PONDWATCH_TRY(Section::load(file))));
+  config.file = std::filesystem::absolute(file).lexically_normal();
+  return config;
+}
 
 Result<Config> read_config(const Section& root) {
   Config config;
@@ -20,8 +35,20 @@ Result<Config> read_config(const Section& root) {
   config.http = web::read_http_settings(root);
   config.bloom = read_bloom_settings(root);
   config.learning = read_learning_settings(root);
+  config.backup = read_backup_settings(root);
   PONDWATCH_TRY(root.finish());
+  config.named_files = files_named_in(root);
   return config;
+}
+
+std::vector<NamedPath> files_named_in(const Section& root) {
+  for (const auto& probe : root.tables("probes")) {
+    if (probe.text("model").value_or("").ends_with(".toml")) static_cast<void>(probe.path("model"));
+  }
+  auto files = root.named_paths();
+  std::erase_if(files,
+                [](const NamedPath& named) { return named.key == "farm.data_dir" || named.key == "backup.folder"; });
+  return files;
 }
 
 Result<const PondSettings*> find_pond(const FarmSettings& farm, std::string_view id) {

@@ -14,6 +14,13 @@
 
 namespace pondwatch {
 
+// [backup]
+struct BackupSettings {
+  bool daily = true;
+  std::optional<Path> folder;
+  bool same_disk = false;  // The folder may be on the box's own disk.
+};
+
 // A farm's one file. Every process reads all of it, so a mistake shows whichever starts first.
 struct Config {
   FarmSettings farm;
@@ -27,10 +34,16 @@ struct Config {
   web::HttpSettings http;
   BloomSettings bloom;
   LearningSettings learning;
+  BackupSettings backup;
+
+  Path file;                           // Absolute; empty unless it was loaded from one.
+  std::vector<NamedPath> named_files;  // Secrets, certificates, models and probe profiles.
 };
 
 Result<Config> load_config(const Path& file);
 Result<Config> read_config(const Section& root);
+// Those of a config that has been read, even if that failed for want of one of them.
+std::vector<NamedPath> files_named_in(const Section& root);
 
 // The configured pond, or an error that names the nearest.
 Result<const PondSettings*> find_pond(const FarmSettings& farm, std::string_view id);

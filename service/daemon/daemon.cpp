@@ -40,6 +40,8 @@ web::Reach reach_of(const notify::Reach& reach) {
 Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
   ::mallopt(M_ARENA_MAX, 2);  // Or each of the dashboard's threads keeps a heap as large as its largest answer.
   auto lock = PONDWATCH_TRY(store::lock_data(config.farm.data_dir));
+  config.feeding.restored_start.reset();
+  if (store::freshly_restored(config.farm.data_dir)) config.feeding.restored_start = options.clock.now().steady;
   std::unique_ptr<Daemon> daemon(new Daemon(std::move(config), options, std::move(lock)));
   PONDWATCH_TRY(daemon->start_parts());
   return daemon;
@@ -65,6 +67,7 @@ Result<> Daemon::start_parts() {
   engine_ =
       PONDWATCH_TRY(Engine::start(config_, std::move(store), model_loader_.models(), ports(), std::move(start), now));
   engine_->report(BoxTrouble::config, std::nullopt, now);
+  if (backups_) identify_database();
 
   if (const auto saved = engine_->store().reader().note(LiveScorer::note_key).value_or(std::nullopt)) {
     if (const auto restored = scorer_.restore(*saved); !restored) log::warning("{}", restored.error().message);
@@ -79,6 +82,23 @@ Result<> Daemon::start_parts() {
 }
 
 void Daemon::save_scores() { engine_->store().changes().notes[std::string(LiveScorer::note_key)] = scorer_.save(); }
+
+void Daemon::identify_database() {
+  auto& store = engine_->store();
+  const auto known = store.reader().note(store::database_id_note);
+  if (!store.available() || !known || *known) return;
+  std::random_device random;
+  store.changes().notes[std::string(store::database_id_note)] = fmt::format("{:08x}{:08x}", random(), random());
+}
+
+void Daemon::look_after_backups(Now now) {
+  if (const auto condition = backups_ ? backups_->poll(*config_, now) : std::nullopt) engine_->report(*condition, now);
+  // Every meal that was open at the start has expired by now.
+  if (restore_marked_ && now.steady - config_->feeding.expires_after > restored_start_) {
+    store::forget_restore(config_->farm.data_dir);
+    restore_marked_ = false;
+  }
+}
 
 Engine::Ports Daemon::ports() {
   Engine::Ports ports;
@@ -170,6 +190,7 @@ void Daemon::do_chores(LoopTime at) {
     reach_ = reach_of(notify::check_reach(config_->notify));
   }
   if (model_loader_.poll(at.now, std::launch::async)) engine_->set_models(model_loader_.models());
+  look_after_backups(at.now);
   if (at.now.steady >= scores_at_) {
     scores_at_ = at.now.steady + scores_every;
     save_scores();
@@ -211,6 +232,7 @@ Result<> Daemon::apply(Reload next) {
   dashboard_.reconfigure(config_);
   dashboard_.poll(loop_time().real);
   reach_at_ = {};
+  if (backups_) backups_->reconfigure();
   return {};
 }
 
@@ -240,6 +262,7 @@ void Daemon::stop() {
 
 void Daemon::reload(Result<Config> config) {
   auto next = std::move(config).map([&](Config&& read) {
+    read.feeding.restored_start = restored_start_;
     const auto shared = std::make_shared<const Config>(std::move(read));
     return Reload{
         shared, {shared->farm, shared->learning, options_.retrain_command}, Engine::Bloom::load(shared->bloom)};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "proto/system/clock.hpp"
+#include "service/backup/keeper.hpp"
 #include "service/daemon/broker_link.hpp"
 #include "service/daemon/dashboard.hpp"
 #include "service/daemon/engine.hpp"
@@ -22,6 +23,8 @@ struct DaemonOptions {
   std::optional<Time> built;  // Instead of the build's time, for a clock that is meant to run in the past.
   bool log_alerts = true;
   std::vector<std::string> retrain_command;  // Empty: no scheduled retraining.
+  // Empty: the daemon only watches the backups that something else makes. Without it, it does neither.
+  std::optional<std::vector<std::string>> backup_command;
 };
 
 // Wires the engine to the broker, the journal, the dashboard, the contacts and the models. It decides nothing.
@@ -72,6 +75,8 @@ class Daemon {
   [[nodiscard]] std::chrono::microseconds patience() const;
   void do_chores(LoopTime at);
   void save_scores();
+  void identify_database();
+  void look_after_backups(Now now);
   Result<> apply(Reload next);
   void take_reload();
   void finish();
@@ -80,6 +85,8 @@ class Daemon {
   const DaemonOptions options_;
   const Clock real_clock_;
   const std::string farm_id_ = config_->farm.id;
+  const std::optional<Millis> restored_start_ = config_->feeding.restored_start;
+  bool restore_marked_ = restored_start_.has_value();
   Descriptor lock_;
   Inbox inbox_;
   LiveView view_;
@@ -90,6 +97,7 @@ class Daemon {
   notify::NoticeFile notice_file_{config_->farm.data_dir / "outbox.db"};
   notify::Sender sender_{[this] { inbox_.wake(); }};
   store::DailyCheck daily_check_{store::database_path(config_->farm.data_dir)};
+  std::optional<backup::Keeper> backups_{options_.backup_command};
   Dashboard dashboard_{options_.clock, view_};
   std::optional<std::string> dashboard_url_;
 

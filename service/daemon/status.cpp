@@ -7,6 +7,7 @@
 
 #include "proto/base/strings.hpp"
 #include "proto/codec/messages.hpp"
+#include "service/backup/standing.hpp"
 #include "service/daemon/activity.hpp"
 #include "service/farm/alerts/water_text.hpp"
 #include "service/farm/water/rounds.hpp"
@@ -29,6 +30,8 @@ struct StatusFacts {
   nlohmann::json activity;  // As Activity::json() wrote it.
   LearningStatus models;
   notify::Reach reach;
+  backup::Standing backups;
+  std::string backups_text;
 };
 
 std::span<const ProbeMemory> probes_of(const StatusFacts& facts, const std::string& pond) {
@@ -98,6 +101,17 @@ nlohmann::json reach_json(const notify::Reach& reach) {
           {"warnings", notify::reach_warnings(reach)}};
 }
 
+nlohmann::json backup_json(const StatusFacts& facts) {
+  const auto& standing = facts.backups;
+  const auto text_or_null = [](const std::string& text) {
+    return text.empty() ? nlohmann::json() : nlohmann::json(text);
+  };
+  return {{"last_good", text_or_null(standing.last_good ? rfc3339(*standing.last_good) : "")},
+          {"file", text_or_null(standing.file)},
+          {"problem", text_or_null(standing.problem)},
+          {"message", facts.backups_text}};
+}
+
 nlohmann::json status_json(const FarmSettings& farm, const StatusFacts& facts, Time now) {
   auto probes = nlohmann::json::array();
   for (const auto& probe : facts.probes) {
@@ -124,6 +138,7 @@ nlohmann::json status_json(const FarmSettings& farm, const StatusFacts& facts, T
           {"rounds", rounds_json(farm, facts, now)},
           {"alerts", alerts},
           {"reach", reach_json(facts.reach)},
+          {"backup", backup_json(facts)},
           {"activity", facts.activity},
           {"models", as_json(facts.models)}};
 }
@@ -210,6 +225,7 @@ std::string status_text(const FarmSettings& farm, const StatusFacts& facts, Time
   auto text = fmt::format("Farm {}: the daemon is {}. Times are {}.\n", farm.id,
                           facts.running ? "running" : "NOT RUNNING", farm.zone.name());
   for (const auto& warning : notify::reach_warnings(facts.reach)) text += warning + "\n";
+  text += facts.backups_text + "\n";
   text += fmt::format("Stored: {} readings, {} samples, {} alerts, {} meals, {} records in {:.1f} MB", held.readings,
                       held.samples, held.incidents, held.meals, held.records, static_cast<double>(held.bytes) / 1e6);
   if (held.sampled) {
@@ -229,6 +245,8 @@ Result<std::string> farm_status(const Config& config, Time now, bool as_json) {
   facts.probes = PONDWATCH_TRY(reader.probes());
   std::ranges::stable_sort(facts.probes, {}, &ProbeMemory::pond);
   facts.reach = notify::check_reach(config.notify, farm.data_dir);
+  facts.backups = backup::read_standing(config);
+  facts.backups_text = backup::describe(config, facts.backups, now);
   for (auto& alert : PONDWATCH_TRY(reader.open_incidents()))
     facts.alerts.push_back(as_of_now(std::move(alert), farm, now));
   facts.activity = nlohmann::json::parse(PONDWATCH_TRY(reader.note(activity_note)).value_or("{}"));

@@ -92,11 +92,6 @@ Result<std::string> chosen_config(const FarmChoices& choices, bool own_data) {
   return text;
 }
 
-bool is_taken(const Path& path) {
-  std::error_code unknown;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, unknown));
-}
-
 Result<FarmFolder> locate_farm(const Path& folder) {
   std::error_code error;
   auto root = std::filesystem::weakly_canonical(std::filesystem::absolute(folder, error), error);
@@ -151,6 +146,12 @@ Result<Permissions> password_permissions(const FarmFolder& farm, const std::stri
   return farm.shared_with("root", "root", 0600);
 }
 
+Result<Permissions> accounts_permissions(const FarmFolder& farm) { return farm.shared_with("root", "pondwatch", 0710); }
+
+Result<Permissions> broker_permissions(const FarmFolder& farm, bool folder) {
+  return farm.shared_with("root", "mosquitto", folder ? 0750 : 0640);
+}
+
 // For the accounts whose queue the broker keeps. Even --force leaves it, as a new id would leave that queue behind.
 Result<std::optional<PlannedEntry>> plan_client_id(const FarmFolder& farm, const std::string& account) {
   const auto role = PONDWATCH_TRY(role_of_account(account));
@@ -159,6 +160,8 @@ Result<std::optional<PlannedEntry>> plan_client_id(const FarmFolder& farm, const
   if (!is_taken(entry.path)) entry.content = new_broker_password() + "\n";
   return entry;
 }
+
+int broker_port(const Config& config) { return std::stoi(config.mqtt.url.substr(config.mqtt.url.rfind(':') + 1)); }
 
 Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder& farm) {
   std::optional<std::string> config_text;
@@ -169,10 +172,8 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
   auto access = PONDWATCH_TRY(access_list(config, accounts));
 
   PlannedEntries entries{
-      {.path = farm.accounts,
-       .permissions = PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0710)),
-       .folder = true},
-      {.path = farm.broker, .permissions = PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0750)), .folder = true},
+      {.path = farm.accounts, .permissions = PONDWATCH_TRY(accounts_permissions(farm)), .folder = true},
+      {.path = farm.broker, .permissions = PONDWATCH_TRY(broker_permissions(farm, true)), .folder = true},
       {.path = farm.config,
        .permissions = PONDWATCH_TRY(farm.shared_with("root", "pondwatch", 0640)),
        .content = config_text}};
@@ -188,12 +189,11 @@ Result<PlannedEntries> plan_entries(const InitRequest& request, const FarmFolder
     if (auto client_id = PONDWATCH_TRY(plan_client_id(farm, account))) entries.push_back(std::move(*client_id));
   }
 
-  const auto for_broker = PONDWATCH_TRY(farm.shared_with("root", "mosquitto", 0640));
+  const auto for_broker = PONDWATCH_TRY(broker_permissions(farm, false));
   entries.push_back({farm.broker / "passwords", for_broker, std::move(hashes)});
   entries.push_back({farm.broker / "acl", for_broker, std::move(access)});
   if (!request.refresh || !is_taken(farm.broker_config)) {
-    const int port = std::stoi(config.mqtt.url.substr(config.mqtt.url.rfind(':') + 1));
-    BrokerPlan broker{farm.broker, port, request.choices.lan};
+    BrokerPlan broker{farm.broker, broker_port(config), request.choices.lan};
     if (!farm.system) broker.own_user = own_user_name();
     entries.push_back({farm.broker_config, for_broker, broker_settings(broker)});
   } else if (auto upgraded = upgraded_broker_settings(read_file(farm.broker_config, 1 << 20).value_or(""))) {
@@ -232,11 +232,11 @@ std::string starting_steps(const FarmFolder& farm) {
   return fmt::format(
       "       sudo pondwatch check\n"
       "  2. Give the broker its settings, which shut out anonymous clients, and start the daemon:\n"
-      "       sudo ln -sf {} /etc/mosquitto/conf.d/pondwatch.conf\n"
+      "       sudo ln -sf {} {}\n"
       "       sudo systemctl restart mosquitto\n"
       "       sudo systemctl enable --now pondwatch\n"
       "     With [[probes]], enable pondwatch-drivers too; with [[feeders]], pondwatch-feeder.\n",
-      farm.broker_config.string());
+      farm.broker_config.string(), system_broker_link);
 }
 
 std::string next_steps(const InitRequest& request, const FarmFolder& farm) {
@@ -244,7 +244,8 @@ std::string next_steps(const InitRequest& request, const FarmFolder& farm) {
       "\nNext:\n"
       "  1. Describe your ponds, probes and contacts in {}. Make sure of the species and time zone, then:\n"
       "{}"
-      "  3. Open http://127.0.0.1:8080/, and prove with `pondwatch test-alarm` that an alarm wakes someone.\n\n"
+      "  3. Open http://127.0.0.1:8080/, and prove with `pondwatch test-alarm` that an alarm wakes someone.\n"
+      "  4. Nothing is backed up yet. Plug in a USB stick, and name its folder under [backup] in the config.\n\n"
       "Other sensors sign in to the broker as \"sensor\", with the password in {}.\n{}",
       farm.config.string(), starting_steps(farm), (farm.accounts / "sensor").string(),
       request.choices.lan ? ""
@@ -295,6 +296,30 @@ Result<std::string> init_farm(InitRequest request) {
                           farm.system ? ":\n  sudo systemctl try-restart pondwatch pondwatch-feeder" : ".");
   }
   return report;
+}
+
+bool is_unedited(const Path& config_file) {
+  const auto text = read_file(config_file, 1 << 20).value_or("");
+  if (text == sample_config()) return true;
+  const auto config = load_config(config_file);
+  if (!config || config->farm.ponds().empty()) return false;
+  const auto& farm = config->farm;
+  FarmChoices choices{.farm = farm.id,
+                      .timezone = farm.zone.name(),
+                      .species = farm.ponds().front().species.name,
+                      .salinity_ppt = farm.ponds().front().salinity_ppt,
+                      .port = broker_port(*config)};
+  for (const auto& pond : farm.ponds()) choices.ponds.push_back(pond.id);
+  return chosen_config(choices, true).value_or("") == text || chosen_config(choices, false).value_or("") == text;
+}
+
+Result<std::optional<Permissions>> installed_permissions(const Path& name) {
+  const FarmFolder farm{system_folder, true};
+  const auto path = farm.root / name;
+  if (path == farm.accounts) return accounts_permissions(farm);
+  if (path.parent_path() == farm.accounts) return password_permissions(farm, name.stem());
+  if (path == farm.broker || path.parent_path() == farm.broker) return broker_permissions(farm, path == farm.broker);
+  return std::nullopt;
 }
 
 }  // namespace pondwatch::setup

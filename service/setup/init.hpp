@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "proto/base/result.hpp"
+#include "service/setup/ownership.hpp"
 
 namespace pondwatch::setup {
 
 // A farm here belongs to the installed services. Anywhere else, it belongs to whoever makes it.
 inline constexpr const char* system_folder = "/etc/pondwatch";
+inline constexpr const char* system_data_folder = "/var/lib/pondwatch";
+inline constexpr const char* system_broker_link = "/etc/mosquitto/conf.d/pondwatch.conf";
 
 // What is left out stays as in the sample config; the time zone is then the box's.
 struct FarmChoices {
@@ -37,5 +39,11 @@ struct InitRequest {
 // Writes the config, the accounts' passwords and Mosquitto's files; nothing unless all of them could be worked out.
 // Returns what to tell the user.
 Result<std::string> init_farm(InitRequest request);
+
+// Whether the config is as the package or `init` wrote it, so that replacing it loses nobody's work.
+bool is_unedited(const Path& config_file);
+// What `init` gives a file or folder of the installed farm, named from its folder, such as "accounts/feeder". nullopt
+// for one that is not in `accounts` or `mosquitto`.
+Result<std::optional<Permissions>> installed_permissions(const Path& name);
 
 }  // namespace pondwatch::setup

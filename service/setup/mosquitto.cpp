@@ -93,6 +93,14 @@ std::string random_bytes(std::size_t count) {
   return bytes;
 }
 
+constexpr std::string_view own_user_remark = "# Nobody else can read this folder.";
+
+std::string own_user_settings(const BrokerPlan& plan) {
+  if (!plan.own_user) return "";
+  return fmt::format("\n{}\nuser {}\npersistence_location {}/\n", own_user_remark, *plan.own_user,
+                     plan.folder.string());
+}
+
 }  // namespace
 
 bool plain_name(std::string_view name) {
@@ -148,11 +156,21 @@ max_inflight_messages 1000
 set_tcp_nodelay true
 )",
                           plan.folder.string(), plan.port, plan.lan ? "" : " 127.0.0.1", packet_limit_setting);
-  if (plan.own_user) {
-    text += fmt::format("\n# Nobody else can read this folder.\nuser {}\npersistence_location {}/\n", *plan.own_user,
-                        plan.folder.string());
+  return text + own_user_settings(plan);
+}
+
+std::string moved_broker_settings(std::string_view settings, const Path& from, const BrokerPlan& plan) {
+  const auto old_folder = " " + from.string() + "/";
+  std::string text;
+  for (const auto line : split(settings, '\n')) {
+    if (line == own_user_remark || line.starts_with("user ") || line.starts_with("persistence_location ")) continue;
+    std::string moved(line);
+    if (const auto at = moved.find(old_folder); at != std::string::npos) {
+      moved.replace(at, old_folder.size(), " " + plan.folder.string() + "/");
+    }
+    text += moved + "\n";
   }
-  return text;
+  return std::string(trim(text)) + "\n" + own_user_settings(plan);
 }
 
 std::optional<std::string> upgraded_broker_settings(std::string settings) {

@@ -37,6 +37,8 @@ struct BrokerPlan {
 std::string broker_settings(const BrokerPlan& plan);
 // With the packet limit that earlier releases wrote raised; nullopt if the settings do not have it.
 std::optional<std::string> upgraded_broker_settings(std::string settings);
+// The settings of a broker whose folder was `from`, for the plan's folder and user. The listeners stay.
+std::string moved_broker_settings(std::string_view settings, const Path& from, const BrokerPlan& plan);
 
 // 128 random bits, short enough for a Tasmota's password field.
 std::string new_broker_password();

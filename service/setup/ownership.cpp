@@ -1,5 +1,6 @@
 #include "service/setup/ownership.hpp"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <linux/securebits.h>
 #include <pwd.h>
@@ -32,6 +33,44 @@ Result<> apply_permissions(const Path& path, const Permissions& permissions) {
     return fail(file_error("set the owner and mode of", path));
   }
   return {};
+}
+
+Permissions permissions_within(const Path& folder, mode_t mode) {
+  struct stat found {};
+  if (::geteuid() != 0 || ::stat(folder.c_str(), &found) != 0) return own_permissions(mode);
+  return {found.st_uid, found.st_gid, mode};
+}
+
+// By descriptor, as root does this in folders where a service could put a link in the file's place.
+Result<> write_owned_file(const Path& file, std::string_view content, const Permissions& permissions) {
+  auto draft = file.string() + ".XXXXXX.tmp";
+  const Descriptor written(::mkostemps(draft.data(), std::string_view(".tmp").size(), O_CLOEXEC));
+  if (!written || !write_all(written, content) || ::fchown(written.get(), permissions.user, permissions.group) != 0 ||
+      ::fchmod(written.get(), permissions.mode) != 0 || ::fsync(written.get()) != 0 ||
+      ::rename(draft.c_str(), file.c_str()) != 0) {
+    auto error = file_error("write", file);
+    ::unlink(draft.c_str());
+    return fail(std::move(error));
+  }
+  return sync_folder(file.parent_path());
+}
+
+bool is_taken(const Path& path) {
+  std::error_code unknown;
+  return std::filesystem::exists(std::filesystem::symlink_status(path, unknown));
+}
+
+bool hidden_from_owner_of(const Path& folder, const Path& file) {
+  const auto owner = permissions_within(folder, 0);
+  if (owner.user == ::geteuid()) return false;
+  // A key is often shared through a group such as ssl-cert. Root itself needs no groups.
+  if (const auto* user = ::getpwuid(owner.user)) ::initgroups(user->pw_name, owner.group);
+  const auto own_group = static_cast<gid_t>(::setfsgid(owner.group));
+  const auto own_user = static_cast<uid_t>(::setfsuid(owner.user));
+  const Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  ::setfsuid(own_user);
+  ::setfsgid(own_group);
+  return !opened;
 }
 
 void create_files_as_owner_of(const Path& folder) {

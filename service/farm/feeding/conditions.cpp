@@ -90,6 +90,7 @@ struct FeedingChecks {
     const auto recent = orders();
     const auto* step = recent.empty() ? nullptr : withheld_for(*recent[0]);
     if (step == nullptr) return held(recent);
+    if (recent[0]->has_adjustment(reason::restored)) return {Level::light, about(*recent[0], "alert.restored")};
     // The doses of a window are one meal, and worth one message.
     auto first = recent.begin();
     while (first + 1 != recent.end() && recent[0]->is_dose() && first[1]->is_dose() &&
@@ -122,7 +123,8 @@ struct FeedingChecks {
   [[nodiscard]] Finding missed(const BlockedMeal& meal) const {
     if (crop == nullptr) return {};
     if (meal.reason.empty()) {
-      return {Level::light, say(context, meal.time == meal.last ? "alert.skipped" : "alert.skipped_several",
+      const auto* skipped = meal.time == meal.last ? "alert.skipped" : "alert.skipped_several";
+      return {Level::light, say(context, context.feeding.restored_start ? "alert.not_in_backup" : skipped,
                                 {{"pond", context.pond.name},
                                  {"time", context.farm.zone.format(meal.time)},
                                  {"last", context.farm.zone.format(meal.last)}})};

@@ -81,6 +81,9 @@ std::optional<Meal> MealPlanner::due(Now now, const MealWater& water, const Feed
 
   auto command = feeding::plan_ration({context_, records_, predictor}, *slot_, water);
   if (clock_skipped_to(*slot_, now)) feeding::adjust(command, feeding::reason::already_fed, 0);
+  if (on_steady_clock(slot_->time, now) < context_.feeding.restored_start) {
+    feeding::adjust(command, feeding::reason::restored, 0);
+  }
   const auto* withheld = records_.find_meal(command.id);
   const bool nothing_new = withheld != nullptr && command.amount_g <= 0 &&
                            withholding_reasons(command) == withholding_reasons(withheld->command);

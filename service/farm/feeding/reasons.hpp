@@ -22,6 +22,7 @@ inline constexpr std::string_view cut = "cut";
 inline constexpr std::string_view no_feed_table = "no_feed_table";
 inline constexpr std::string_view hold = "hold";
 inline constexpr std::string_view already_fed = "already_fed";
+inline constexpr std::string_view restored = "restored";
 inline constexpr std::string_view low_oxygen = "low_oxygen";
 inline constexpr std::string_view oxygen_unknown = "oxygen_unknown";
 inline constexpr std::string_view cold = "cold";

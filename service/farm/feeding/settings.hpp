@@ -36,6 +36,8 @@ struct FeedingSettings {
   BlindPlan blind;
   FedBy fed_by = FedBy::either;
   std::map<std::string, FedBy, std::less<>> fed_by_pond;
+  // When the daemon started on a restored backup, by the steady clock. The backup does not know of every meal before.
+  std::optional<Millis> restored_start;
 
   [[nodiscard]] FedBy fed_by_in(std::string_view pond) const;
   // The config has a feeder for it, so silence is a fault from the first meal on, unless the pond is fed by hand.
