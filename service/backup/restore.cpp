@@ -1,9 +1,9 @@
 #include "service/backup/restore.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <map>
 #include <set>
 
@@ -11,6 +11,7 @@
 #include "proto/system/log.hpp"
 #include "service/backup/farm_files.hpp"
 #include "service/backup/shelf.hpp"
+#include "service/backup/standing.hpp"
 #include "service/setup/init.hpp"
 #include "service/store/backup.hpp"
 #include "service/store/schema.hpp"
@@ -122,6 +123,14 @@ class ReplacedFiles {
     return {};
   }
 
+  [[nodiscard]] Result<> sync() const {
+    for (const auto& [place, folder] : folders_) {
+      const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+      if (::syncfs(opened.get()) != 0) return fail(file_error("sync", folder));
+    }
+    return {};
+  }
+
   [[nodiscard]] std::string account() const {
     std::string text;
     for (const auto& [place, folder] : folders_)
@@ -138,7 +147,7 @@ Result<> write_files(const RestorePlan& plan, ReplacedFiles& replaced) {
   for (const auto& file : plan.files) {
     if (file.replaces) PONDWATCH_TRY(replaced.set_aside(file));
   }
-  if (!replaced.account().empty()) ::sync();  // The copies are on disk before their originals go.
+  PONDWATCH_TRY(replaced.sync());  // The copies are on disk before their originals go.
   for (const auto& file : plan.files) {
     const auto path = file.folder / file.name;
     PONDWATCH_TRY(make_owned_folder(plan, path.parent_path()));
@@ -194,6 +203,7 @@ Result<> restore_farm(const Path& source, const RestoreRequest& request, bool dr
   out << replaced.account();
   if (const auto database = PONDWATCH_TRY(kept))
     out << "The database that it replaces is kept as " << database->string() << ".\n";
+  forget_standing(plan.data_dir);
   out << "Restored " << file.string() << ".\n" << next_steps(plan);
   return {};
 }

@@ -154,7 +154,7 @@ class RestorePlanner {
   Result<> plan_missing_settings(const SavedFile& saved) {
     PONDWATCH_TRY(keep_config(PONDWATCH_TRY(config_in_place())));
     PONDWATCH_TRY(plan_data());
-    if (!holds(plan_.config_file, saved.content)) kept_.push_back(plan_.config_file.filename());
+    if (!holds(plan_.config_file, saved.content)) kept_.push_back(plan_.config_file.filename().string());
     PONDWATCH_TRY(plan_other_settings(saved, false));
     if (kept_.empty()) return {};
     plan_.notes.push_back(fmt::format("These differ from the backup's, and stay unless you add --replace-settings: {}.",
@@ -203,9 +203,10 @@ class RestorePlanner {
   Result<> add_setting(const SavedFile& saved, const Path& name, std::string content, bool replace) {
     const bool taken = is_taken(folder_ / name);
     const bool same = holds(folder_ / name, content);
-    if (taken && !same && !replace) kept_.push_back(name);
+    if (taken && !same && !replace) kept_.push_back(name.string());
     // A copy that somebody made by hand has yet to get its owner.
-    if (taken && (!replace || (same && !plan_.installed))) return {};
+    const bool needs_owner = plan_.installed && !std::filesystem::is_symlink(folder_ / name);
+    if (taken && (!replace || (same && !needs_owner))) return {};
     PlannedFile file{.folder = folder_, .name = name, .content = std::move(content), .replaces = taken && !same};
     if (plan_.installed) file.permissions = PONDWATCH_TRY(installed_permissions(saved, name));
     plan_.files.push_back(std::move(file));

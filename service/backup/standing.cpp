@@ -1,5 +1,6 @@
 #include "service/backup/standing.hpp"
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "proto/base/strings.hpp"
@@ -14,7 +15,7 @@ constexpr Millis overdue_after = 48h;
 // Somebody who only tries pondwatch out has nothing to lose yet.
 constexpr Millis no_place_told_after = 12h;
 
-Path standing_file(const Config& config) { return config.farm.data_dir / "backup.json"; }
+Path standing_file(const Path& data_dir) { return data_dir / "backup.json"; }
 
 bool is_overdue(const Standing& standing, Time now) {
   return !standing.last_good || std::chrono::abs(now - *standing.last_good) > overdue_after;
@@ -37,7 +38,7 @@ std::string fuller_text(const Standing& standing, const Texts& texts) {
 Standing read_standing(const Config& config) {
   if (!config.backup.folder) return {};
   try {
-    const auto json = nlohmann::json::parse(read_file(standing_file(config), 1 << 20).value_or("{}"));
+    const auto json = nlohmann::json::parse(read_file(standing_file(config.farm.data_dir), 1 << 20).value_or("{}"));
     if (json.value("folder", "") != config.backup.folder->string()) return {};
     return {parse_rfc3339(json.value("last_good", "")), json.at("file"), json.at("problem"), json.at("fuller"),
             json.at("open_to_others")};
@@ -53,9 +54,11 @@ Result<> write_standing(const Config& config, const Standing& standing) {
                                {"problem", standing.problem},
                                {"fuller", standing.fuller},
                                {"open_to_others", standing.open_to_others}});
-  return setup::write_owned_file(standing_file(config), text + "\n",
+  return setup::write_owned_file(standing_file(config.farm.data_dir), text + "\n",
                                  setup::permissions_within(config.farm.data_dir, 0600));
 }
+
+void forget_standing(const Path& data_dir) { std::remove(standing_file(data_dir).c_str()); }
 
 bool is_due(const Standing& standing, const Zone& zone, Time now) {
   const auto day_from_noon = [&](Time time) {

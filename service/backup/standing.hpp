@@ -24,6 +24,8 @@ struct Standing {
 // Empty if there is none for the configured folder.
 Standing read_standing(const Config& config);
 Result<> write_standing(const Config& config, const Standing& standing);
+// For a restore: it was about the database that is gone.
+void forget_standing(const Path& data_dir);
 
 // Once from each noon to the next, so that a failure is heard of by day.
 bool is_due(const Standing& standing, const Zone& zone, Time now);

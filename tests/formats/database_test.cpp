@@ -14,12 +14,15 @@ using testing::HasSubstr;
 
 class Format1Database : public Format1 {
  protected:
-  void expect_every_value() const {
+  // A restore drops the messages that were yet to be sent.
+  void expect_every_value(bool restored = false) const {
     expect_exports({"readings", "samples", "alerts", "meals", "records"});
     const auto reader = must(store::Reader::open(data_));
     auto tables = other_tables(reader);
     tables["hours"] = hours(reader);
-    expect_json(tables, expected_json("tables.json"));
+    auto expected = expected_json("tables.json");
+    if (restored) expected["outbox"] = nullptr;
+    expect_json(tables, expected);
     EXPECT_EQ(must(reader.open_incidents()).size(), 3U);
   }
 
@@ -139,15 +142,15 @@ TEST_F(Format1Database, IsSalvagedWithoutAnUpgrade) {
 TEST_F(Format1Database, ItsBackupIsRestoredWhole) {
   std::filesystem::remove_all(data_);
   EXPECT_THAT(output_of({"restore", folder_ / "backup.db", "--config", config_}), HasSubstr("Restored"));
-  expect_every_value();
+  expect_every_value(true);
   store::open_for_writing(store::database_path(data_));
-  expect_every_value();
+  expect_every_value(true);
 }
 
 TEST_F(Format1Database, CanBeBackedUpBeforeAnyUpgrade) {
   EXPECT_THAT(output_of({"backup", folder_ / "new.db", "--config", config_}), HasSubstr("new.db"));
   EXPECT_THAT(output_of({"restore", folder_ / "new.db", "--config", config_}), HasSubstr("Restored"));
-  expect_every_value();
+  expect_every_value(true);
 }
 
 TEST_F(Format1Database, TheDaemonGoesOnWhereTheOldOneWasKilled) {

@@ -60,6 +60,7 @@ TEST_F(IdleFarm, WakesNobodyWithoutAUsableContact) {
   EXPECT_EQ(reach().at("nobody"), false);
 
   folder_.write("empty", "tk_2");
+  folder_.write("farm.toml", contents(folder_ / "farm.toml") + "[backup]\ndaily = false\n");
   EXPECT_EQ(call({"check"}).err, "");
 }
 

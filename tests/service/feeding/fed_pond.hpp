@@ -54,6 +54,12 @@ class FedPond {
     feeding.emplace(context(), *records).resume(now.wall);
   }
 
+  void start_on_backup(StoredHistory backup) {
+    stored = std::move(backup);
+    restart();
+    settings_.restored_start = now.steady;
+  }
+
   [[nodiscard]] PondContext context() const { return {farm_.ponds().front(), farm_, settings_}; }
 
   TakenRecord send(Record record) {

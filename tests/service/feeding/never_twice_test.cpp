@@ -130,6 +130,24 @@ TEST(NeverTwice, WhenTheClockStepsBackOrForward) {
   EXPECT_GT(pond.next_command().amount_g, 0);
 }
 
+TEST(NeverTwice, ARestoredBackupDoesNotRepeatTheOpenMealEvenIfTheClockIsSetAfterTheStart) {
+  for (const Millis clock_behind : {0h, 3h}) {
+    FedPond pond;
+    pond.stock();
+    const auto backup = pond.stored;
+    pond.run_for(18h + 5min);
+    pond.now.wall -= clock_behind;
+    pond.start_on_backup(backup);
+    EXPECT_THAT(pond.condition("withheld").message, ::testing::HasSubstr("Those may have been given"));
+    pond.run_for(1min);
+    pond.now.wall += clock_behind;
+    pond.run_for(1h);
+    EXPECT_EQ(pond.meals_fed(), 2);
+    EXPECT_THAT(pond.condition("withheld").message, ::testing::HasSubstr("Check before feeding by hand"));
+    EXPECT_GT(pond.next_command().amount_g, 0);
+  }
+}
+
 TEST(NeverTwice, NothingIsOfferedWhileFeedingMustWait) {
   FedPond pond;
   pond.stock();
