@@ -44,6 +44,14 @@ Result<Made> back_up_to_folder(const Config& config, Time now) {
   return back_up_daily(config, folder, now);
 }
 
+// A backup that lacks a file is tried again every hour. It stands for the earlier tries, and for no whole backup.
+void delete_earlier_tries(const Made& made) {
+  const auto& label = made.label;
+  auto tries = own_dailies(read_shelf(made.file.parent_path()), label.farm, label.database_id, label.made);
+  std::erase_if(tries, [&](const Shelved& one) { return one.file == made.file || one.label.unreadable.empty(); });
+  delete_backups(tries, "as a newer try stands for it");
+}
+
 Standing shelve(const Config& config, const Made& made) {
   const auto& label = made.label;
   const auto shelf = read_shelf(made.file.parent_path());
@@ -72,6 +80,7 @@ Result<Made> make_daily_backup(const Config& config, Time now) {
   if (!made) {
     standing.problem = made.error().message;
   } else if (!made->label.unreadable.empty()) {
+    delete_earlier_tries(*made);
     standing.problem = fmt::format("{} lacks what could not be read: {}", made->file.string(), made->label.unreadable);
   } else {
     standing = shelve(config, *made);

@@ -30,8 +30,11 @@ class FileCollector {
 
   // No link is followed: a service could otherwise have root save a file that is not the service's to read.
   void add_data(const Path& name) {
+    if (!is_saved_data(name)) return;
     std::error_code error;
-    if (is_saved_data(name) && !std::filesystem::is_symlink(data_ / name, error)) add(Place::data, name, data_ / name);
+    const bool in_a_link = name.has_parent_path() && std::filesystem::is_symlink(data_ / name.parent_path(), error);
+    if (in_a_link || std::filesystem::is_symlink(data_ / name, error)) return note_unreadable(data_ / name);
+    add(Place::data, name, data_ / name);
   }
 
   void add_data_in(const Path& folder) {

@@ -171,8 +171,7 @@ std::string next_steps(const RestorePlan& plan) {
                                  plan.has_feeders ? " pondwatch-feeder" : "");
   return fmt::format(
       "Next, with the old box switched off:\n"
-      "  sudo systemctl enable {0}\n"
-      "  sudo systemctl restart mosquitto {0}\n"
+      "  sudo systemctl enable {0} && sudo systemctl restart mosquitto {0}\n"
       "  sudo pondwatch check\n{1}",
       units, afterwards);
 }

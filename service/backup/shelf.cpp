@@ -45,9 +45,12 @@ Shelf thinned_out(const Shelf& dailies, const Zone& zone) {
 }
 
 Shelf to_make_room(const Shelf& dailies, std::uintmax_t bytes) {
+  const auto newest_whole =
+      std::ranges::find_if(dailies, [](const Shelved& one) { return one.label.unreadable.empty(); });
   Shelf oldest;
   std::uintmax_t freed = 0;
   for (auto left = dailies.size(); left > 1 && freed < bytes; --left) {
+    if (newest_whole != dailies.end() && dailies[left - 1].file == newest_whole->file) continue;
     oldest.push_back(dailies[left - 1]);
     freed += oldest.back().bytes;
   }

@@ -22,7 +22,8 @@ Shelf own_dailies(Shelf shelf, std::string_view farm, std::string_view database_
 // All but the newest of each of the last 7 days, 4 weeks and 6 months that have one. Only days with a backup count, so
 // a clock that leaps ahead ages the others by one day.
 Shelf thinned_out(const Shelf& dailies, const Zone& zone);
-// The oldest that together free this much, but never the newest. None if they cannot.
+// The oldest that together free this much, but neither the newest nor the newest that lacks no file. None if they
+// cannot.
 Shelf to_make_room(const Shelf& dailies, std::uintmax_t bytes);
 
 // While this database has only begun to be backed up: the newest backup of the same farm from another with more in it.

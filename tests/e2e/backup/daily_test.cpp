@@ -104,6 +104,19 @@ TEST_F(SavedFarm, ABackupThatHangsIsEndedAndReported) {
   EXPECT_EQ(keeper.poll(config, start + 4h + 1min).value().level, Level::none);
 }
 
+TEST_F(SavedFarm, ABackupThatLacksAFileSaysSoAndThinsNothingOut) {
+  configure(to_the_stick());
+  const auto whole = must(backup::make_daily_backup(loaded(), a_noon)).file;
+  std::filesystem::create_symlink(blank_.write("secret", "not the daemon's"), data_ / "models/link.json");
+  for (const auto later : {1h, 2h}) EXPECT_FALSE(backup::make_daily_backup(loaded(), a_noon + later));
+  EXPECT_EQ(backup::read_shelf(stick_.path()).size(), 2U);
+  EXPECT_THAT(backup::read_standing(loaded()).problem, HasSubstr("link.json"));
+  EXPECT_TRUE(std::filesystem::exists(whole));
+  EXPECT_THAT(call({"backup", backup_}, config_).err, HasSubstr("link.json"));
+  EXPECT_THAT(contents(backup_), testing::Not(HasSubstr("not the daemon's")));
+  EXPECT_THAT(output({"restore", backup_}, new_config_), HasSubstr("lacks what its maker could not read"));
+}
+
 TEST_F(SavedFarm, ThinningDeletesOnlyThisDatabasesDailyBackups) {
   configure(to_the_stick());
   const auto config = loaded();
@@ -184,11 +197,13 @@ TEST(Thinning, KeepsAWeekOfDaysAndMonthsOfHistoryWhateverTheClockDoes) {
 }
 
 TEST(Thinning, MakesRoomFromTheOldestButNeverWithTheNewestOrInVain) {
-  const backup::Shelf shelf{daily_made_at(a_noon), daily_made_at(a_noon - 24h), daily_made_at(a_noon - 48h)};
+  backup::Shelf shelf{daily_made_at(a_noon), daily_made_at(a_noon - 24h), daily_made_at(a_noon - 48h)};
   EXPECT_THAT(backup::to_make_room(shelf, 100),
               testing::ElementsAre(testing::Field(&backup::Shelved::file, shelf[2].file)));
   EXPECT_EQ(backup::to_make_room(shelf, 200).size(), 2U);
   EXPECT_TRUE(backup::to_make_room(shelf, 201).empty());
+  shelf[0].label.unreadable = "a key";
+  EXPECT_TRUE(backup::to_make_room(shelf, 200).empty());
 }
 
 }  // namespace pondwatch::test
