@@ -30,9 +30,12 @@ Result<> check_file(const Path& file) {
 // Checking the copy covers both the source and the way between them.
 Result<> copy_checked(const Path& source, const Path& draft) {
   PONDWATCH_TRY(create_empty(draft));
-  const auto copied = sqlite::guard([&] {
-                        open_for_reading(source)->run("VACUUM INTO ?", std::filesystem::absolute(draft).string());
-                      }).and_then([&] { return check_file(draft); });
+  const auto written = sqlite::guard([&] {
+    // Not open_for_reading(), whose views would hide the tables of an earlier format.
+    sqlite::Database(source, sqlite::Database::Mode::read)
+        .run("VACUUM INTO ?", std::filesystem::absolute(draft).string());
+  });
+  const auto copied = written.and_then([&] { return check_file(draft); });
   if (copied) return {};
   if (copied.error().damaged) PONDWATCH_TRY(check_file(source));
   return fail("cannot copy the database to {}: {}", draft.parent_path().string(), copied.error().message);

@@ -23,9 +23,8 @@ TEST_F(SavedFarm, AWipedBoxRunsAsBeforeAfterOneCommand) {
                  "/CN=box", "-out", site.folder / "cert.pem", "-keyout", box_ / "key.pem"})
                 .code,
             0);
-  const int port = must(free_port());
-  const auto http = fmt::format("127.0.0.1:{}\"\nhost_names = ['ponds.local']\ntls_certificate = '{}'\ntls_key = \"{}",
-                                port, (site.folder / "cert.pem").string(), (box_ / "key.pem").string());
+  const auto http = fmt::format("127.0.0.1:0\"\nhost_names = ['ponds.local']\ntls_certificate = '{}'\ntls_key = \"{}",
+                                (site.folder / "cert.pem").string(), (box_ / "key.pem").string());
   site.folder.write("pondwatch.toml", edited(contents(site.config()), "127.0.0.1:0", http));
   const auto sensors_password = site.password("sensor");
   const auto client_id = contents(site.folder / "accounts/daemon.client-id");
@@ -53,7 +52,9 @@ TEST_F(SavedFarm, AWipedBoxRunsAsBeforeAfterOneCommand) {
   moved.start();
   const Process daemon(pondwatch_command({"serve", "--config", moved.config()}));
   EXPECT_TRUE(daemon.wait_for_output("forecasting with farm-alert-ee7d10a9"));
-  ASSERT_TRUE(daemon.wait_for_output("dashboard at https"));
+  const std::string address = "dashboard at https://127.0.0.1:";
+  ASSERT_TRUE(daemon.wait_for_output(address));
+  const int port = std::stoi(daemon.err().substr(daemon.err().find(address) + address.size()));
   const auto status_for = [&](const std::string& password) {
     httplib::SSLClient browser("127.0.0.1", port);
     browser.enable_server_certificate_verification(false);
