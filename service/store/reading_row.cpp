@@ -99,7 +99,7 @@ void visit_readings(sqlite::Database& database, std::optional<std::string_view> 
       part.emplace_back(reading_in(row), after.ticket);
     }
     for (const auto& [logged, ticket] : part) visit(logged, ticket);
-    if (after <= start) return;
+    if (std::tie(after.time, after.stream, after.ticket) <= std::tie(start.time, start.stream, start.ticket)) return;
   }
 }
 
