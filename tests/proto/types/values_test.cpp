@@ -96,4 +96,32 @@ TEST(WaterHistory, AgreesWithAPlainMapUnderRandomWrites) {
   }
 }
 
+TEST(WaterHistory, KeepsStepsOfEverySizeExactlyAndACopyStaysAsItWas) {
+  std::mt19937 random(4);
+  WaterHistory history;
+  std::map<std::pair<Time, Quantity>, double> expected;
+  auto newest = sample_end(*parse_rfc3339("2026-03-01T00:00:00Z"));
+  PerQuantity<int> steps;
+  for (int i = 1; i <= 6000; ++i) {
+    newest += (i % 2000 == 500 ? i / 2 : 1) * sample_period;
+    for (const auto quantity : forecast_quantities) {
+      steps[quantity] += static_cast<int>(random() % 281) - 140;
+      if (random() % 9 > 0) history.set(newest, quantity, expected[{newest, quantity}] = steps[quantity] / 500.0);
+    }
+    if (i % 700 != 0) continue;
+    const auto kept = history;
+    history.set(newest - 30h, Quantity::ph, 7);
+    for (const auto quantity : forecast_quantities) {
+      std::vector<float> copied(WaterHistory::span / sample_period);
+      kept.copy(newest, quantity, copied);
+      auto time = newest - WaterHistory::span;
+      for (const float value : copied) {
+        const auto found = expected.find({time += sample_period, quantity});
+        ASSERT_TRUE(found == expected.end() ? std::isnan(value) : value == static_cast<float>(found->second)) << i;
+      }
+    }
+    expected[{newest - 30h, Quantity::ph}] = 7;
+  }
+}
+
 }  // namespace pondwatch
