@@ -159,9 +159,12 @@ bool Store::add(const LoggedReading& logged, Now now) {
 }
 
 std::optional<StoredRecord> Store::record(std::string_view pond, std::string_view id) const {
-  for (const auto& stored : changes_.records) {
-    if (stored.pond == pond && stored.record.id == id) return stored;
+  for (; records_indexed_ < changes_.records.size(); ++records_indexed_) {
+    const auto& stored = changes_.records[records_indexed_];
+    waiting_records_.try_emplace({stored.pond, stored.record.id}, records_indexed_);
   }
+  const auto waiting = waiting_records_.find({std::string(pond), std::string(id)});
+  if (waiting != waiting_records_.end()) return changes_.records.at(waiting->second);
   return if_read(reader().record(pond, id)).value_or(std::nullopt);
 }
 
@@ -220,6 +223,8 @@ Result<std::vector<PondAck>> Store::commit(const Commit& how, Now now) {
   readings_.written(checkpoint, now);
   if (checkpoint) {
     changes_ = {};
+    waiting_records_.clear();
+    records_indexed_ = 0;
     tail_from_ = tail_from;
   }
   return how.sync ? readings_.streams().take_acks() : std::vector<PondAck>{};

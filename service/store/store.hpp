@@ -95,6 +95,9 @@ class Store final : public Archive {
   bool busy_ = false;
   ReadingLog readings_;
   Changes changes_;
+  // By pond and id, the places of the first `records_indexed_` in `changes_`. While commits fail they can be many.
+  mutable std::map<std::pair<std::string, std::string>, std::size_t> waiting_records_;
+  mutable std::size_t records_indexed_ = 0;
   std::int64_t ticket_ = 0;
   Time tail_from_;
   Time clock_;

@@ -83,6 +83,7 @@ Receipt MessageIntake::take_record(const PondSettings* pond, Record record, Now 
   }
   const auto load = [&, time = record.time.value_or(now.wall), corrects = record.corrects] {
     const auto corrected = corrects ? archive_.record(pond->id, *corrects) : std::nullopt;
+    if (corrects && !corrected) return StoredHistory{};  // It will be refused.
     // A minute earlier, as the record may take a stocking away, and bring back the crop before it.
     return archive_.history(pond->id,
                             std::min({now.wall, time, corrected ? feeding::time_of(*corrected) : time}) - 1min);
