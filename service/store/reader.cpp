@@ -127,7 +127,7 @@ Result<StoredHistory> Reader::books_since(std::string_view pond, Time time) cons
   const auto from = books_needed_from(undated, time);
   // Whatever its date, a record that came after one of these may be meant for now, under a clock that was wrong.
   const auto sql =
-      select_records(fmt::format("number IN ({} UNION ALL SELECT number FROM records WHERE pond = ?1 AND +number >= "
+      select_records(fmt::format("number IN ({} UNION ALL SELECT number FROM records WHERE pond = ?1 AND number >= "
                                  "(SELECT min(+number) FROM records WHERE pond = ?1 AND dated >= ?2))",
                                  lasting));
   return StoredHistory{PONDWATCH_TRY(collect_rows(*database_, record_in, sql, pond, from - 1s)),

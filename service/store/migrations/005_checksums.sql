@@ -10,9 +10,11 @@ UPDATE outbox SET checksum = row_checksum(id, topic, payload, expires);
 ALTER TABLE records ADD COLUMN dated INTEGER AS (
   CASE WHEN NOT json_valid(json) OR verdict != 'accepted' THEN NULL
        WHEN json ->> 'corrects' IS NULL
-        AND json ->> 'type' IN ('weighing', 'mortality', 'population', 'meal', 'tray', 'lab', 'reading', 'override')
+        AND json ->> 'type' IN ('weighing', 'mortality', 'population', 'meal', 'tray', 'lab', 'reading', 'override',
+                                'hold', 'cut', 'maintenance')
        THEN 1000 * unixepoch(json ->> 'time') END);
 CREATE INDEX records_by_date ON records (pond, dated);
+CREATE INDEX records_by_pond ON records (pond);  -- For those from some number on.
 
 -- An import's readings have the ticket `-id`. `first` and `last` are their times, or else its records' numbers.
 CREATE TABLE imports (
