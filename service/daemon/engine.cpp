@@ -65,12 +65,11 @@ Result<> Engine::start_core(const std::shared_ptr<const Config>& config, const B
   models.bloom = bloom.watch;
   const Farm::Start start{now, start_.built, store_->clock(), fmt::format("{}{}-", start_.run_mark, ++cores_started_)};
   auto pager = core_ ? core_->pager() : notify::Pager(start_.notices);
-  const auto restore = [&](Farm& farm) {
-    return restore_farm(farm, *config, store_->reader(), core_ ? &core_->farm() : nullptr, now, start_.booted);
-  };
-  core_ = PONDWATCH_TRY(FarmCore::start(
+  auto past = PONDWATCH_TRY(read_farm_past(*config, store_->reader(), core_ ? &core_->farm() : nullptr, now.wall));
+  core_.reset();  // Nothing can fail from here on, and a large farm has no room for two.
+  core_ = FarmCore::start(
       {config->farm, config->feeding, config->notify, *store_, models, start, std::move(pager), config->sources},
-      restore));
+      [&](Farm& farm) { restore_farm(farm, std::move(past), now, start_.booted); });
 
   models_ = std::move(models);
   decoder_.emplace(config->farm, config->sources);

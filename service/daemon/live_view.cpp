@@ -31,30 +31,41 @@ Values last_by_hand(const Pond& pond) {
   return values;
 }
 
-web::PondSnapshot snapshot_of(const Pond& pond, Now now) {
-  return {.id = pond.settings().id,
-          .state = pond.state(now),
-          .crop = pond.records().latest_summary(now.wall),
-          .questions = pond.records().questions(now.wall),
-          .probes = sensors_of(pond.water(), now.wall),
-          .hold = pond.meals().hold(now.wall),
-          .override_g = pond.meals().override_g(now.wall),
-          .last_by_hand = last_by_hand(pond),
-          .cut = pond.meals().cut(now.wall)};
-}
+// With no record and no meal, a crop's figures and questions move only by the day.
+constexpr Millis closed_books_read_every = 10min;
 
 }  // namespace
 
 void LiveView::refresh(Engine& engine, Now now, bool whole) {
-  std::vector<web::PondSnapshot> fresh;
-  for (const auto* pond : engine.take_touched()) fresh.push_back(snapshot_of(*pond, now));
+  const auto& farm = engine.core().farm();
+  for (const auto* pond : engine.take_touched()) refresh(*pond, now, whole);
   const std::lock_guard lock(mutex_);
-  if (whole) ponds_.clear();
-  for (auto& snapshot : fresh) {
-    auto& slot = ponds_[snapshot.id];
-    slot = std::move(snapshot);
+  if (whole) std::erase_if(ponds_, [&](const auto& entry) { return farm.settings().find(entry.first) == nullptr; });
+  farm_alerts_ = farm.book().open();
+}
+
+// Only this thread changes `ponds_`, so it can read them without the lock.
+void LiveView::refresh(const Pond& pond, Now now, bool is_new) {
+  const auto known = ponds_.find(pond.settings().id);
+  auto shown = is_new || known == ponds_.end() ? Shown{.snapshot = {.id = pond.settings().id}} : known->second;
+  auto& snapshot = shown.snapshot;
+  snapshot.state = pond.state(now);
+  snapshot.probes = sensors_of(pond.water(), now.wall);
+  snapshot.last_by_hand = last_by_hand(pond);
+  // A reading is no reason to unpack the books, nor to work them out in the middle of a burst of records.
+  if (pond.records().at_hand() || shown.feeding_reports != pond.feeding_reports() ||
+      (snapshot.cut && snapshot.cut->until <= now.wall) ||
+      now.steady - shown.books_read_at >= closed_books_read_every) {
+    snapshot.crop = pond.records().latest_summary(now.wall);
+    snapshot.questions = pond.records().questions(now.wall);
+    snapshot.hold = pond.meals().hold(now.wall);
+    snapshot.override_g = pond.meals().override_g(now.wall);
+    snapshot.cut = pond.meals().cut(now.wall);
+    shown.feeding_reports = pond.feeding_reports();
+    shown.books_read_at = now.steady;
   }
-  farm_alerts_ = engine.core().farm().book().open();
+  const std::lock_guard lock(mutex_);
+  ponds_[pond.settings().id] = shown;  // A copy has no spare capacity.
 }
 
 void LiveView::report(web::Health health, std::vector<web::Metric> metrics) {
@@ -68,14 +79,14 @@ std::vector<web::PondSnapshot> LiveView::ponds() const {
   const std::lock_guard lock(mutex_);
   std::vector<web::PondSnapshot> all;
   all.reserve(ponds_.size());
-  for (const auto& [id, snapshot] : ponds_) all.push_back(snapshot);
+  for (const auto& [id, shown] : ponds_) all.push_back(shown.snapshot);
   return all;
 }
 
 std::optional<web::PondSnapshot> LiveView::pond(std::string_view id) const {
   const std::lock_guard lock(mutex_);
   const auto found = ponds_.find(id);
-  return found == ponds_.end() ? std::nullopt : std::optional(found->second);
+  return found == ponds_.end() ? std::nullopt : std::optional(found->second.snapshot);
 }
 
 std::vector<Alert> LiveView::farm_alerts() const {
@@ -86,7 +97,9 @@ std::vector<Alert> LiveView::farm_alerts() const {
 std::vector<Alert> LiveView::open_alerts() const {
   const std::lock_guard lock(mutex_);
   auto alerts = farm_alerts_;
-  for (const auto& [id, pond] : ponds_) alerts.insert(alerts.end(), pond.state.alerts.begin(), pond.state.alerts.end());
+  for (const auto& [id, shown] : ponds_) {
+    alerts.insert(alerts.end(), shown.snapshot.state.alerts.begin(), shown.snapshot.state.alerts.end());
+  }
   return alerts;
 }
 

@@ -32,9 +32,17 @@ class LiveView : public web::Backend {
   Result<Receipt> submit(std::string_view pond, web::Inbox inbox, std::string payload) override;
 
  private:
+  struct Shown {
+    web::PondSnapshot snapshot;
+    std::optional<std::int64_t> feeding_reports;  // The pond's, when its books were last read,
+    Millis books_read_at{};                       // which was then.
+  };
+
+  void refresh(const Pond& pond, Now now, bool is_new);
+
   Post post_;
   mutable std::mutex mutex_;
-  std::map<std::string, web::PondSnapshot, std::less<>> ponds_;
+  std::map<std::string, Shown, std::less<>> ponds_;
   std::vector<Alert> farm_alerts_;
   web::Health health_;
   std::chrono::steady_clock::time_point reported_at_;

@@ -2,41 +2,49 @@
 
 #include <algorithm>
 
+#include "service/farm/records/packing.hpp"
+
 namespace pondwatch {
 
-namespace {
-
-Result<> restore_samples(Farm& farm, const store::Reader& reader, store::PondFilter only, Time now) {
-  return reader.each_sample(only, {now - WaterHistory::span, now},
-                            [&](std::string_view id, const store::Sample& sample) {
-                              if (const auto* pond = farm.settings().find(id))
-                                remember(farm.pond(*pond).water().history(), sample);
-                            });
-}
-
-}  // namespace
-
-Result<> restore_farm(Farm& farm, const Config& config, const store::Reader& reader, const Farm* before, Now now,
-                      Time trusted_from) {
-  const auto& settings = config.farm;
-  // A clock that has gone back passes the times of old values again.
-  if (farm.recorded_time() - now.wall > sample_period) trusted_from = Time::max();
-  for (const auto& probe : PONDWATCH_TRY(reader.probes())) {
-    if (const auto* pond = settings.find(probe.pond)) farm.pond(*pond).water().restore(probe, now, trusted_from);
-  }
-  if (before == nullptr) PONDWATCH_TRY(restore_samples(farm, reader, std::nullopt, now.wall));
-  for (auto& alert : PONDWATCH_TRY(reader.open_incidents())) farm.restore(std::move(alert), now);
-  for (const auto& pond : settings.ponds()) {
+Result<FarmPast> read_farm_past(const Config& config, const store::Reader& reader, const Farm* before, Time now) {
+  const auto& ponds = config.farm.ponds();
+  FarmPast past{PONDWATCH_TRY(reader.probes()), PONDWATCH_TRY(reader.open_incidents())};
+  past.ponds.resize(ponds.size());
+  const auto read_samples = [&](store::PondFilter only) {
+    return reader.each_sample(only, {now - WaterHistory::span, now},
+                              [&](std::string_view id, const store::Sample& sample) {
+                                if (const auto* pond = config.farm.find(id))
+                                  remember(past.ponds[pond - ponds.data()].samples, sample);
+                              });
+  };
+  if (before == nullptr) PONDWATCH_TRY(read_samples(std::nullopt));
+  for (std::size_t index = 0; index < ponds.size(); ++index) {
+    const auto& pond = ponds[index];
     if (const auto* known = before != nullptr ? before->settings().find(pond.id) : nullptr) {
-      farm.pond(pond).water().history() = before->pond(*known).water().history();
-      farm.resume(pond, before->pond(*known).records().kept(), now);
+      past.ponds[index] = {before->pond(*known).water().history(), before->pond(*known).records().packed()};
       continue;
     }
-    if (before != nullptr) PONDWATCH_TRY(restore_samples(farm, reader, pond.id, now.wall));
-    farm.resume(pond, PONDWATCH_TRY(read_books(config, pond, reader, now.wall)), now);
+    if (before != nullptr) PONDWATCH_TRY(read_samples(pond.id));
+    past.ponds[index].books = feeding::pack(PONDWATCH_TRY(read_books(config, pond, reader, now)));
   }
-  farm.resume(PONDWATCH_TRY(missing_ponds(config, reader, now.wall)), now);
-  return {};
+  past.missing_ponds = PONDWATCH_TRY(missing_ponds(config, reader, now));
+  return past;
+}
+
+void restore_farm(Farm& farm, FarmPast past, Now now, Time trusted_from) {
+  const auto& settings = farm.settings();
+  // A clock that has gone back passes the times of old values again.
+  if (farm.recorded_time() - now.wall > sample_period) trusted_from = Time::max();
+  for (const auto& probe : past.probes) {
+    if (const auto* pond = settings.find(probe.pond)) farm.pond(*pond).water().restore(probe, now, trusted_from);
+  }
+  for (auto& alert : past.open_alerts) farm.restore(std::move(alert), now);
+  for (std::size_t index = 0; index < past.ponds.size(); ++index) {
+    const auto& pond = settings.ponds()[index];
+    farm.pond(pond).water().history() = std::move(past.ponds[index].samples);
+    farm.resume(pond, std::move(past.ponds[index].books), now);
+  }
+  farm.resume(past.missing_ponds, now);
 }
 
 Result<PondRecords::Kept> read_books(const Config& config, const PondSettings& pond, const store::Reader& reader,

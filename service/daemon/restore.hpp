@@ -6,11 +6,23 @@
 
 namespace pondwatch {
 
-// Gives a new Farm what the database remembers: probes, recent samples, open alerts, crops and meals. The samples,
-// crops and meals of a pond that `before` has are taken from there, which is far quicker. Readings from before
-// `trusted_from` are of unknown age.
-Result<> restore_farm(Farm& farm, const Config& config, const store::Reader& reader, const Farm* before, Now now,
-                      Time trusted_from);
+// What a new Farm is to remember.
+struct FarmPast {
+  struct OfPond {
+    WaterHistory samples;
+    PondRecords::Packed books;
+  };
+  std::vector<ProbeMemory> probes;
+  std::vector<Alert> open_alerts;
+  std::vector<OfPond> ponds;  // In the config's order.
+  std::vector<std::string> missing_ponds;
+};
+
+// The samples, crops and meals of a pond that `before` has are taken from there, which is far quicker. They are shared
+// and not copied, and `before` may end as soon as this returns.
+Result<FarmPast> read_farm_past(const Config& config, const store::Reader& reader, const Farm* before, Time now);
+// Readings from before `trusted_from` are of unknown age.
+void restore_farm(Farm& farm, FarmPast past, Now now, Time trusted_from);
 
 // What the daemon keeps in memory of a pond's records and meals.
 Result<PondRecords::Kept> read_books(const Config& config, const PondSettings& pond, const store::Reader& reader,

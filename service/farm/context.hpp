@@ -8,6 +8,7 @@
 #include "service/farm/alerts/bloom_watch.hpp"
 #include "service/farm/effects.hpp"
 #include "service/farm/feeding/settings.hpp"
+#include "service/farm/records/open_books.hpp"
 #include "service/text/texts.hpp"
 
 namespace pondwatch {
@@ -48,6 +49,7 @@ struct FarmContext {
   Models models;
   Hearing hearing;
   Effects effects;
+  OpenBooks open_books;
 };
 
 }  // namespace pondwatch

@@ -9,9 +9,9 @@ FarmCore::FarmCore(Setup& setup)
       source_watch_(farm_, setup.farm, setup.sources, setup.start.now),
       pager_(std::move(setup.pager)) {}
 
-Result<std::unique_ptr<FarmCore>> FarmCore::start(Setup setup, const Restore& restore) {
+std::unique_ptr<FarmCore> FarmCore::start(Setup setup, const Restore& restore) {
   std::unique_ptr<FarmCore> core(new FarmCore(setup));
-  PONDWATCH_TRY(restore(core->farm_));
+  restore(core->farm_);
   core->intake_.emplace(core->farm_, setup.archive, setup.start.now);
   core->pager_.configure(setup.notify, core->farm_.open_alerts(), setup.start.now);
   return core;

@@ -34,10 +34,10 @@ class FarmCore {
     SourceSettings sources;
   };
   // Gives a new Farm its past, and resumes each pond.
-  using Restore = std::function<Result<>(Farm&)>;
+  using Restore = std::function<void(Farm&)>;
 
-  // Fails only if `restore` does. What follows from the restored past comes out with the first call.
-  static Result<std::unique_ptr<FarmCore>> start(Setup setup, const Restore& restore);
+  // What follows from the restored past comes out with the first call.
+  static std::unique_ptr<FarmCore> start(Setup setup, const Restore& restore);
 
   [[nodiscard]] Effects take(Message message, Now now);
   // What a device's message held, whatever came of it, and a device that belongs to no pond.

@@ -9,6 +9,8 @@ namespace pondwatch {
 namespace {
 
 constexpr std::size_t ponds_per_slice = 100;
+// So that their books are still open when the orders have been stored.
+constexpr std::size_t orders_per_slice = OpenBooks::most - 2;
 
 constexpr Millis least_downtime = 5min;
 
@@ -50,7 +52,7 @@ void Farm::restore(Alert alert, Now now) {
   }
 }
 
-void Farm::resume(const PondSettings& settings, PondRecords::Kept books, Now now) {
+void Farm::resume(const PondSettings& settings, PondRecords::Packed books, Now now) {
   pond(settings).resume(std::move(books), now);
   touch(settings, now);
 }
@@ -188,6 +190,7 @@ void Farm::tick(Now now, std::optional<std::string_view> feeding_waits) {
     due.push_back(index);
   }
   for (const auto index : due) {
+    if (context_.effects.orders.size() >= orders_per_slice) break;
     ponds_[index].wake(now, feeding_waits);
     touch(ponds_[index].settings(), now);
   }

@@ -36,7 +36,7 @@ class Farm {
   // After a restart: restore the ponds' water through pond(), then the open alerts, then resume each pond, and
   // then the farm. `missing` are ponds that held animals, and that the settings no longer have.
   void restore(Alert alert, Now now);
-  void resume(const PondSettings& pond, PondRecords::Kept books, Now now);
+  void resume(const PondSettings& pond, PondRecords::Packed books, Now now);
   void resume(const std::vector<std::string>& missing, Now now);
   // Its stored past has changed behind its back, as by an import.
   void replace_past(const PondSettings& pond, PondRecords::Kept books, std::optional<WaterHistory> samples, Now now);

@@ -32,17 +32,17 @@ Pond::Pond(const PondSettings& settings, FarmContext& context, const AlertBook& 
       probe_watch_(settings, context, water_, book_),
       blind_watch_(settings, context, water_, probe_watch_, book_),
       guard_(settings, context, book_),
-      records_({settings, context.farm, context.feeding}),
+      records_({settings, context.farm, context.feeding}, context.open_books),
       meals_({settings, context.farm, context.feeding}, records_),
       sample_end_(sample_end(now.wall)),
       announced_changes_(0),
       feeding_due_(now.wall) {}
 
-void Pond::resume(PondRecords::Kept books, Now now) {
+void Pond::resume(PondRecords::Packed books, Now now) {
   records_.restore(std::move(books));
   meals_.resume(now.wall);
   water_watch_.resume();
-  for (const auto* stored : records_.effective()) {
+  for (const auto* stored : records_.versions().of({feeding::RecordVersions::Group::water})) {
     if (records_.kept().misdated.contains(stored->record.id)) continue;
     if (auto typed = typed_reading(*stored); typed && typed->time <= now.wall) water_.take(*typed, now);
   }
@@ -208,15 +208,15 @@ void Pond::note_source(std::string_view matter, std::optional<std::string> messa
 
 Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load) {
   close_sample(now);
-  const auto typed_before = record.corrects ? typed_values() : std::vector<TimedValues>();
-  auto [stored, message, field] = records_.take(std::move(record), now.wall, load);
+  auto [stored, message, field, put_off, replaced_water] =
+      records_.take(std::move(record), now.wall, load, record_pace_.is_burst(now.steady));
   Receipt receipt{stored.record.id, stored.verdict, std::move(message), std::move(field)};
+  if (put_off) record_pace_.put_off(now.steady);
   if (stored.verdict == Verdict::refused) return receipt;
-  meals_.records_changed(now.wall);
-  follow_records(now);
-  if (!typed_before.empty()) follow_correction(typed_before, now);
+  if (replaced_water) replaced_water_.push_back(*replaced_water);
+  if (!put_off) follow_taken(now);
   if (auto typed = typed_reading(stored)) take(*typed, now);
-  if (stored.verdict == Verdict::accepted) {
+  if (stored.verdict == Verdict::accepted && !put_off) {
     feeding::add_sentence(receipt.message, meals_.effect_of(stored, now.wall, context_.models.feed.get()));
   }
   if (const auto* lab = std::get_if<record::Lab>(&stored.record.body)) {
@@ -262,19 +262,27 @@ ValuesBySensor Pond::values_behind(const Alert& alert, std::optional<double> sho
 // Those in force, oldest first.
 std::vector<TimedValues> Pond::typed_values() const {
   std::vector<TimedValues> entries;
-  for (const auto* stored : records_.effective()) {
+  for (const auto* stored : records_.versions().of({feeding::RecordVersions::Group::water})) {
     if (const auto typed = typed_reading(*stored)) entries.push_back({typed->time, typed->reading.values});
   }
   return entries;
 }
 
+void Pond::follow_taken(Now now) {
+  record_pace_.caught_up();
+  records_.catch_up();
+  meals_.records_changed(now.wall);
+  follow_records(now);
+  if (!replaced_water_.empty()) follow_corrections(now);
+}
+
 // The entries before a withdrawn one count again.
-void Pond::follow_correction(const std::vector<TimedValues>& before, Now now) {
+void Pond::follow_corrections(Now now) {
   const auto entries = typed_values();
-  auto withdrawn = before;
+  auto withdrawn = std::exchange(replaced_water_, {});
   std::erase_if(withdrawn, [&](const TimedValues& entry) {
-    const auto from_then = std::ranges::lower_bound(entries, entry.time, {}, &TimedValues::time);
-    return std::find(from_then, entries.end(), entry) != entries.end();
+    const auto later = std::ranges::upper_bound(entries, entry.time, {}, &TimedValues::time);
+    return std::find(std::ranges::lower_bound(entries, entry.time, {}, &TimedValues::time), later, entry) != later;
   });
   if (withdrawn.empty()) return;
   const auto ammonia_before = water_.for_alarms(now)[Quantity::ammonia];
@@ -312,6 +320,7 @@ void Pond::follow_records(Now now) {
 }
 
 void Pond::report_feeding(Now now) {
+  ++feeding_reports_;
   for (const auto& condition : meals_.conditions(now.wall)) book_.set(condition, now.wall, true);
   next_meal_ = meals_.next_meal(now.wall, context_.models.feed.get());
   // A meal that could not be stored stays due; trying once a second is enough.
@@ -321,6 +330,8 @@ void Pond::report_feeding(Now now) {
 
 void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
   close_sample(now);
+  // No meal is decided without the records that have been put off.
+  if (record_pace_.deadline() <= now.steady || (record_pace_.behind() && feeding_due_ <= now.wall)) follow_taken(now);
   if (backlog_settles_ && *backlog_settles_ <= now.wall) judge_backlog(now);
   if (blind_watch_.deadline() <= now.steady) review_probes(now);
   if (feeding_due_ > now.wall) return;
@@ -334,7 +345,7 @@ void Pond::wake(Now now, std::optional<std::string_view> feeding_waits) {
 }
 
 Time Pond::deadline(Now now) const {
-  const auto review = wall_time_of(blind_watch_.deadline(), now);
+  const auto review = wall_time_of(std::min(blind_watch_.deadline(), record_pace_.deadline()), now);
   return std::min({feeding_due_, backlog_settles_.value_or(Time::max()), review});
 }
 

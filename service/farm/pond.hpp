@@ -6,6 +6,7 @@
 #include "service/farm/alerts/oxygen_guard.hpp"
 #include "service/farm/alerts/water_watch.hpp"
 #include "service/farm/feeding/meal_planner.hpp"
+#include "service/farm/records/record_pace.hpp"
 
 namespace pondwatch {
 
@@ -18,7 +19,7 @@ class Pond {
   Pond& operator=(const Pond&) = delete;
 
   // After its probes and alerts have been restored through water() and book().
-  void resume(PondRecords::Kept books, Now now);
+  void resume(PondRecords::Packed books, Now now);
   // Its stored past has changed behind its back, as by an import.
   void replace_past(PondRecords::Kept books, std::optional<WaterHistory> samples, Now now);
 
@@ -59,6 +60,8 @@ class Pond {
   [[nodiscard]] const BlindWatch& blindness() const { return blind_watch_; }
   [[nodiscard]] const PondRecords& records() const { return records_; }
   [[nodiscard]] const MealPlanner& meals() const { return meals_; }
+  // Rises whenever the crop, its questions or its next meal may have changed.
+  [[nodiscard]] std::int64_t feeding_reports() const { return feeding_reports_; }
 
  private:
   void note_heard(const LoggedReading& logged, Now now);
@@ -66,7 +69,8 @@ class Pond {
   void judge_backlog(Now now);
   void review_probes(Now now);
   [[nodiscard]] std::vector<TimedValues> typed_values() const;
-  void follow_correction(const std::vector<TimedValues>& before, Now now);
+  void follow_corrections(Now now);
+  void follow_taken(Now now);
   void follow_records(Now now);
   void report_feeding(Now now);
 
@@ -94,6 +98,9 @@ class Pond {
   std::optional<Time> backlog_settles_;   // Late readings are judged then, unless newer ones come first.
   std::optional<Millis> backlog_began_;
   PerQuantity<bool> heard_late_;
+  RecordPace record_pace_;
+  std::vector<TimedValues> replaced_water_;  // By the records that have not been followed yet.
+  std::int64_t feeding_reports_ = 0;
   Time feeding_due_;
   std::optional<NextMeal> next_meal_;  // As of now, which the last sample may not be.
 };

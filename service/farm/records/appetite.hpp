@@ -31,6 +31,12 @@ class Appetite {
   [[nodiscard]] bool outlasts_bad_water() const { return trend_.fall().has_value(); }
   [[nodiscard]] const AppetiteTrend& trend() const { return trend_; }
 
+  // For packing.hpp.
+  void each_field(auto& visit) {
+    auto& [a, b, c, d, e, f, g, h] = *this;
+    visit(a, b, c, d, e, f, g, h);
+  }
+
  private:
   // Meals in bad water, with none in good water between.
   struct BadWater {

@@ -7,6 +7,8 @@ namespace pondwatch::feeding {
 namespace {
 
 constexpr Millis meals_remembered = 5 * 24h;
+// Over twice what a meal every quarter of an hour comes to. Without it, a flood of records would cost their square.
+constexpr std::size_t most_meals_remembered = 1000;
 constexpr Millis settling_time = 72h;       // Moults and weather move appetite for a day or two.
 constexpr Millis counting_time = 14 * 24h;  // A crop's first meals show what its full number eats.
 constexpr double usual_memory_days = 10;
@@ -69,6 +71,7 @@ void AppetiteTrend::add_logged(const Eaten& day) {
 
 void AppetiteTrend::remember(const Eaten& meal) {
   std::erase_if(meals_, [&](const Eaten& old) { return meal.time - old.time > meals_remembered; });
+  if (meals_.size() == most_meals_remembered) meals_.erase(meals_.begin());
   meals_.push_back(meal);
   if (usual_) {
     const double weight = fall_ ? 0 : std::min(to_days(meal.time - usual_->time), 2.0) / usual_memory_days;

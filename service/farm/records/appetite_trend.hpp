@@ -52,6 +52,12 @@ class AppetiteTrend {
   // Whether that has been so low for so long that animals have to be missing.
   [[nodiscard]] bool implies_losses() const { return implies_losses_; }
 
+  // For packing.hpp.
+  void each_field(auto& visit) {
+    auto& [a, b, c, d, e, f, g, h, i] = *this;
+    visit(a, b, c, d, e, f, g, h, i);
+  }
+
  private:
   [[nodiscard]] std::optional<Eaten> mean_between(Time after, Time until) const;
   [[nodiscard]] Time last_day_from() const;

@@ -18,16 +18,32 @@ void take_out(CropState& state, double animals) {
 }  // namespace
 
 CropTimeline::CropTimeline(const PondContext& context, const Records& in_force) {
-  for (const auto* stored : in_force) {
-    // Stockings are judged only on arrival: typing in an old crop must not put the running one in doubt.
-    const bool settled = stored->record.confirmed || body_as<record::Stocking>(*stored) != nullptr;
-    if (auto question = settled ? std::nullopt : doubt(context, stored->record.body, running(), time_of(*stored))) {
-      doubted_.push_back({stored, std::move(*question)});
-    } else {
-      effective_.push_back(stored);
-      apply(context, *stored);
-    }
+  for (const auto* stored : in_force) add(context, *stored);
+}
+
+void CropTimeline::add(const PondContext& context, const StoredRecord& stored) {
+  // Stockings are judged only on arrival: typing in an old crop must not put the running one in doubt.
+  const bool settled = stored.record.confirmed || body_as<record::Stocking>(stored) != nullptr;
+  if (auto question = settled ? std::nullopt : doubt(context, stored.record.body, running(), time_of(stored))) {
+    doubted_.push_back({&stored, std::move(*question)});
+  } else {
+    effective_.push_back(&stored);
+    apply(context, stored);
   }
+}
+
+CropTimeline::Mark CropTimeline::mark() const {
+  return {
+      effective_.size(), doubted_.size(), crops_.size(), states_.size(), crops_.empty() ? Crop{} : crops_.back(), dry_};
+}
+
+void CropTimeline::go_back(const Mark& mark) {
+  effective_.resize(mark.effective);
+  doubted_.resize(mark.doubted);
+  crops_.resize(mark.crops);
+  states_.resize(mark.states);
+  if (!crops_.empty()) crops_.back() = mark.last_crop;
+  dry_ = mark.dry;
 }
 
 const CropState* CropTimeline::running() const {
@@ -93,8 +109,8 @@ void CropTimeline::stock(const PondContext& context, const StoredRecord& stored,
 
 void CropTimeline::weigh(const PondContext& context, CropState& state, double mean_weight_g) const {
   state.ramp = ramp_from(context, state, state.since);
-  const auto earlier = std::find_if(states_.rbegin(), states_.rend(), [&](const CropState& other) {
-    return other.crop != state.crop || state.since - other.weighed_at >= shortest_gain_span;
+  const auto earlier = std::partition_point(states_.rbegin(), states_.rend(), [&](const CropState& other) {
+    return other.crop == state.crop && state.since - other.weighed_at < shortest_gain_span;
   });
   if (earlier != states_.rend() && earlier->crop == state.crop) {
     state.daily_gain_g = (mean_weight_g - earlier->weighed_g) / to_days(state.since - earlier->weighed_at);

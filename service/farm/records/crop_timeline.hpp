@@ -25,7 +25,23 @@ class CropTimeline {
     std::string question;
   };
 
+  // How far it had come, to go back to.
+  struct Mark {
+    std::size_t effective = 0;
+    std::size_t doubted = 0;
+    std::size_t crops = 0;
+    std::size_t states = 0;
+    Crop last_crop;
+    bool dry = false;
+  };
+
+  CropTimeline() = default;
   CropTimeline(const PondContext& context, const Records& in_force);
+
+  // One that comes after all so far.
+  void add(const PondContext& context, const StoredRecord& stored);
+  [[nodiscard]] Mark mark() const;
+  void go_back(const Mark& mark);
 
   [[nodiscard]] const Records& effective() const { return effective_; }
   [[nodiscard]] const std::vector<Doubted>& doubted() const { return doubted_; }

@@ -51,23 +51,6 @@ double earlier_doses_g(std::span<const FeedingEvent> feedings, const FeedingEven
   return grams;
 }
 
-// Returns the event of a record that belongs to no order.
-std::optional<FeedingEvent> join_meal_record(const PondContext& context, const CropTimeline& timeline,
-                                             std::span<FeedingEvent> orders, const StoredRecord& stored) {
-  FeedingEvent alone{time_of(stored), nullptr, &stored};
-  auto* last = last_order_at(orders, alone.time);
-  if (alone.is_extra() && last != nullptr) last->added_g += *alone.eaten_g();
-  if (alone.is_extra() || alone.logged_share()) return alone;
-  auto* served = order_just_after(orders, alone.time);
-  const bool after_every_order = orders.empty() || alone.time > orders.back().time;
-  alone.early = after_every_order && is_just_before_a_meal(context, timeline, alone.time);
-  if (served == nullptr && !alone.early) served = last;
-  if (served == nullptr || served->record != nullptr) return alone;
-  served->record = &stored;
-  served->earlier_doses_g = earlier_doses_g(orders, *served);
-  return std::nullopt;
-}
-
 // The last feeding, unless that has been checked and a meal was left out since: those trays say nothing new about it.
 FeedingEvent* feeding_on_trays(std::span<FeedingEvent> feedings, Time time) {
   FeedingEvent* left_out = nullptr;
@@ -150,6 +133,22 @@ bool FeedingEvent::has_adjustment(std::string_view reason) const {
 
 bool FeedingEvent::in_bad_water() const {
   return order != nullptr && std::ranges::any_of(order->command.adjustments, reason::is_bad_water, &Adjustment::reason);
+}
+
+std::optional<FeedingEvent> join_meal_record(const PondContext& context, const CropTimeline& timeline,
+                                             std::span<FeedingEvent> orders, const StoredRecord& stored) {
+  FeedingEvent alone{time_of(stored), nullptr, &stored};
+  auto* last = last_order_at(orders, alone.time);
+  if (alone.is_extra() && last != nullptr) last->added_g += *alone.eaten_g();
+  if (alone.is_extra() || alone.logged_share()) return alone;
+  auto* served = order_just_after(orders, alone.time);
+  const bool after_every_order = orders.empty() || alone.time > orders.back().time;
+  alone.early = after_every_order && is_just_before_a_meal(context, timeline, alone.time);
+  if (served == nullptr && !alone.early) served = last;
+  if (served == nullptr || (served->record != nullptr && time_of(*served->record) <= alone.time)) return alone;
+  served->record = &stored;
+  served->earlier_doses_g = earlier_doses_g(orders, *served);
+  return std::nullopt;
 }
 
 std::vector<FeedingEvent> join_feeding_events(const PondContext& context, const CropTimeline& timeline,

@@ -42,12 +42,15 @@ struct FeedingEvent {
 
 inline constexpr Millis tray_lifetime = 24h;
 
+// Notes a meal record on its order, of which the earliest counts. Returns its own event if it belongs to none.
+std::optional<FeedingEvent> join_meal_record(const PondContext& context, const CropTimeline& timeline,
+                                             std::span<FeedingEvent> orders, const StoredRecord& stored);
 // Matches meal and tray records to orders. `orders` and the result are by time.
 std::vector<FeedingEvent> join_feeding_events(const PondContext& context, const CropTimeline& timeline,
                                               std::span<const Meal> orders);
 std::span<const FeedingEvent> feedings_of(const CropTimeline::Crop& crop, std::span<const FeedingEvent> feedings);
 
-// For a new meal record that does not say whether it is extra feed.
+// For a new meal record that does not say whether it is extra feed. Only the feedings with an order count.
 bool looks_like_extra_feed(const PondContext& context, const CropTimeline& timeline,
                            std::span<const FeedingEvent> feedings, double feed_g, Time time);
 

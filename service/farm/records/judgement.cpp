@@ -74,7 +74,8 @@ std::optional<std::string> settle_time(const PondContext& context, Record& recor
 // After the clock has gone back, a record that is meant for now still has to follow the one that it replaces.
 // Otherwise a stocking would come before the last harvest, and leave the pond dry.
 Time after_what_it_replaces(const RecordVersions& versions, const record::Body& body, Time time) {
-  for (const auto* stored : versions.in_force()) {
+  if (!is_one_of<record::Stocking, record::Calibration>(body)) return time;
+  for (const auto* stored : versions.of({RecordVersions::Group::crop, RecordVersions::Group::other})) {
     const auto& earlier = stored->record.body;
     const bool replaced = is_one_of<record::Stocking>(body)
                               ? is_one_of<record::Harvest, record::Dry>(earlier)
@@ -85,7 +86,9 @@ Time after_what_it_replaces(const RecordVersions& versions, const record::Body& 
 }
 
 // Forms give times to the minute. Within one, a crop's final harvest comes before the next crop's stocking.
-Time between_crops(const CropTimeline& timeline, const record::Body& body, Time time) {
+Time between_crops(const PondRecords& records, const record::Body& body, Time time) {
+  if (!is_one_of<record::Stocking, record::Harvest>(body)) return time;
+  const auto& timeline = records.timeline();
   const auto* harvest = std::get_if<record::Harvest>(&body);
   const auto& crops = timeline.crops();
   for (const auto& crop : crops) {
@@ -104,11 +107,13 @@ Time between_crops(const CropTimeline& timeline, const record::Body& body, Time 
 }
 
 // Settled once and stored, so that a later meal or result does not change what the sender was told.
-void settle_extra_feed(const PondContext& context, const PondRecords& records, Record& record) {
+void settle_extra_feed(const PondContext& context, const PondRecords& records, StoredRecord& stored) {
+  auto& record = stored.record;
   auto* meal = std::get_if<record::FeedEaten>(&record.body);
   if (meal == nullptr || meal->extra || meal->day_share) return;
   if (!record.corrects) {
-    if (looks_like_extra_feed(context, records.timeline(), records.feedings(), meal->feed_g, *record.time)) {
+    const auto& orders = records.orders();
+    if (looks_like_extra_feed(context, records.crops_before(stored), orders, meal->feed_g, *record.time)) {
       meal->extra = true;
     }
     return;
@@ -130,18 +135,18 @@ TakenRecord judge(const PondContext& context, const PondRecords& records, Record
   const bool meant_for_now = !record.time || std::chrono::abs(*record.time - now) < 1min;
   auto question = settle_time(context, record, now);
   if (meant_for_now && !corrected) record.time = after_what_it_replaces(versions, record.body, *record.time);
-  record.time = between_crops(records.timeline(), record.body, *record.time);
+  record.time = between_crops(records, record.body, *record.time);
   StoredRecord stored{context.pond.id, std::move(record), now};
 
   if (auto refused = refusal(context, versions, stored.record)) {
     stored.verdict = Verdict::refused;
     return {std::move(stored), std::move(refused->why), std::move(refused->field)};
   }
-  settle_extra_feed(context, records, stored.record);
+  settle_extra_feed(context, records, stored);
   if (stored.record.confirmed) {
     question.reset();
-  } else if (!question) {
-    const CropTimeline before(context, versions.in_force_before(stored));
+  } else if (!question && !retracts && !is_water_record(stored.record.body)) {
+    const auto& before = records.crops_before(stored);
     question = doubt(context, stored.record.body, before.running(), time_of(stored));
     if (!question) question = doubt_on_arrival(context, stored.record.body, before.running(), time_of(stored));
   }

@@ -254,6 +254,7 @@ std::size_t Water::find_or_add(std::string_view sensor, Quantity quantity, Now n
     const auto least = std::ranges::min_element(probes_.begin() + first_comers, probes_.end(), {}, worth);
     forget(static_cast<std::size_t>(least - probes_.begin()));
   }
+  probes_.reserve(probes_.size() + 1);  // They are large, and seldom added.
   probes_.emplace_back(std::string(sensor), quantity, now);
   tallies_.push_back({.changed = true});
   return probes_.size() - 1;

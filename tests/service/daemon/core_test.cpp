@@ -23,12 +23,8 @@ class CoreAtMealTime : public testing::Test {
  protected:
   CoreAtMealTime() {
     farm_.add({"p1", "p1", *find_species("whiteleg_shrimp"), {{.meals = {{18h + 1min}}}}});
-    const auto resume = [&](Farm& farm) {
-      farm.resume(farm_.ponds().front(), {}, now_);
-      return Result<>();
-    };
-    core_ = must(FarmCore::start(
-        {farm_, feeding_, notify_, archive_, {}, {now_, now_.wall, now_.wall}, notify::Pager()}, resume));
+    core_ = FarmCore::start({farm_, feeding_, notify_, archive_, {}, {now_, now_.wall, now_.wall}, notify::Pager()},
+                            [&](Farm& farm) { farm.resume(farm_.ponds().front(), {}, now_); });
     take(Record{.id = "s", .body = record::Stocking{100'000, 10}});
     take(Telemetry{{.values = water_with(6.5)}});
     now_ = now_ + 1min;

@@ -1,1 +1,1 @@
-pondwatch_test(feeding LIBS proto_codec service_farm service_reports models_feed drivers_simulator pondwatch_test_support)
+pondwatch_test(feeding LIBS proto_codec service_farm service_reports models_alert models_feed drivers_simulator pondwatch_test_support)

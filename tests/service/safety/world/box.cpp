@@ -62,11 +62,9 @@ void Box::start(bool after_reboot) {
   store_ = or_throw(store::Store::open(folder_, now_));
   const Farm::Start start{now_, first_moment - 30 * 24h, store_->clock(), fmt::format("{}-", ++serial_)};
   notify::Pager pager(notify::NoticeFile(folder_ / "notices.db").load(now_));
-  const auto restore = [&](Farm& farm) {
-    return restore_farm(farm, config_, store_->reader(), nullptr, now_, now_.wall - now_.steady);
-  };
-  core_ = or_throw(FarmCore::start(
-      {config_.farm, config_.feeding, config_.notify, *store_, models_, start, std::move(pager)}, restore));
+  auto past = or_throw(read_farm_past(config_, store_->reader(), nullptr, now_.wall));
+  core_ = FarmCore::start({config_.farm, config_.feeding, config_.notify, *store_, models_, start, std::move(pager)},
+                          [&](Farm& farm) { restore_farm(farm, std::move(past), now_, now_.wall - now_.steady); });
   tick();
 }
 
