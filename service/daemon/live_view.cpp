@@ -65,7 +65,7 @@ void LiveView::refresh(const Pond& pond, Now now, bool is_new) {
     shown.books_read_at = now.steady;
   }
   const std::lock_guard lock(mutex_);
-  ponds_[pond.settings().id] = shown;  // A copy has no spare capacity.
+  ponds_[pond.settings().id] = Shown(shown);  // A new copy has no spare capacity.
 }
 
 void LiveView::report(web::Health health, std::vector<web::Metric> metrics) {

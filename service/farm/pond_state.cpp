@@ -63,6 +63,7 @@ void Pond::close_sample(Now now) {
                        state.dry != last_.dry || state.next_meal != last_.next_meal;
   announced_changes_ = book_.changes();
   last_ = state;
+  last_.alerts = std::vector<Alert>();  // They are taken from the book each time.
   if (!changed && !any_known(values)) return;
   fit_forecasts_to_now(state, now);
   context_.effects.states.push_back({&settings_, std::move(state)});
