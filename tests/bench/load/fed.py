@@ -96,6 +96,9 @@ def write_past(database: Path, ponds: int, next_meal: int) -> None:
                                      tan_mg_l_count, tan_mg_l_sum)
                 SELECT ?1 * 1000, pond, 1, 280000 + ?2, 1, 75000 + ?2 + random() % 999, 1, 79000 + ?2 / 10, 0, 0, 0, 0
                 FROM ponds""", (at, wave))
+        for quantity, value in ("temperature_c", 280000), ("do_mg_l", 75000), ("ph", 79000):
+            sql.execute("INSERT INTO probes (pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine) "
+                        "SELECT pond, 'sonde-1', ?, ?, unixepoch() * 1000, 30000, 0, 1 FROM ponds", (quantity, value))
         sql.commit()
         sql.execute("PRAGMA journal_mode = WAL")
 
