@@ -102,6 +102,9 @@ void Database::stop_on(std::stop_token stop) {
   sqlite3_progress_handler(
       handle_.get(), steps_between_looks,
       [](void* token) { return static_cast<std::stop_token*>(token)->stop_requested() ? 1 : 0; }, &stop_);
+  // An integrity check is one long step, which only this ends.
+  interrupter_ = std::make_unique<std::stop_callback<std::function<void()>>>(
+      stop_, [handle = handle_.get()] { sqlite3_interrupt(handle); });
 }
 
 std::size_t Database::version(std::int32_t application_id, std::size_t newest) {

@@ -80,6 +80,7 @@ bool BrokerLink::observe(Millis real, std::size_t messages) {
   constexpr std::size_t backlog_per_second = 2000;
   const bool fresh = subscribed_.exchange(false);
   count_drops(real);
+  last_up_ = last_up_.value_or(real);
   if (!client_.ready()) {
     up_since_.reset();
     return fresh;
@@ -111,7 +112,7 @@ std::optional<std::string> BrokerLink::problem(Millis real) const {
     return "it keeps dropping the connection. Most likely another client uses the daemon's client id: a second daemon "
            "for this farm, or a device. The broker's log then says \"already connected\", and names the account";
   }
-  if (real - last_up_ < broker_restart_takes) return std::nullopt;
+  if (real - last_up_.value_or(real) < broker_restart_takes) return std::nullopt;
   return client_.problem();
 }
 

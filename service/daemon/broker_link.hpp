@@ -51,7 +51,7 @@ class BrokerLink {
   std::optional<Millis> up_since_;
   Millis busy_at_{};  // When it connected, or was last seen sending its queue.
   std::size_t messages_since_busy_ = 0;
-  Millis last_up_{};
+  std::optional<Millis> last_up_;  // Or first looked at: a large farm takes a while to start.
   std::size_t connections_lost_ = 0;
   Drops drops_;
   std::chrono::steady_clock::time_point queue_began_;  // These two belong to the client's thread.
