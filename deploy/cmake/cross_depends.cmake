@@ -1,19 +1,10 @@
-# Run by cpack in a cross build. dpkg-shlibdeps knows only installed packages, so this looks the executable's libraries
-# up in the table that deploy/arm64 collected: lines of "libname version dependency".
-execute_process(COMMAND "${CPACK_READELF_EXECUTABLE}" --dynamic "${CPACK_PONDWATCH_PROGRAM}"
-                OUTPUT_VARIABLE dynamic COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "\\(NEEDED\\)[^[]*\\[[^]]+\\]" needed "${dynamic}")
-set(depends "")
-foreach(line IN LISTS needed)
-  string(REGEX REPLACE ".*\\[(.+)\\.so\\.(.+)\\]" "\\1 \\2 " library "${line}")
-  string(REPLACE "+" "\\+" pattern "^${library}")
-  file(STRINGS "${CPACK_PONDWATCH_SHLIBS}" entry REGEX "${pattern}" LIMIT_COUNT 1)
-  if(NOT entry)
-    message(FATAL_ERROR "No package in the sysroot provides ${library}")
-  endif()
-  string(REPLACE "${library}" "" package "${entry}")
-  list(APPEND depends "${package}")
-endforeach()
-list(REMOVE_DUPLICATES depends)
-list(JOIN depends ", " depends)
+# Run by cpack in a cross build. dpkg-shlibdeps takes the sysroot for a package that is being built, and so reads the
+# tables of symbols that deploy/arm64 collected in its DEBIAN folder. They give the oldest versions that will do.
+cmake_path(GET CPACK_PONDWATCH_PROGRAM PARENT_PATH build)
+file(WRITE "${build}/debian/control" "")  # It insists on one.
+execute_process(COMMAND "${CMAKE_COMMAND}" -E env DEB_HOST_ARCH=arm64
+                        dpkg-shlibdeps -O --warnings=0 "-S${CPACK_PONDWATCH_SYSROOT}" "${CPACK_PONDWATCH_PROGRAM}"
+                WORKING_DIRECTORY "${build}" OUTPUT_VARIABLE depends OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "shlibs:Depends=" "" depends "${depends}")
 string(PREPEND CPACK_DEBIAN_PACKAGE_DEPENDS "${depends}, ")
