@@ -112,8 +112,10 @@ class Trial:
     def lose_the_card(self) -> None:
         """Meals go on after the backup, and are still open when the new box starts."""
         machine = self.machine
-        wait_until(lambda: machine.attempt("ls /media/usb/pondwatch-*").returncode == 0, "the timer's backup")
+        machine.run('until [ -n "$(systemctl show -P ExecMainExitTimestamp pondwatch-backup)" ]; do sleep 5; done')
         checks.check_services(machine)
+        machine.run("ls /media/usb/pondwatch-*.db")  # The timer's.
+        self.save_journal("journal-of-lost-card.log")
         machine.run("systemctl stop pondwatch")  # So that the exports stand still.
         saved = checks.all_exports(machine)
         machine.run("pondwatch backup; systemctl start pondwatch")
@@ -135,9 +137,9 @@ class Trial:
         checks.check_alerts(machine)
         checks.check_services(machine)
 
-    def save_journal(self) -> None:
+    def save_journal(self, name: str) -> None:
         if self.machine.processes:
-            Path("journal.log").write_text(self.machine.attempt("journalctl --output short-precise").stdout)
+            Path(name).write_text(self.machine.attempt("journalctl --output short-precise").stdout)
 
 
 def main() -> int:
@@ -171,7 +173,7 @@ def main() -> int:
         print(f"FAILED: {failure}\nThe logs and disks are in {arguments.work}", file=sys.stderr)
         return 1
     finally:
-        trial.save_journal()
+        trial.save_journal("journal.log")
         trial.machine.cut_power()
     trial.say(f"ok: {arguments.cuts} cuts and a restore")
     return 0
