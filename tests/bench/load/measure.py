@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
 
-from rig import Broker, Client, NodeRed, Pondwatch, Sink, wait_until
+from old_farm import busy_rows, day_rows
+from rig import FARM_PONDS, Broker, Client, NodeRed, Pondwatch, Sink, wait_until
 
-FARM_PONDS = 40
 SLOW_SYNC_MS = 10
 
 
@@ -151,6 +151,10 @@ def measure(bench, wanted):
         yield from drain_rows(bench, wanted)
     if "latency" in wanted:
         yield from (latency_row(bench, sync_ms) for sync_ms in (0, SLOW_SYNC_MS))
+    if "busy" in wanted:
+        yield from busy_rows(bench)
+    if "day" in wanted:
+        yield from day_rows(bench)
     with ThreadPoolExecutor(2) as pool:
         if "farm" in wanted:  # Alone, as other programs' syncs make it write shared blocks of the file system again.
             yield from small_farm_rows(bench, farm_with_history(bench, FARM_PONDS, 720), pool)
@@ -160,11 +164,11 @@ def measure(bench, wanted):
 
 
 def main():
-    rows = ["drain", "slow", "latency", "farm", "scale"]
+    rows = ["drain", "slow", "latency", "busy", "farm", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--pondwatch", "--tools", "--node-red"):
         parser.add_argument(name, type=lambda text: Path(text).resolve(), required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--rows", nargs="+", choices=rows + ["day"], default=rows, help="day takes over an hour")
     parser.add_argument("--backlog", type=int, default=100_000, help="messages for drain and slow")
     parser.add_argument("--rounds", type=int, default=3, help="of drain and slow")
     parser.add_argument("--ponds", type=int, default=10_000, help="for scale, which also runs a tenth as many")

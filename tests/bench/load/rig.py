@@ -11,6 +11,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+FARM_PONDS = 40
+
 
 def wait_until(condition, what, timeout=300):
     deadline = time.monotonic() + timeout
@@ -177,7 +179,8 @@ class Consumer:
 class Pondwatch(Consumer):
     def prepare(self):
         self.http = f"127.0.0.1:{free_port()}"
-        config = self.folder / "farm.toml"
+        self.database = self.folder / "data/pondwatch.db"
+        self.config = config = self.folder / "farm.toml"
         config.write_text(f'[farm]\nid = "{self.farm}"\ntimezone = "UTC"\ndata_dir = "data"\n'
                           f'[mqtt]\nurl = "{self.url}"\n[http]\nlisten = "{self.http}"\n'
                           + "".join(f'[[ponds]]\nid = "p{pond}"\nspecies = "whiteleg_shrimp"\n'
@@ -199,11 +202,15 @@ class Pondwatch(Consumer):
         alerts = [(at, json.loads(payload)) for at, _, payload in reversed(self.alerts.heard)]
         return {alert["pond"]: at for at, alert in alerts if (alert["kind"], alert["level"]) == ("water", "severe")}
 
+    def remove(self):
+        self.program.stop()
+        shutil.rmtree(self.folder)
+
     def stored(self):
-        return self.query("data/pondwatch.db", "SELECT count(*) FROM readings")
+        return self.query(self.database, "SELECT count(*) FROM readings")
 
     def database_bytes(self):
-        return self.query("data/pondwatch.db", "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        return self.query(self.database, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
 
 
 class Sink(Consumer):
