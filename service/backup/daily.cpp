@@ -94,11 +94,12 @@ Result<Made> make_daily_backup(const Config& config, Time now) {
 Result<> check_backup_folder(const Config& config) {
   const auto& folder = config.backup.folder.value();
   if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
-    return fail("there is no folder {}; is the stick plugged in and mounted?", folder.string());
+    return fail("there is no folder {}, so the stick may be unplugged or not mounted", folder.string());
   }
   if (!config.backup.same_disk && is_on_own_disk(folder, config.farm.data_dir)) {
     return fail(
-        "{} is on the box's own disk; is the stick plugged in and mounted? If that is meant, set same_disk = true",
+        "{} is on the box's own disk, so the stick may be unplugged or not mounted. If that is meant, set same_disk = "
+        "true",
         folder.string());
   }
   return {};

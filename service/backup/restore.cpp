@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <map>
-#include <set>
 
 #include "proto/base/strings.hpp"
 #include "proto/system/log.hpp"
@@ -23,18 +22,17 @@ namespace {
 using setup::is_taken;
 
 // The newest may be a new box's backup of nothing, so among several databases only a person can choose.
-Result<Path> newest_good_backup(const Path& folder) {
+Result<Path> newest_good_backup(const Path& folder, Time now) {
   const auto shelf = read_shelf(folder);
-  std::set<std::pair<std::string, std::string>> databases;
-  std::string choices;
-  for (const auto& [file, label, bytes] : shelf) {
-    if (!databases.emplace(label.farm, label.database_id).second) continue;
-    choices += fmt::format("\n  {}: farm {}, {} samples, meals and records", printable(file.string(), 400),
-                           printable(label.farm), label.rows);
-  }
-  if (databases.size() > 1) {
-    return bad_input("{} has backups of several databases; name a file. The newest of each:{}", folder.string(),
-                     choices);
+  if (const auto newest = newest_of_each(shelf, now); newest.size() > 1) {
+    std::string choices;
+    for (const auto& [file, label, bytes] : newest) {
+      choices +=
+          fmt::format("\n  {}: farm {}, {} samples, meals and records{}", printable(file.string(), 400),
+                      printable(label.farm), label.rows, label.made > now ? "; dated after this box's clock" : "");
+    }
+    return bad_input("{} has backups that do not follow from each other; name a file. The newest of each kind:{}",
+                     folder.string(), choices);
   }
   for (const auto& backup : shelf) {
     const auto sealed = check_seal(backup.file);
@@ -179,7 +177,7 @@ std::string next_steps(const RestorePlan& plan) {
 }  // namespace
 
 Result<> restore_farm(const Path& source, const RestoreRequest& request, bool dry_run, Time now, std::ostream& out) {
-  const auto file = std::filesystem::is_directory(source) ? PONDWATCH_TRY(newest_good_backup(source)) : source;
+  const auto file = std::filesystem::is_directory(source) ? PONDWATCH_TRY(newest_good_backup(source, now)) : source;
   const auto backup = PONDWATCH_TRY(read_backup(file));
   const auto plan = PONDWATCH_TRY(plan_restore(backup, request, now));
   if (!dry_run && store::data_locked(plan.data_dir)) return fail("the daemon is running; stop it first");
@@ -200,7 +198,11 @@ Result<> restore_farm(const Path& source, const RestoreRequest& request, bool dr
       return Error{error.message + ". The restore is not complete; put that right, and run it again"};
     });
   };
-  const auto kept = store::restore(file, plan.data_dir, now, {{own_tables.begin(), own_tables.end()}, write_the_rest});
+  // Under another config it may be a trial, which must not thin out the farm's backups.
+  const bool carries_on = backup.label && backup.label->config_file == plan.config_file;
+  const auto id = carries_on ? id_after_restoring(*backup.label) : store::new_database_id();
+  const auto kept =
+      store::restore(file, plan.data_dir, now, {{own_tables.begin(), own_tables.end()}, write_the_rest, id});
   out << replaced.account();
   if (const auto database = PONDWATCH_TRY(kept))
     out << "The database that it replaces is kept as " << database->string() << ".\n";

@@ -45,6 +45,10 @@ class RestorePlanner {
     } else {
       PONDWATCH_TRY(plan_database_alone());
     }
+    if (is_taken(plan_.data_dir) && !std::filesystem::is_directory(plan_.data_dir)) {
+      return bad_input("{} is not a folder; if it is a link to another disk, mount that first",
+                       plan_.data_dir.string());
+    }
     for (const auto& file : plan_.files) PONDWATCH_TRY(refuse_links(file));
     return std::move(plan_);
   }
@@ -93,16 +97,25 @@ class RestorePlanner {
     return {};
   }
 
+  // As a password does that was changed after the backup.
+  [[nodiscard]] bool any_setting_differs() const {
+    return std::ranges::any_of(backup_.files, [&](const SavedFile& file) {
+      return file.place == Place::settings && is_taken(folder_ / file.name) &&
+             !holds(folder_ / file.name, file.content);
+    });
+  }
+
   // What somebody has set up here is not given up unasked.
   Result<bool> takes_backups_settings(const SavedFile& saved) const {
     if (!is_taken(plan_.config_file)) return true;
     if (request_.replace_settings) return true;
     const auto config = config_in_place();
     if (!config) return bad_input("{}. To take the backup's config, add --replace-settings", config.error().message);
-    const bool same = holds(plan_.config_file, saved.content);
-    if (same) return !is_taken(store::database_path(config->farm.data_dir));
-    if (setup::is_unedited(plan_.config_file)) return true;
-    if (config->farm.id == backup_.label->farm) return false;
+    const bool has_run = is_taken(store::database_path(config->farm.data_dir));
+    const bool same_farm = config->farm.id == backup_.label->farm;
+    if (holds(plan_.config_file, saved.content)) return !has_run && !any_setting_differs();
+    if (setup::is_unedited(plan_.config_file) && (same_farm || !has_run)) return true;
+    if (same_farm) return false;
     return bad_input(
         R"({} is for the farm "{}", and the backup is of "{}". To take the backup's, add --replace-settings)",
         plan_.config_file.string(), printable(config->farm.id), printable(backup_.label->farm));

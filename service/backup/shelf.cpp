@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "proto/base/strings.hpp"
+#include "service/store/backup.hpp"
+
 namespace pondwatch::backup {
 
 Shelf read_shelf(const Path& folder) {
@@ -17,10 +20,33 @@ Shelf read_shelf(const Path& folder) {
   return shelf;
 }
 
+std::string id_after_restoring(const Label& backup) {
+  return fmt::format("{}@{}/{}", backup.database_id, to_epoch_ms(backup.made), store::new_database_id());
+}
+
+bool is_past_of(const Label& backup, std::string_view database_id) {
+  if (backup.database_id == database_id) return true;
+  if (!database_id.starts_with(backup.database_id + "@")) return false;
+  const auto rest = database_id.substr(backup.database_id.size() + 1);
+  return static_cast<double>(to_epoch_ms(backup.made)) <= parse_finite(rest.substr(0, rest.find('/')));
+}
+
+Shelf newest_of_each(const Shelf& shelf, Time now) {
+  Shelf newest;
+  for (const auto& one : shelf) {
+    const auto follows_it = [&](const Shelved& newer) {
+      return newer.label.farm == one.label.farm && is_past_of(one.label, newer.label.database_id) &&
+             (newer.label.made > now) == (one.label.made > now);
+    };
+    if (std::ranges::none_of(newest, follows_it)) newest.push_back(one);
+  }
+  return newest;
+}
+
 Shelf own_dailies(Shelf shelf, std::string_view farm, std::string_view database_id, Time now) {
   std::erase_if(shelf, [&](const Shelved& one) {
     const auto& label = one.label;
-    const bool own = label.farm == farm && !database_id.empty() && label.database_id == database_id;
+    const bool own = label.farm == farm && !label.database_id.empty() && is_past_of(label, database_id);
     return !own || one.file.filename() != label.daily_name || label.made > now;
   });
   return shelf;
@@ -58,10 +84,12 @@ Shelf to_make_room(const Shelf& dailies, std::uintmax_t bytes) {
 }
 
 std::optional<Path> fuller_backup(const Shelf& shelf, const Label& latest) {
-  constexpr std::size_t days_of_doubt = 7;
-  if (own_dailies(shelf, latest.farm, latest.database_id, latest.made).size() >= days_of_doubt) return std::nullopt;
+  constexpr int days_of_doubt = 7;
+  const auto own = own_dailies(shelf, latest.farm, latest.database_id, latest.made);
+  const auto of_this_database = [&](const Shelved& one) { return one.label.database_id == latest.database_id; };
+  if (std::ranges::count_if(own, of_this_database) >= days_of_doubt) return std::nullopt;
   const auto fuller = std::ranges::find_if(shelf, [&](const Shelved& one) {
-    return one.label.farm == latest.farm && one.label.database_id != latest.database_id && one.label.rows > latest.rows;
+    return one.label.farm == latest.farm && !is_past_of(one.label, latest.database_id) && one.label.rows > latest.rows;
   });
   return fuller == shelf.end() ? std::nullopt : std::optional(fuller->file);
 }

@@ -21,7 +21,8 @@ struct BackupOptions {
 
 Result<> run_backup(const Config& config, const BackupOptions& options) {
   const auto now = Clock().now().wall;
-  if (options.target && options.scheduled) return bad_input("--scheduled writes to the config's folder; name no other");
+  if (options.target && options.scheduled)
+    return bad_input("--scheduled writes to `folder` under [backup]; name no other");
   if (options.replace && !options.target) return bad_input("--replace goes with a file's name");
   if (options.scheduled) {
     const bool wanted = config.backup.daily && config.backup.folder;
@@ -35,6 +36,7 @@ Result<> run_backup(const Config& config, const BackupOptions& options) {
   if (options.target && backup::is_on_own_disk(made.file, config.farm.data_dir)) {
     log::warning("The backup is on the box's own disk, and would be lost with it. Copy it elsewhere.");
   }
+  if (!made.file.has_extension()) log::warning("There is no folder {}, so that is now a file.", made.file.string());
   if (options.scheduled) log::info("backed up to {}", made.file.string());
   std::cout << made.file.string() << '\n';
   return {};
@@ -70,7 +72,7 @@ void add_database_commands(Commands& commands) {
        "Save the database, settings, accounts and models in one checked file; works while the daemon runs",
        "pondwatch backup /media/usb --config farm.toml\npondwatch backup --config farm.toml",
        {{"FILE,--out", &saving.target,
-         "A new file, or a folder for a file named by the date. By default the config's folder"},
+         "A new file, or a folder for a file named by the date. By default `folder` under [backup]"},
         config_option(),
         {"--replace", &saving.replace, "Overwrite FILE, if it is a backup"},
         {"--scheduled", &saving.scheduled, "Do nothing unless the daily backup is due"}},

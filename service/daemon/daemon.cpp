@@ -87,8 +87,7 @@ void Daemon::identify_database() {
   auto& store = engine_->store();
   const auto known = store.reader().note(store::database_id_note);
   if (!store.available() || !known || *known) return;
-  std::random_device random;
-  store.changes().notes[std::string(store::database_id_note)] = fmt::format("{:08x}{:08x}", random(), random());
+  store.changes().notes[std::string(store::database_id_note)] = store::new_database_id();
 }
 
 void Daemon::look_after_backups(Now now) {

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <random>
 
 #include "service/store/integrity.hpp"
 #include "service/store/repair.hpp"
@@ -60,6 +61,7 @@ Result<> prepare_draft(const Path& file, const Path& draft, const RestoreSteps& 
     sqlite::Database database(draft, sqlite::Database::Mode::write);
     // The tables hold secrets that the daemon may not read.
     database.execute("PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; DELETE FROM outbox");
+    database.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", database_id_note, steps.database_id);
     for (const auto table : steps.tables_to_drop) database.execute(fmt::format("DROP TABLE IF EXISTS {}", table));
   }));
   return sync_for_folder_owner(draft);
@@ -93,6 +95,11 @@ Result<std::optional<Path>> restore_through(const Path& draft, const Path& file,
 }
 
 }  // namespace
+
+std::string new_database_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
 
 Result<> require_database(const Path& file) {
   if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {

@@ -10,8 +10,9 @@
 // The database's part in a backup. service/backup adds the farm's other files.
 namespace pondwatch::store {
 
-// The note that tells a database from one that was started afresh for the same farm. A restored one keeps it.
+// The note that tells a database from one that was started afresh for the same farm, or has lost rows since.
 inline constexpr std::string_view database_id_note = "database_id";
+std::string new_database_id();
 
 // Writes one consistent and checked copy of the database over `draft`, also while the daemon runs. It is not synced.
 Result<> back_up(const Path& data_dir, const Path& draft);
@@ -22,6 +23,7 @@ Result<> require_database(const Path& file);
 struct RestoreSteps {
   std::vector<std::string_view> tables_to_drop;  // What the backup holds beside the database.
   std::function<Result<>()> once_checked;        // Nothing has been replaced until this is called.
+  std::string database_id = new_database_id();
 };
 
 // Puts a backup's database in place while the daemon is stopped, without the messages that it had yet to send. The

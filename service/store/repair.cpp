@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "proto/codec/messages.hpp"
+#include "service/store/backup.hpp"
 #include "service/store/integrity.hpp"
 #include "service/store/salvage.hpp"
 #include "service/store/schema.hpp"
@@ -53,6 +54,10 @@ void write_draft(const Path& file, const Path& draft, Time now, const std::stop_
     damage.meal_log_lost = !whole || Damage::from_note(untold.text(0)).value_or(Damage{}).meal_log_lost;
   }
   fresh->run("INSERT OR REPLACE INTO notes VALUES (?, ?)", Damage::note_key, damage.as_note());
+  // Its backups must not take the place of those that still have what is lost.
+  if (!whole || damage.water_left_out) {
+    fresh->run("INSERT OR REPLACE INTO notes VALUES (?, ?)", database_id_note, new_database_id());
+  }
   check_integrity(*fresh);
   if (lost.empty()) return;
   // The alert names the first ones even if this fails.

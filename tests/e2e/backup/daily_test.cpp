@@ -8,6 +8,7 @@
 #include "proto/system/clock.hpp"
 #include "service/backup/keeper.hpp"
 #include "service/backup/shelf.hpp"
+#include "service/store/repair.hpp"
 #include "tests/e2e/backup/saved_farm.hpp"
 #include "tests/support/broker.hpp"
 
@@ -18,6 +19,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 const Time a_noon = std::chrono::sys_days{std::chrono::year{2027} / 3 / 1} + 12h;
+const Time long_ago = std::chrono::sys_days{std::chrono::year{2020} / 3 / 1} + 12h;  // By the real clock too.
 
 backup::Shelved daily_made_at(Time made) {
   const auto name = fmt::format("{}.db", to_epoch_ms(made));
@@ -53,7 +55,7 @@ TEST_F(SavedFarm, AFolderOnAnotherDiskIsTakenForAStick) {
   configure("[backup]\nfolder = '/dev/shm'");
   EXPECT_TRUE(backup::check_backup_folder(loaded()));
   configure("[backup]\nfolder = 'missing'\nsame_disk = true");
-  EXPECT_THAT(call({"backup"}, config_).err, HasSubstr("is the stick plugged in"));
+  EXPECT_THAT(call({"backup"}, config_).err, HasSubstr("the stick may be unplugged"));
   EXPECT_FALSE(std::filesystem::exists(box_ / "missing"));
 }
 
@@ -159,14 +161,54 @@ TEST_F(SavedFarm, AnEmptyBoxIsToldOfTheFarmsBackupsAndDoesNotTakeTheirPlace) {
 
 TEST_F(SavedFarm, AFoldersNewestGoodBackupIsRestored) {
   configure(to_the_stick());
-  const auto good = must(backup::make_daily_backup(loaded(), a_noon)).file;
-  const auto newest = must(backup::make_daily_backup(loaded(), a_noon + 24h)).file;
+  const auto good = must(backup::make_daily_backup(loaded(), long_ago)).file;
+  const auto newest = must(backup::make_daily_backup(loaded(), long_ago + 24h)).file;
   auto bytes = contents(newest);
   bytes.back() ^= 1;
   stick_.write(newest.filename(), bytes);
   const auto restored = call({"restore", stick_.path()}, new_config_);
   EXPECT_THAT(restored.err, HasSubstr(newest.string() + " is damaged"));
   EXPECT_THAT(restored.out, HasSubstr("Restored " + good.string()));
+}
+
+TEST_F(SavedFarm, ADatabaseThatHasLostRecordsDoesNotTakeTheGoodBackupsPlace) {
+  configure(to_the_stick());
+  const auto good = must(backup::make_daily_backup(loaded(), long_ago)).file;
+  store::open_for_writing(store::database_path(data_))->execute("UPDATE records SET checksum = 1");
+  must(store::repair(store::database_path(data_), long_ago));
+  must(backup::make_daily_backup(loaded(), long_ago + 1h));
+  EXPECT_EQ(backup::read_standing(loaded()).fuller, good);
+  expect_refusal({"restore", stick_.path()}, config_, good.string());
+}
+
+TEST_F(SavedFarm, NeitherATrialNorAnOlderFileRestoredCostsTheNewestBackup) {
+  configure(to_the_stick());
+  const auto older = must(backup::make_daily_backup(loaded(), long_ago)).file;
+  const auto newest = must(backup::make_daily_backup(loaded(), long_ago + 24h)).file;
+  for (const auto& [file, config] : {std::pair(newest, new_config_), std::pair(older, config_)}) {
+    output({"restore", file}, config);
+    const auto made = must(backup::make_daily_backup(must(load_config(config)), long_ago + 25h)).file;
+    expect_refusal({"restore", stick_.path()}, config_, newest.string());
+    std::filesystem::remove(made);
+  }
+}
+
+TEST_F(SavedFarm, AfterAnOrdinaryRestoreTheOldBoxsBackupsAreThinnedAsItsOwn) {
+  configure(to_the_stick());
+  must(backup::make_daily_backup(loaded(), long_ago));
+  for (const auto later : {1h, 2h}) {
+    output({"restore", stick_.path()}, config_);
+    must(backup::make_daily_backup(loaded(), long_ago + later));
+    EXPECT_EQ(backup::read_shelf(stick_.path()).size(), 1U);
+  }
+}
+
+TEST_F(SavedFarm, ABackupFromAClockThatRanAheadIsNotTakenForTheNewest) {
+  configure(to_the_stick());
+  const auto now = Clock().now().wall;
+  must(backup::make_daily_backup(loaded(), now + 400 * 24h));
+  const auto newest = must(backup::make_daily_backup(loaded(), now)).file;
+  expect_refusal({"restore", stick_.path()}, config_, newest.string());
 }
 
 TEST(Thinning, KeepsAWeekOfDaysAndMonthsOfHistoryWhateverTheClockDoes) {

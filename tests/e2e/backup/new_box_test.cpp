@@ -118,8 +118,21 @@ TEST_F(SavedFarm, SettingsInPlaceStayUnlessNobodyHasEditedThem) {
   EXPECT_EQ(contents(config), saved);
   EXPECT_THAT(files_below(blank_.path()), testing::Contains(testing::Pair(testing::_, fresh + "# Edited.\n")));
   blank_.write("pondwatch.toml", fresh);
+  expect_refusal({"restore", backup_}, config, R"(is for the farm "south")");
+  std::filesystem::remove_all(blank_ / "data");
   output({"restore", backup_}, config);
   EXPECT_EQ(contents(config), saved);
+}
+
+TEST_F(SavedFarm, APasswordThatWasChangedSinceOutlastsTheLossOfTheData) {
+  box_.write("token", "old\n");
+  configure("[[notify.contacts]]\nname = 'Ana'\nntfy = 'http://127.0.0.1:1/a'\ntoken_file = 'token'\n");
+  back_up();
+  box_.write("token", "new\n");
+  std::filesystem::remove_all(data_);
+  EXPECT_THAT(output({"restore", backup_}, config_), HasSubstr("--replace-settings: token."));
+  EXPECT_EQ(contents(box_ / "token"), "new\n");
+  EXPECT_TRUE(std::filesystem::exists(data_ / "accounts.json"));
 }
 
 TEST_F(SavedFarm, AllThatBelongedToTheReplacedDatabaseIsKeptOutOfTheWay) {
