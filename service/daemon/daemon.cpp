@@ -205,10 +205,14 @@ void Daemon::do_chores(LoopTime at) {
 }
 
 void Daemon::take_reload() {
+  if (engine_->store().busy()) return;  // It waits for the import or the repair.
   std::unique_lock lock(reload_mutex_);
+  if (!reload_) return;
+  lock.unlock();
+  if (!engine_->flush(loop_time()) && engine_->store().busy()) return;
+  lock.lock();
   auto offered = std::exchange(reload_, std::nullopt);
   lock.unlock();
-  if (!offered) return;
   const auto applied = std::move(*offered).and_then([&](Reload&& next) { return apply(std::move(next)); });
   if (applied) log::info("the new config is in use");
   const auto now = options_.clock.now();
@@ -237,8 +241,8 @@ Result<> Daemon::apply(Reload next) {
 
 // What arrives while the connection closes has been acknowledged, so it is handled too.
 void Daemon::finish() {
+  while (!dashboard_.stop()) turn(5ms);
   inbox_.close();
-  dashboard_.stop();
   turn(0ms);
   while (engine_->records_wait()) turn(0ms);
   static_cast<void>(engine_->flush(loop_time()));  // Sends the last acknowledgements; the next flush reports failure.

@@ -1,6 +1,7 @@
 #include "service/daemon/dashboard.hpp"
 
 #include "proto/system/log.hpp"
+#include "service/web/login_accounts.hpp"
 
 namespace pondwatch {
 
@@ -16,13 +17,29 @@ void Dashboard::reconfigure(std::shared_ptr<const Config> config) {
 
 void Dashboard::poll(Millis real) {
   constexpr Millis retry_every = 5s;
+  take_change();
+  if (change_ || !wanted_ || (!outdated_ && real < retry_at_)) return;
+  retry_at_ = real + retry_every;
+  const auto accounts = wanted_->http.enabled ? web::load_accounts(wanted_->farm.data_dir) : web::Accounts();
+  accounts_problem_ = accounts ? std::nullopt : std::optional(accounts.error().message);
+  if (std::exchange(outdated_, false) || problem_) begin_change();
+}
+
+bool Dashboard::stop() {
+  wanted_.reset();
+  take_change();
+  if (!change_ && running_ && running_->server) begin_change();
+  return !change_;
+}
+
+void Dashboard::take_change() {
   if (auto launched = change_ ? change_->take() : std::nullopt) {
     change_.reset();
     take(std::move(*launched));
   }
-  if (change_ || !wanted_ || !(outdated_ || (problem_ && real >= retry_at_))) return;
-  outdated_ = false;
-  retry_at_ = real + retry_every;
+}
+
+void Dashboard::begin_change() {
   change_.emplace(
       [this, old = std::exchange(running_, std::nullopt), config = wanted_](const std::stop_token&) mutable {
         old.reset();
@@ -30,18 +47,12 @@ void Dashboard::poll(Millis real) {
       });
 }
 
-void Dashboard::stop() {
-  wanted_.reset();
-  change_.reset();
-  running_.reset();
-}
-
 std::optional<std::string> Dashboard::url() const {
   return running_ && running_->server ? std::optional(running_->server->url()) : std::nullopt;
 }
 
 Result<Dashboard::Running> Dashboard::launch(std::shared_ptr<const Config> config) const {
-  if (!config->http.enabled) return Running{};
+  if (!config || !config->http.enabled) return Running{};
   auto server = PONDWATCH_TRY(web::WebServer::start(config->http, config->farm, config->feeding, clock_, backend_));
   log::info("dashboard at {}", server->url());
   return Running{std::move(config), std::move(server)};

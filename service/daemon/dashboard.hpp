@@ -16,10 +16,11 @@ class Dashboard {
   void start(const std::shared_ptr<const Config>& config);
   void reconfigure(std::shared_ptr<const Config> config);
   void poll(Millis real);
-  void stop();
+  // Call it until it returns true, and answer the visitors meanwhile.
+  bool stop();
 
   [[nodiscard]] std::optional<std::string> url() const;
-  [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
+  [[nodiscard]] std::optional<std::string> problem() const { return problem_ ? problem_ : accounts_problem_; }
 
  private:
   struct Running {
@@ -29,6 +30,8 @@ class Dashboard {
 
   [[nodiscard]] Result<Running> launch(std::shared_ptr<const Config> config) const;
   void take(Result<Running> launched);
+  void take_change();
+  void begin_change();
 
   Clock clock_;
   web::Backend& backend_;
@@ -36,6 +39,7 @@ class Dashboard {
   bool outdated_ = false;
   Millis retry_at_{};
   std::optional<std::string> problem_;
+  std::optional<std::string> accounts_problem_;  // The server runs, but turns everyone away.
   std::optional<Running> running_;
   std::optional<Background<Result<Running>>> change_;
 };

@@ -120,10 +120,10 @@ Result<> Engine::recover(Inbox& inbox, LoopTime at) {
   const auto handled = store_->ticket();
   const auto queued = parse_finite(store_->reader().note(RecordQueue::note_key).value_or(std::nullopt).value_or(""));
   records_waited_ = queued.has_value();
-  const auto first = queued && *queued < static_cast<double>(handled + 1) && *queued > 0
-                         ? static_cast<std::int64_t>(*queued)
-                         : handled + 1;
-  return inbox.recover(first - 1, handled, [&](const store::Arrival& arrival) {
+  // Records that waited in the queue are earlier than the last message that was handled.
+  const bool some_are_earlier = queued > 0 && *queued <= static_cast<double>(handled);
+  const auto after = some_are_earlier ? static_cast<std::int64_t>(*queued) - 1 : handled;
+  return inbox.recover(after, handled, [&](const store::Arrival& arrival) {
     const auto pond = pond_of_record(arrival.topic);
     if (arrival.ticket > handled) note_arrival(arrival, at);
     if (pond && queued) {
@@ -139,7 +139,11 @@ std::vector<Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, B
   for (auto& delivery : deliveries) {
     note_arrival(delivery.arrival, at);
     const auto pond = pond_of_record(delivery.arrival.topic);
-    if (pond && (records_.has(*pond) || ++records_handled > records_in_place)) {
+    if (pond && records_.has(*pond) && records_.too_full()) {
+      const Receipt refusal{message_id(delivery.arrival.payload), Verdict::refused,
+                            core_->farm().texts()("alerts.too_many_records")};
+      receipts_.add(topic(*pond, Channel::receipt), refusal, std::move(delivery.receipt), at.real);
+    } else if (pond && (records_.has(*pond) || ++records_handled > records_in_place)) {
       records_.add(*pond, std::move(delivery));
     } else {
       handle(std::move(delivery), at);
@@ -149,9 +153,7 @@ std::vector<Answer> Engine::turn(std::deque<Delivery> deliveries, LoopTime at, B
   for (int turn = 0; unpublished_.alerts.empty() && turn < queued_records_per_turn && !records_.empty(); ++turn) {
     handle(records_.take(), at);
   }
-  broker.caught_up = broker.caught_up && records_.empty();
   step(at, broker);
-  while (records_.too_full()) handle(records_.take(), at);
   return receipts_.take_answers();
 }
 
@@ -189,8 +191,14 @@ void Engine::handle(Delivery delivery, LoopTime at) {
 }
 
 std::optional<Receipt> Engine::take(Message message, std::string_view topic, Now now) {
+  const auto* record = std::get_if<Record>(&message.body);
+  const bool corrects = record != nullptr && record->corrects;
   auto effects = core_->take(std::move(message), now);
   auto receipt = std::move(effects.receipt);
+  // What it corrects may be in the database, and the journal will hand it over again once that is back.
+  if (corrects && !store_->available() && receipt->verdict == Verdict::refused) {
+    receipt = Receipt{receipt->id, Verdict::unsaved, core_->farm().texts()("alerts.undecided")};
+  }
   if (effects.reading && store_->add(*effects.reading, now)) {
     activity_.count(*effects.reading);
     if (effects.reading->waited) activity_.news = true;  // Only a checkpoint stores that.
@@ -227,7 +235,8 @@ void Engine::step(LoopTime at, BrokerStatus broker) {
   handled_since_step_ = 0;
   if (const auto damage = store_->take_damage()) report_damage(*damage, at.now);
   past_.follow(*core_, *store_, config_, at.now);
-  collect(core_->tick(at.now, {broker.connected, broker.caught_up, storage_works()}));
+  const auto records_wait_for = [this](std::string_view pond) { return records_.has(pond); };
+  collect(core_->tick(at.now, {broker.connected, broker.caught_up, storage_works(), records_wait_for}));
   auto batch = std::exchange(unpublished_, {});
   save(batch, at);
   warn_of_unsaved(at.real);
@@ -363,7 +372,7 @@ void Engine::publish(Unpublished batch, Now now) {
   }
   telemetry_acks_.settle();
   telemetry_acks_.send(ports_.publish, now.wall);
-  for (auto& receipt : receipts_.take_messages()) ports_.publish(std::move(receipt), {});
+  receipts_.send(ports_.publish);
   for (const auto& state : batch.states) {
     ports_.publish({topic(state.pond->id, Channel::state), encode(state.state), true}, {});
     if (ports_.on_state) ports_.on_state(state);

@@ -3,10 +3,14 @@
 #include "proto/codec/messages.hpp"
 
 namespace pondwatch {
+namespace {
+constexpr std::size_t most_remembered = 20'000;
+}
 
 void ReceiptDesk::add(std::string topic, Receipt receipt, std::optional<std::promise<Receipt>> promise, Millis now) {
   Owed owed{std::move(topic), std::move(receipt), std::move(promise), now};
-  if (owed.receipt.verdict == Verdict::refused) return give(owed, owed.receipt);
+  if (owed.receipt.verdict == Verdict::refused || owed.receipt.verdict == Verdict::unsaved)
+    return give(owed, owed.receipt);
   silent_.push_back(std::move(owed));
 }
 
@@ -18,12 +22,16 @@ void ReceiptDesk::saved() {
 }
 
 void ReceiptDesk::warn(Millis since, const std::string& message) {
-  constexpr std::size_t most_remembered = 2000;
   for (; !silent_.empty() && silent_.front().since <= since; silent_.pop_front()) {
     auto& owed = silent_.front();
     give(owed, {owed.receipt.id, Verdict::unsaved, message});
     if (warned_.size() < most_remembered) warned_.push_back(std::move(owed));
   }
+}
+
+void ReceiptDesk::send(const Publish& publish) {
+  while (!messages_.empty() && (publish(messages_.front(), {}) || messages_.size() > most_remembered))
+    messages_.pop_front();
 }
 
 std::optional<Millis> ReceiptDesk::waiting_since() const {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "proto/mqtt/client.hpp"
+#include "proto/mqtt/outbox.hpp"
 #include "proto/types/record.hpp"
 
 namespace pondwatch {
@@ -21,7 +21,7 @@ class ReceiptDesk {
  public:
   static constexpr Millis patience = 3s;
 
-  // A refusal promises nothing, and is ready at once.
+  // One that is `refused` or `unsaved` promises nothing, and is ready at once.
   void add(std::string topic, Receipt receipt, std::optional<std::promise<Receipt>> promise, Millis now);
   // Everything added so far has been synced.
   void saved();
@@ -32,7 +32,8 @@ class ReceiptDesk {
   [[nodiscard]] std::optional<Millis> waiting_since() const;
   [[nodiscard]] std::optional<Millis> silent_since() const;
 
-  std::vector<MqttMessage> take_messages() { return std::exchange(messages_, {}); }
+  // Those that the broker cannot take yet are kept.
+  void send(const Publish& publish);
   std::vector<Answer> take_answers() { return std::exchange(answers_, {}); }
 
  private:
@@ -46,7 +47,7 @@ class ReceiptDesk {
 
   std::deque<Owed> warned_;
   std::deque<Owed> silent_;
-  std::vector<MqttMessage> messages_;
+  std::deque<MqttMessage> messages_;
   std::vector<Answer> answers_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 
 #include "service/daemon/inbox.hpp"
@@ -20,12 +20,12 @@ class RecordQueue {
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
   [[nodiscard]] bool has(std::string_view pond) const { return waiting_.contains(pond); }
-  // Then the rest has to wait in the broker.
-  [[nodiscard]] bool too_full() const { return bytes_ > 4'000'000; }
+  // Then a pond that has some waiting gets no more in. Leaving them with the broker would hold up the readings too.
+  [[nodiscard]] bool too_full() const { return bytes_ > 16'000'000; }
   [[nodiscard]] std::optional<std::int64_t> first_ticket() const;
 
  private:
-  std::map<std::string, std::deque<Delivery>, std::less<>> waiting_;
+  std::map<std::string, std::list<Delivery>, std::less<>> waiting_;
   std::string last_served_;
   std::size_t bytes_ = 0;
 };

@@ -31,7 +31,7 @@ Effects FarmCore::tick(Now now, const BoxStatus& box) {
   system_alerts_.end_acknowledged_news(now);
   intake_->review_floods(now);
   source_watch_.review(now);
-  farm_.tick(now, why_meals_wait(box));
+  farm_.tick(now, why_meals_wait(box), box.records_wait_for);
   farm_.report(nullptr, pager_.reachability(farm_.texts(), now), now);
   auto effects = take_effects(now);
   effects.paging = pager_.page(now, box.broker_connected);

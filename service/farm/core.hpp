@@ -16,6 +16,7 @@ struct BoxStatus {
   // The broker sends what it has queued for us first. Until that is in, a hold or a bad reading may be among it.
   bool broker_caught_up = true;
   bool storage_works = true;
+  Farm::IsBehind records_wait_for;  // Behind a burst, as a harvest might.
 };
 
 // Every decision that pondwatch makes: messages and the time go in, effects come out. It does no I/O and reads no

@@ -180,7 +180,7 @@ void Farm::report(const PondSettings* settings, const Condition& condition, Now 
   touch(*settings, now);
 }
 
-void Farm::tick(Now now, std::optional<std::string_view> feeding_waits) {
+void Farm::tick(Now now, std::optional<std::string_view> feeding_waits, const IsBehind& is_behind) {
   follow_clock(now);
   if (now.wall >= sample_end_) close_samples(now);
   if (clock_.behind(now.wall) > 0ms) feeding_waits = "clock";
@@ -191,7 +191,8 @@ void Farm::tick(Now now, std::optional<std::string_view> feeding_waits) {
   }
   for (const auto index : due) {
     if (context_.effects.orders.size() >= orders_per_slice) break;
-    ponds_[index].wake(now, feeding_waits);
+    const bool behind = !feeding_waits && is_behind && is_behind(ponds_[index].settings().id);
+    ponds_[index].wake(now, behind ? "records" : feeding_waits);
     touch(ponds_[index].settings(), now);
   }
   review_outage(now);

@@ -64,8 +64,10 @@ class Farm {
   void report(const PondSettings* pond, const Condition& condition, Now now);
 
   // Closes samples and offers meals. A large farm's work is done in slices, so that readings never wait long: call
-  // again at deadline(). While `feeding_waits` names a reason, no meal is offered.
-  void tick(Now now, std::optional<std::string_view> feeding_waits = std::nullopt);
+  // again at deadline(). While `feeding_waits` names a reason, no meal is offered, and neither is that of
+  // a pond that is behind with its messages.
+  using IsBehind = std::function<bool(std::string_view pond)>;
+  void tick(Now now, std::optional<std::string_view> feeding_waits = std::nullopt, const IsBehind& is_behind = {});
   [[nodiscard]] Time deadline(Now now) const;
   void committed(const Meal& meal, Now now);
 

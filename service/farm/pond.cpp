@@ -213,7 +213,8 @@ Receipt Pond::take(Record record, Now now, const PondRecords::LoadHistory& load)
   Receipt receipt{stored.record.id, stored.verdict, std::move(message), std::move(field)};
   if (put_off) record_pace_.put_off(now.steady);
   if (stored.verdict == Verdict::refused) return receipt;
-  if (replaced_water) replaced_water_.push_back(*replaced_water);
+  // An older one has no part in any alarm.
+  if (replaced_water && now.wall - replaced_water->time < 48h) replaced_water_.push_back(*replaced_water);
   if (!put_off) follow_taken(now);
   if (auto typed = typed_reading(stored)) take(*typed, now);
   if (stored.verdict == Verdict::accepted && !put_off) {

@@ -19,7 +19,8 @@ Result<> try_listening(web::HttpSettings settings, int port) {
 }
 
 Result<> check_can_start(const web::HttpSettings& http, const Path& data_dir) {
-  if (web::needs_accounts(http) && PONDWATCH_TRY(web::load_accounts(data_dir)).empty()) {
+  const auto accounts = PONDWATCH_TRY(web::load_accounts(data_dir));
+  if (web::needs_accounts(http) && accounts.empty()) {
     return fail(
         "[http] opens it to other machines, which needs an account. Add one with "
         "`pondwatch user add NAME --role operator`, or listen on 127.0.0.1 without host_names");

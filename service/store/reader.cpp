@@ -17,8 +17,8 @@ T intact(Result<T> decoded) {
 void require_checksum(bool matches, std::string_view what) {
   if (matches) return;
   throw sqlite::Exception(sqlite::Exception::Kind::damaged,
-                          fmt::format("the database is damaged: {} has changed. The daemon repairs that within a day, "
-                                      "or at once when it is restarted",
+                          fmt::format("the database is damaged: {} has changed. The daemon repairs that when it "
+                                      "comes upon it, and at every start",
                                       printable(what, 200)));
 }
 

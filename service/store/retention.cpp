@@ -93,13 +93,14 @@ Pruned Pruner::make_room(sqlite::Database& database, std::int64_t max_bytes) {
   constexpr std::int64_t least_freed_bytes = 32'000;
   if (fair_share_) {
     if (fair_share_->step(database)) return Pruned::more_to_do;
-    readings_are_gone_ = !fair_share_->dropped_anything();
-    fair_share_.reset();
+    const auto round = *std::exchange(fair_share_, std::nullopt);
+    sharing_is_in_vain_ = !round.dropped_anything();
+    if (round.dropped_samples()) return Pruned::samples_for_room;
   }
   const auto books = database.integer("SELECT CAST(value AS INTEGER) FROM notes WHERE key = ?", book_bytes_note);
   const auto excess = used_bytes(database) - std::max<std::int64_t>(books.value_or(0), 0) - max_bytes;
   if (excess <= 0) return Pruned::nothing;
-  if (!readings_are_gone_) {
+  if (!sharing_is_in_vain_) {
     fair_share_.emplace(std::max(excess, least_freed_bytes));
     return Pruned::more_to_do;
   }

@@ -46,7 +46,7 @@ class Pruner {
   std::optional<Time> looked_until_;  // In this round, for old readings.
   RangeWalk ranges_;
   std::optional<FairShare> fair_share_;
-  bool readings_are_gone_ = false;
+  bool sharing_is_in_vain_ = false;
 };
 
 }  // namespace pondwatch::store

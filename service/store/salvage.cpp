@@ -205,12 +205,15 @@ class Salvage {
     }
     if (lost.empty()) lost.assign(rejected_.begin(), rejected_.end());
     const auto accounted_for = kept + minor_rejected_;
-    // Rows can be lost together with their entries, so the two agreeing proves little by itself.
-    const auto counted = count_of_books(damaged_);
-    const bool both_are_there = fresh_.integer("SELECT 1 FROM records, meals LIMIT 1").has_value();
-    const bool none_unseen = counted ? *counted >= 0 && (*counted == accounted_for || listed == accounted_for)
-                                     : listed == accounted_for && both_are_there && pages_cut_off_ <= 1;
-    return {std::move(lost), std::ssize(rejected_) == minor_rejected_ && listed <= accounted_for && none_unseen};
+    return {std::move(lost), std::ssize(rejected_) == minor_rejected_ && none_is_unseen(accounted_for, listed)};
+  }
+
+  // Rows can be lost together with their index entries, so the two agreeing proves little by itself.
+  bool none_is_unseen(std::int64_t rows, std::int64_t entries) {
+    if (entries > rows) return false;
+    if (const auto counted = count_of_books(damaged_)) return *counted == rows || (*counted >= 0 && entries == rows);
+    const bool neither_table_is_gone = fresh_.integer("SELECT 1 FROM records, meals LIMIT 1").has_value();
+    return entries == rows && neither_table_is_gone && pages_cut_off_ <= 1;
   }
 
   const Path& damaged_;

@@ -220,6 +220,7 @@ Result<std::vector<PondAck>> Store::commit(const Commit& how, Now now) {
     transaction.commit();
     return full;
   }));
+  busy_ = false;
   readings_.written(checkpoint, now);
   if (checkpoint) {
     changes_ = {};

@@ -15,6 +15,7 @@ struct FieldCopier {
   std::string& bytes;
   bool unpacking = false;
   std::size_t offset = 0;
+  std::uint64_t last_ms = 0;
 
   void operator()(auto&... values) { (copy(values), ...); }
 
@@ -40,6 +41,13 @@ struct FieldCopier {
       static_assert(std::is_trivially_copyable_v<T>, "it needs an overload");
       copy_bytes(&value, sizeof value);
     }
+  }
+  // As the step from the time before, since steps repeat and so compress.
+  void copy(Time& time) {
+    auto step = static_cast<std::uint64_t>(to_epoch_ms(time)) - last_ms;
+    copy(step);
+    last_ms += step;
+    time = from_epoch_ms(static_cast<std::int64_t>(last_ms));
   }
   void copy(std::string& text) {
     text.resize(copy_size(text.size()));
@@ -115,7 +123,7 @@ PondRecords::Packed pack(PondRecords::Kept kept) {
   std::string packed(sizeof plain_size + size, 0);
   std::memcpy(packed.data(), &plain_size, sizeof plain_size);
   const auto status = compress2(as_zlib_bytes(&packed[sizeof plain_size]), &size, as_zlib_bytes(plain.data()),
-                                plain_size, Z_BEST_SPEED);
+                                plain_size, Z_DEFAULT_COMPRESSION);
   if (status != Z_OK) throw std::bad_alloc();
   return std::make_shared<const std::string>(packed.substr(0, sizeof plain_size + size));
 }

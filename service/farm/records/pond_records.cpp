@@ -113,7 +113,8 @@ void PondRecords::replace(Kept kept) {
 }
 
 void PondRecords::replace_all(const StoredHistory& history) {
-  Kept kept{feeding::RecordVersions(history.records), history.meals, history.whole_from};
+  Kept kept{{}, history.meals, history.whole_from};
+  for (const auto& stored : history.records) kept.versions.add(slimmed(stored));
   std::ranges::stable_sort(kept.meals, {}, meal_time);
   for (const auto id : entered_before_clock_went_back(history.records)) kept.misdated.emplace(id);
   kept.feeder_has_answered = std::ranges::any_of(kept.meals, [](const Meal& meal) { return meal.result.has_value(); });
@@ -243,7 +244,7 @@ void PondRecords::add(const StoredRecord& stored, std::string_view subject) {
   auto& all = books();
   all.crops_so_far.make_way_for(versions(), stored);
   const auto place = versions().place_of(stored);
-  kept_to_change().versions.add(stored);
+  kept_to_change().versions.add(slimmed(stored));
   if (is_water_type(subject)) return;
   stale_ = true;
   if (!all.orders || subject == record::Tray::type) return;

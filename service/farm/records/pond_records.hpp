@@ -141,6 +141,12 @@ class PondRecords {
   [[nodiscard]] bool question_has_lapsed(const StoredRecord& stored, Time now) const;
   [[nodiscard]] feeding::FeedTotals dropped_feed(const feeding::CropTimeline::Crop& crop) const;
 
+  // The books are in one of three states:
+  //   closed    `packed_` alone
+  //   read      `open_` too, with the same contents, so closing costs nothing
+  //   changed   `open_` alone
+  // Apart from that, a change makes what follows from them `stale_` until someone asks for it, and a record that was
+  // put off in a burst `owes_catch_up_`, which keeps them open.
   PondContext context_;
   OpenBooks* farm_ = nullptr;
   mutable std::unique_ptr<Books> open_;

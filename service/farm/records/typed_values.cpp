@@ -24,6 +24,17 @@ LabValues read_lab_values(const record::Lab& lab) {
   return found;
 }
 
+StoredRecord slimmed(StoredRecord stored) {
+  constexpr int others_kept = 4;
+  if (auto* lab = std::get_if<record::Lab>(&stored.record.body)) {
+    int others = 0;
+    std::erase_if(lab->values, [&](const auto& value) {
+      return !parse_measured_quantity(value.first) && !sources::recognise(value.first) && ++others > others_kept;
+    });
+  }
+  return stored;
+}
+
 std::optional<LoggedReading> typed_reading(const StoredRecord& stored) {
   Values values;
   if (const auto* lab = std::get_if<record::Lab>(&stored.record.body)) values = read_lab_values(*lab).values;

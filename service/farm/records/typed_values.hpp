@@ -18,6 +18,8 @@ struct LabValues {
   std::vector<std::string> unusable;  // Names of a quantity, but with a value or a unit that does not fit it.
 };
 LabValues read_lab_values(const record::Lab& lab);
+// For keeping in memory: a lab record keeps its quantities, and a few of its other values for people to know it by.
+StoredRecord slimmed(StoredRecord stored);
 
 // An accepted record as a reading of the sensor "hand". nullopt if it holds no water value.
 std::optional<LoggedReading> typed_reading(const StoredRecord& stored);

@@ -133,6 +133,32 @@ TEST(Reload, ABadConfigLeavesTheOldOneRunning) {
   box.await_system_alert("config", AlertEvent::cleared);
 }
 
+TEST(Reload, WaitsForAnImportToEnd) {
+  FarmBox box;
+  box.start();
+  box.settle();
+  const auto importer = store::open_for_writing(box.database());
+  std::optional<sqlite::Transaction> lock(*importer);
+  box.config.ponds.emplace_back("new");
+  box.save_config();
+  box.daemon->signal(SIGHUP);
+  EXPECT_EQ(box.send_record("p1", R"("type":"lab","values":{"secchi_cm":30})").verdict, Verdict::unsaved);
+  lock.reset();
+  ASSERT_TRUE(box.daemon->wait_for_output("config is in use"));
+  box.send_oxygen("new", 2);
+  box.await_water_alarm("new");
+}
+
+TEST(Dashboard, AccountsThatCannotBeReadAreAnAlert) {
+  FarmBox box;
+  box.start();
+  box.folder.write("data/accounts.json", "{");
+  EXPECT_THAT(box.await_system_alert("dashboard").message, ::testing::HasSubstr("accounts.json"));
+  EXPECT_EQ(run_pondwatch({"check", "--config", box.config_file()}).code, 2);
+  std::filesystem::remove(box.data() / "accounts.json");
+  box.await_system_alert("dashboard", AlertEvent::cleared);
+}
+
 TEST(Flood, IsLimitedAndReportedWhileAnotherPondsAlarmArrives) {
   constexpr int flood = 35000;
   FarmBox box;

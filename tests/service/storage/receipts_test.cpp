@@ -89,16 +89,51 @@ TEST_F(Entries, ABurstThatACrashInterruptsIsFinishedFromTheJournal) {
   EXPECT_EQ(must(farm_.reader().holdings()).readings, 1);
 }
 
-TEST_F(Entries, NoMealIsOrderedWhileAHarvestWaitsBehindABurst) {
-  farm_.send("p1", "record", {{"id", "s"}, {"type", "stocking"}, {"count", 100000}, {"mean_weight_g", 10}});
+TEST_F(Entries, PastTheLimitAPondsRecordsAreRefusedAndOthersAreNot) {
+  auto large = lab(0);
+  large["padding"] = std::string(60'000, ' ');
+  int number = 0;
+  const auto refused = [&] { return std::ranges::count(farm_.receipts, Verdict::refused, &Receipt::verdict); };
+  post_burst(200);
+  while (refused() == 0 && number < 1000) {
+    for (int sent = 0; sent < 16; ++sent, farm_.post("p1", "record", large)) large["id"] = std::to_string(++number);
+    farm_.turn();
+  }
+  EXPECT_GT(refused(), 0);
+  farm_.send("p2", "record", lab(-1));
+  work_off_records();
+  EXPECT_EQ(std::ssize(stored()), 200 + number - refused());
+  EXPECT_TRUE(must(farm_.reader().record("p2", "lab--1")));
+}
+
+TEST_F(Entries, ACorrectionWhileTheDatabaseIsAwayIsNotRefusedAndIsAnsweredLater) {
+  farm_.send("p1", "record", lab(1));
+  farm_.pass(55h);
+  farm_.stop();
+  farm_.start();
+  farm_.engine().store().give_up({"the card has gone"}, farm_.now);
+  farm_.send("p1", "record", {{"id", "undo"}, {"type", "retract"}, {"corrects", "lab-1"}});
+  EXPECT_EQ(farm_.receipts.back().verdict, Verdict::unsaved);
+  farm_.crash();
+  farm_.start();
+  EXPECT_EQ(farm_.receipts.back().verdict, Verdict::accepted);
+  EXPECT_EQ(stored().size(), 2U);
+}
+
+TEST_F(Entries, OnlyThePondWhoseHarvestWaitsBehindABurstWaitsWithItsMeal) {
+  for (const auto* pond : {"p1", "p2"}) {
+    farm_.send(pond, "record", {{"id", "s"}, {"type", "stocking"}, {"count", 100000}, {"mean_weight_g", 10}});
+  }
   farm_.pass(5h + 59min);
-  farm_.send("p1", "telemetry", {{"do_mg_l", 7}, {"temperature_c", 28}});
+  for (const auto* pond : {"p1", "p2"}) farm_.send(pond, "telemetry", {{"do_mg_l", 7}, {"temperature_c", 28}});
   post_burst(100);
   farm_.post("p1", "record", {{"id", "h"}, {"type", "harvest"}, {"weight_kg", 1000}, {"final", true}});
   farm_.now = farm_.now + 1min;
   farm_.turn();
+  EXPECT_THAT(farm_.meals, ElementsAre(Field(&Meal::pond, "p2")));
   work_off_records();
-  EXPECT_THAT(farm_.meals, testing::IsEmpty());
+  farm_.pass(1min);
+  EXPECT_EQ(farm_.meals.size(), 1U);
 }
 
 }  // namespace

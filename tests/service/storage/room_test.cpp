@@ -4,8 +4,6 @@
 namespace pondwatch::test {
 namespace {
 
-constexpr std::int64_t limit_with_books = 1'050'000;  // Alerts, meals and records do not count.
-
 class FullDatabase : public testing::Test {
  protected:
   FullDatabase() {
@@ -22,9 +20,9 @@ class FullDatabase : public testing::Test {
     }
     while (farm_.engine().records_wait()) farm_.turn();
     farm_.pass(5s);
-    ASSERT_GT(bytes(), 1'500'000) << "the flood is too small to prove anything";
+    ASSERT_GT(must(farm_.reader().holdings()).bytes, 1'500'000) << "the flood is too small to prove anything";
     farm_.pass(1h);
-    for (int step = 0; step < 600; ++step) farm_.pass(250ms);  // As often as the daemon turns.
+    for (int step = 0; step < 1000; ++step) farm_.pass(250ms);  // As often as the daemon turns.
   }
 
   void expect_history_kept() const {
@@ -36,7 +34,11 @@ class FullDatabase : public testing::Test {
     EXPECT_FALSE(farm_.system_alert("size"));
   }
 
-  [[nodiscard]] std::int64_t bytes() const { return store::used_bytes(*store::open_for_reading(farm_.database)); }
+  // Those that count towards the limit.
+  [[nodiscard]] std::int64_t bytes() const {
+    return store::used_bytes(*store::open_for_reading(farm_.database)) -
+           std::stoll(must(farm_.reader().note(store::book_bytes_note)).value());
+  }
 
   KeptFarm farm_{"[storage]\nmax_size_mb = 1\n"};
   TableRows history_;
@@ -47,7 +49,7 @@ TEST_F(FullDatabase, ADeviceWithTwentyThousandBootsPaysAlone) {
     return KeptFarm::Json{{"sensor", "flaky"}, {"boot", fmt::format("{:032x}", number)}, {"seq", 1}, {"ph", 7.9}};
   });
   expect_history_kept();
-  EXPECT_LE(bytes(), limit_with_books);
+  EXPECT_LE(bytes(), 1'000'000);
 }
 
 TEST_F(FullDatabase, ADeviceThatNeverStopsTalkingPaysAlone) {
@@ -55,7 +57,7 @@ TEST_F(FullDatabase, ADeviceThatNeverStopsTalkingPaysAlone) {
     return KeptFarm::Json{{"sensor", "chatty"}, {"boot", "b"}, {"seq", number}, {"ph", 7.9}, {"temperature_c", 28}};
   });
   expect_history_kept();
-  EXPECT_LE(bytes(), limit_with_books);
+  EXPECT_LE(bytes(), 1'000'000);
 }
 
 TEST_F(FullDatabase, ADeviceThatSkipsEveryOtherNumberPaysAlone) {
@@ -63,7 +65,29 @@ TEST_F(FullDatabase, ADeviceThatSkipsEveryOtherNumberPaysAlone) {
     return KeptFarm::Json{{"sensor", "gappy"}, {"boot", "b"}, {"seq", 1'000'000'000 + 2 * number}, {"ph", 7.9}};
   });
   expect_history_kept();
-  EXPECT_LE(bytes(), limit_with_books);
+  EXPECT_LE(bytes(), 1'000'000);
+}
+
+TEST_F(FullDatabase, ADeviceWithEverNewNamesPaysAlone) {
+  flood(25'000, "telemetry", [](int number) {
+    return KeptFarm::Json{{"sensor", fmt::format("s{}", number / 25)}, {"boot", "b"}, {"seq", number}, {"ph", 7.9}};
+  });
+  expect_history_kept();
+  EXPECT_LE(bytes(), 1'000'000);
+}
+
+TEST_F(FullDatabase, ABacklogOfMonthsCostsNoOtherPondAnything) {
+  const auto first = farm_.now.wall - 100 * 24h;
+  flood(25'000, "telemetry", [&](int number) {
+    return KeptFarm::Json{
+        {"sensor", "logger"}, {"time", rfc3339(first + number * 2min)}, {"do_mg_l", 6.5}, {"ph", 7.9}};
+  });
+  for (const auto& [table, rows] : rows_in(farm_.database)) {
+    if (table != "readings" && table != "samples") continue;
+    for (const auto& row : history_.at(table)) EXPECT_TRUE(rows.contains(row) || row.find("|p1|") != row.npos) << row;
+  }
+  EXPECT_TRUE(farm_.system_alert("size"));
+  EXPECT_LE(bytes(), 1'000'000);
 }
 
 TEST_F(FullDatabase, RecordsPushOutNoHistory) {
