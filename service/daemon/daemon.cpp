@@ -39,6 +39,7 @@ web::Reach reach_of(const notify::Reach& reach) {
 
 Result<std::unique_ptr<Daemon>> Daemon::start(Config config, const DaemonOptions& options) {
   ::mallopt(M_ARENA_MAX, 2);  // Or each of the dashboard's threads keeps a heap as large as its largest answer.
+  ::mallopt(M_MMAP_THRESHOLD, 512 << 10);  // Or it rises, and a large farm's passing lists are never given back.
   auto lock = PONDWATCH_TRY(store::lock_data(config.farm.data_dir));
   config.feeding.restored_start.reset();
   if (store::freshly_restored(config.farm.data_dir)) config.feeding.restored_start = options.clock.now().steady;

@@ -19,6 +19,7 @@ constexpr int most_between_steps = 5000;
 constexpr int records_in_place = 16;
 constexpr int queued_records_per_turn = 4;
 constexpr Millis burst_syncs_every = 250ms;
+constexpr std::size_t most_records_uncommitted = 100;  // An alarm would wait for them to be written.
 
 // Nothing for any other message.
 std::optional<std::string> pond_of_record(std::string_view topic) {
@@ -289,7 +290,9 @@ void Engine::save(Unpublished& batch, LoopTime at) {
   const auto owed_since = receipts_.waiting_since();
   const bool answer_owed =
       owed_since && !pacer_.failing_since() && (records_.empty() || at.real - *owed_since >= burst_syncs_every);
-  const bool decided = answer_owed || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
+  const bool burst_piles_up = !pacer_.failing_since() && store_->changes().records.size() >= most_records_uncommitted;
+  const bool decided =
+      answer_owed || burst_piles_up || batch.has_results || !batch.alerts.empty() || !confirmed.empty();
   move_all(confirmed, store_->changes().delivered);
   // The stored time is how a restart tells for how long the ponds were unwatched.
   const bool clock_is_old = core_->farm().recorded_time() - store_->clock() >= sample_period;
@@ -314,8 +317,8 @@ Result<> Engine::commit(store::Store::Commit how, LoopTime at) {
   how.checkpoint = how.checkpoint || activity_.news || how.once.pressing() || !records_.empty() || records_waited_ ||
                    store_->needs_checkpoint(at.now.wall);
   if (how.checkpoint) {
-    const auto unsaved = core_->take_unsaved();
-    for (const auto& probe : unsaved.probes) store_->changes().remember(probe);
+    auto unsaved = core_->take_unsaved();
+    store_->changes().remember(std::move(unsaved.probes));
     for (const auto& alert : unsaved.alerts) store_->changes().open_alerts[alert.id] = alert;
     store_->changes().notes[std::string(activity_note)] = activity_.json();
     activity_.news = false;

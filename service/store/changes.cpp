@@ -1,5 +1,7 @@
 #include "service/store/changes.hpp"
 
+#include <set>
+
 #include "proto/codec/messages.hpp"
 #include "service/store/checksums.hpp"
 #include "service/store/schema.hpp"
@@ -33,6 +35,18 @@ void write_probe(sqlite::Database& database, const ProbeMemory& probe) {
 
 }  // namespace
 
+void Changes::remember(std::vector<ProbeMemory> newer) {
+  if (!probes.empty()) {
+    std::set<std::tuple<std::string_view, std::string_view, Quantity>> replaced;
+    for (const auto& probe : newer) replaced.emplace(probe.pond, probe.sensor, probe.quantity);
+    std::erase_if(probes, [&](const ProbeMemory& old) {
+      return replaced.contains({old.pond, old.sensor, old.quantity});
+    });
+    newer.insert(newer.begin(), probes.begin(), probes.end());
+  }
+  probes = std::move(newer);
+}
+
 void Changes::write(sqlite::Database& database) const {
   for (const auto& alert : alerts) write_alert(database, alert);
   for (const auto& [id, alert] : open_alerts) {
@@ -52,7 +66,7 @@ void Changes::write(sqlite::Database& database) const {
   for (const auto& [id, topic, payload, expires] : outgoing) database.run(put_outgoing, id, topic, payload, expires);
   for (const auto id : delivered) database.run("DELETE FROM outbox WHERE id = ?", id);
   for (const auto& [key, value] : notes) database.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", key, value);
-  for (const auto& [key, probe] : probes) write_probe(database, probe);
+  for (const auto& probe : probes) write_probe(database, probe);
 }
 
 }  // namespace pondwatch::store

@@ -23,10 +23,11 @@ struct Changes {
   std::vector<std::int64_t> delivered;
   // These three are not worth a checkpoint of their own.
   std::map<std::string, std::string> notes;
-  std::map<std::tuple<std::string, std::string, Quantity>, ProbeMemory> probes;
+  std::vector<ProbeMemory> probes;
   std::map<std::string, Alert> open_alerts;  // By id, with values newer than their last event.
 
-  void remember(const ProbeMemory& probe) { probes[{probe.pond, probe.sensor, probe.quantity}] = probe; }
+  // They replace what is waiting of the same probes.
+  void remember(std::vector<ProbeMemory> newer);
   [[nodiscard]] bool pressing() const {
     return !alerts.empty() || !meals.empty() || !records.empty() || !outgoing.empty() || !delivered.empty();
   }

@@ -119,19 +119,20 @@ Result<std::vector<Sample>> Reader::series(std::string_view pond, Period period,
 Result<std::vector<ProbeMemory>> Reader::probes() const {
   return sqlite::guard([&] {
     const sqlite::Transaction snapshot(*database_, sqlite::Database::Mode::read);
-    Changes found;
+    std::map<std::tuple<std::string, std::string, Quantity>, ProbeMemory> found;
     for (auto row = database_->query("SELECT pond, sensor, quantity, value, time, usual_gap, unchanged_for, fine, "
                                      "nearly_unchanged_for, flat_for, percentage, raw, waited FROM probes");
-         row.next();)
-      found.remember(probe_in(row));
+         row.next();) {
+      const auto probe = probe_in(row);
+      found[{probe.pond, probe.sensor, probe.quantity}] = probe;
+    }
     visit_tail(*database_, [&](const LoggedReading& logged, std::int64_t /*ticket*/) {
       for (const auto quantity : measured_quantities) {
         const auto value = logged.reading.values[quantity];
         if (!value || !logged.counts()) continue;
         const auto& sensor = logged.reading.sensor;
-        auto& probe =
-            found.probes.try_emplace({logged.pond, sensor, quantity}, ProbeMemory{logged.pond, sensor, quantity})
-                .first->second;
+        auto& probe = found.try_emplace({logged.pond, sensor, quantity}, ProbeMemory{logged.pond, sensor, quantity})
+                          .first->second;
         if (probe.value != value) probe.unchanged_for = 0ms;
         probe.value = value;
         probe.time = logged.time;
@@ -139,7 +140,7 @@ Result<std::vector<ProbeMemory>> Reader::probes() const {
       }
     });
     std::vector<ProbeMemory> probes;
-    for (auto& [key, probe] : found.probes) probes.push_back(std::move(probe));
+    for (auto& [key, probe] : found) probes.push_back(std::move(probe));
     return probes;
   });
 }

@@ -44,7 +44,7 @@ class Chores:
 
     def command(self, *words):
         subprocess.run([self.bench.options.pondwatch, *words, "--config", self.daemon.config], check=True,
-                       stdout=subprocess.DEVNULL)
+                       capture_output=True)
 
     def backup(self):
         file = self.daemon.folder / "by-hand.backup"

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 FARM_PONDS = 40
@@ -108,6 +108,10 @@ class Client:
 
     def listen(self):
         stream = self.socket.makefile("rb")
+        with suppress(ConnectionError):  # It ends with the broker.
+            self.take_packets(stream)
+
+    def take_packets(self, stream):
         while kind := stream.read(1):
             length = shift = 0
             while (digit := stream.read(1)[0]) >= 128:

@@ -122,7 +122,7 @@ TEST_F(IdleFarm, StatusHasALineForEachIncidentAndNamesAMissedRound) {
   };
   store::Changes changes{
       {alert("the-warning", AlertKind::forecast, then), alert("the-alarm", AlertKind::water, then + 1h)}};
-  changes.remember({"p1", "hand", Quantity::oxygen, 7.5, then + 2h});
+  changes.remember({{"p1", "hand", Quantity::oxygen, 7.5, then + 2h}});
   must(make_folder(folder_ / "data"));
   changes.write(*store::open_for_writing(store::database_path(folder_ / "data")));
 

@@ -76,8 +76,8 @@ void Box::stop(bool saving) {
 }
 
 void Box::save() {
-  const auto unsaved = core_->take_unsaved();
-  for (const auto& probe : unsaved.probes) store_->changes().remember(probe);
+  auto unsaved = core_->take_unsaved();
+  store_->changes().remember(std::move(unsaved.probes));
   for (const auto& alert : unsaved.alerts) store_->changes().open_alerts[alert.id] = alert;
   commit();
 }
