@@ -269,8 +269,8 @@ std::optional<Millis> Engine::real_deadline(Millis real) const {
   if (!records_.empty()) return real;
   // Confirmations are stored promptly, or a restart would announce the same alerts again.
   const bool acks_held_back = telemetry_acks_.unsent() > 0 && telemetry_acks_.unconfirmed() > 0;
-  const bool waits_for_others =
-      decisions_.unconfirmed() > 0 || acks_held_back || past_.busy() || receipts_.silent_since();
+  const bool waits_for_others = decisions_.unconfirmed() > 0 || acks_held_back || receipts_.holds_some_back() ||
+                                past_.busy() || receipts_.silent_since();
   if (!waits_for_others) return pacer_.deadline();
   return std::min(pacer_.deadline().value_or(Millis::max()), real + 20ms);
 }
@@ -375,7 +375,7 @@ void Engine::publish(Unpublished batch, Now now) {
   }
   telemetry_acks_.settle();
   telemetry_acks_.send(ports_.publish, now.wall);
-  receipts_.send(ports_.publish);
+  receipts_.send(ports_.publish, now.wall);
   for (const auto& state : batch.states) {
     ports_.publish({topic(state.pond->id, Channel::state), encode(state.state), true}, {});
     if (ports_.on_state) ports_.on_state(state);

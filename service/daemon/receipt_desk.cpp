@@ -29,9 +29,9 @@ void ReceiptDesk::warn(Millis since, const std::string& message) {
   }
 }
 
-void ReceiptDesk::send(const Publish& publish) {
-  while (!messages_.empty() && (publish(messages_.front(), {}) || messages_.size() > most_remembered))
-    messages_.pop_front();
+void ReceiptDesk::send(const Publish& publish, Time now) {
+  messages_.settle();
+  messages_.send(publish, now);
 }
 
 std::optional<Millis> ReceiptDesk::waiting_since() const {
@@ -43,7 +43,7 @@ std::optional<Millis> ReceiptDesk::silent_since() const {
 }
 
 void ReceiptDesk::give(Owed& owed, const Receipt& receipt) {
-  if (!owed.topic.empty()) messages_.push_back({owed.topic, encode(receipt)});
+  if (!owed.topic.empty()) messages_.add(messages_.prepare(owed.topic, encode(receipt)));
   if (auto promise = std::exchange(owed.promise, std::nullopt)) answers_.push_back({std::move(*promise), receipt});
 }
 

@@ -33,7 +33,8 @@ class ReceiptDesk {
   [[nodiscard]] std::optional<Millis> silent_since() const;
 
   // Those that the broker cannot take yet are kept.
-  void send(const Publish& publish);
+  void send(const Publish& publish, Time now);
+  [[nodiscard]] bool holds_some_back() const { return messages_.unsent() > 0 && messages_.unconfirmed() > 0; }
   std::vector<Answer> take_answers() { return std::exchange(answers_, {}); }
 
  private:
@@ -47,7 +48,8 @@ class ReceiptDesk {
 
   std::deque<Owed> warned_;
   std::deque<Owed> silent_;
-  std::deque<MqttMessage> messages_;
+  // Few are with the broker at a time, so that those of a burst never stand in front of an alarm.
+  Outbox messages_{{.unconfirmed = 100, .attempts = 1}};
   std::vector<Answer> answers_;
 };
 
