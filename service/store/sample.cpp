@@ -103,6 +103,11 @@ std::vector<Sample> write_samples(sqlite::Database& database, const SampleMap& s
   static const auto into_samples = sample_upsert("samples");
   static const auto into_hours = sample_upsert("hours");
   SampleMap hours;
+  // An hour adds up in the database too, so a large farm's need not all be in memory.
+  constexpr std::size_t most_hours_gathered = 1000;
+  const auto write_hours = [&] {
+    for (const auto& [key, hour] : std::exchange(hours, {})) upsert_sample(database, into_hours, key.second, hour);
+  };
   std::vector<Sample> added;
   for (const auto& [key, offered] : samples) {
     const auto& pond = key.second;
@@ -111,9 +116,10 @@ std::vector<Sample> write_samples(sqlite::Database& database, const SampleMap& s
     upsert_sample(database, into_samples, pond, sample);
     const Time hour = std::chrono::ceil<std::chrono::hours>(sample.time);
     hours.try_emplace({hour, pond}, Sample{hour}).first->second.add(sample);
-    added.push_back(sample);
+    if (first_wins) added.push_back(sample);
+    if (hours.size() >= most_hours_gathered) write_hours();
   }
-  for (const auto& [key, hour] : hours) upsert_sample(database, into_hours, key.second, hour);
+  write_hours();
   return added;
 }
 

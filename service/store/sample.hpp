@@ -73,8 +73,8 @@ class SampleMerger {
 std::string select_samples(std::string_view table, std::string_view condition);
 Sample sample_in(const sqlite::Query& row);
 
-// Adds to the stored samples and hours. With `first_wins`, a quantity that a sample has already is left alone.
-// Returns what was added.
+// Adds to the stored samples and hours. With `first_wins`, a quantity that a sample has already is left alone,
+// and what was added is returned.
 std::vector<Sample> write_samples(sqlite::Database& database, const SampleMap& samples, bool first_wins);
 
 }  // namespace pondwatch::store

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 
@@ -31,7 +32,7 @@ class SensorGate {
 
     bool is_newest(const LoggedReading& logged);
   };
-  using Sensors = std::unordered_map<std::string, Sensor>;
+  using Sensors = std::map<std::string, Sensor>;
 
   std::unordered_map<std::string, Sensors> ponds_;
 };
