@@ -116,22 +116,13 @@ def keep_dashboard_open(daemon, seconds):
         time.sleep(2)
 
 
-def small_farm_rows(bench, daemon, pool):
-    seconds = 2 * bench.options.seconds
-    client = Client(bench.broker)
-    dashboard = pool.submit(keep_dashboard_open, daemon, seconds * 1.25)
-    daemon.sensors.report(client, seconds / 4)  # It syncs more often in its first minute.
-    before = daemon.program.figure("io", "write_bytes"), daemon.database_bytes()
-    daemon.sensors.report(client, seconds)
-    written = daemon.program.figure("io", "write_bytes") - before[0]
-    if written:  # New pages are written once more, when the write-ahead log is next moved into the database.
-        written += daemon.database_bytes() - before[1]
+def small_farm_row(bench, daemon, pool):
+    dashboard = pool.submit(keep_dashboard_open, daemon, bench.options.seconds)
+    daemon.sensors.report(Client(bench.broker), bench.options.seconds)
     dashboard.result()
     peak_mb = daemon.program.peak_mb()
     daemon.program.stop()
-    return [[f"Memory, {FARM_PONDS} ponds, dashboard open", f"{peak_mb:.1f} MB"],
-            [f"Written to disk, {FARM_PONDS} ponds",
-             f"{written / 1e6 * 86400 / seconds:.0f} MB a day" if written else "unknown: TMPDIR is not on a disk"]]
+    return [f"Memory, {FARM_PONDS} ponds, dashboard open", f"{peak_mb:.1f} MB"]
 
 
 def large_farm_row(bench, daemon):
@@ -156,8 +147,8 @@ def measure(bench, wanted):
     if "day" in wanted:
         yield from day_rows(bench)
     with ThreadPoolExecutor(2) as pool:
-        if "farm" in wanted:  # Alone, as other programs' syncs make it write shared blocks of the file system again.
-            yield from small_farm_rows(bench, farm_with_history(bench, FARM_PONDS, 720), pool)
+        if "farm" in wanted:
+            yield small_farm_row(bench, farm_with_history(bench, FARM_PONDS, 720), pool)
         if "scale" in wanted:  # Side by side, which changes neither's memory nor its CPU time.
             daemons = [farm_with_history(bench, bench.options.ponds // share, 32) for share in (10, 1)]
             yield from pool.map(lambda daemon: large_farm_row(bench, daemon), daemons)
@@ -172,7 +163,7 @@ def main():
     parser.add_argument("--backlog", type=int, default=100_000, help="messages for drain and slow")
     parser.add_argument("--rounds", type=int, default=3, help="of drain and slow")
     parser.add_argument("--ponds", type=int, default=10_000, help="for scale, which also runs a tenth as many")
-    parser.add_argument("--seconds", type=int, default=120, help="of scale; farm takes 2.5 times that, latency a third")
+    parser.add_argument("--seconds", type=int, default=120, help="of scale and farm; latency takes a third")
     options = parser.parse_args()
 
     with ExitStack() as cleanup:

@@ -213,9 +213,6 @@ class Pondwatch(Consumer):
     def stored(self):
         return self.query(self.database, "SELECT count(*) FROM readings")
 
-    def database_bytes(self):
-        return self.query(self.database, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-
 
 class Sink(Consumer):
     def prepare(self):
