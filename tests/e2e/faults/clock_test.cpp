@@ -41,7 +41,10 @@ void boot_days_behind(std::int64_t days) {
   box.stop();
   box.start();  // Which drops the readings that it takes for old.
   box.settle();
-  box.expect_stored(100);
+  // Not expect_stored(): under a clock that is behind, a sample takes no readings once it has been saved.
+  const auto stored = box.stored_numbers();
+  EXPECT_EQ(stored.size(), 100U);
+  EXPECT_EQ(std::set(stored.begin(), stored.end()).size(), 100U);
   box.expect_one_dose();
 }
 
