@@ -7,6 +7,7 @@ declare -A running
 passed=()
 failed=()
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+TIMEFORMAT='%0R s, with %0U + %0S s of CPU'
 export GTEST_BRIEF=1 GTEST_OUTPUT=xml:$PWD/$logs/results/
 
 # start NAME COMMAND...
@@ -15,7 +16,7 @@ start() {
   local name=$1
   shift
   echo "== $name starts, at $SECONDS s"
-  "$@" >"$logs/$name.log" 2>&1 &
+  { time "$@"; } >"$logs/$name.log" 2>&1 &
   running[$name]=$!
 }
 
