@@ -58,6 +58,7 @@ std::optional<Arrival> take_entry(std::string_view& bytes) {
   EntryHeader header{};
   if (bytes.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, bytes.data(), sizeof header);
+  if (header.ticket >= Journal::impossible_ticket) return std::nullopt;
   const auto entry = bytes.substr(0, sizeof header + header.topic_bytes + header.payload_bytes);
   if (entry.size() < sizeof header + header.topic_bytes || entry_checksum(entry) != header.checksum) {
     return std::nullopt;

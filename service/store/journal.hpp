@@ -24,6 +24,9 @@ struct Arrival {
 // never synced, so a power cut can take its last moments. For one thread at a time.
 class Journal {
  public:
+  // No count gets this far, so such an entry is damaged. Counting on from it could overflow.
+  static constexpr std::int64_t impossible_ticket = std::int64_t{1} << 62;
+
   // Finds what earlier runs left.
   explicit Journal(Path folder);
 

@@ -38,6 +38,7 @@ bool journal_holds(const std::string& entries) {
   if (!journal.each_after(0, [](const auto& /*arrival*/) {})) return false;
 
   const store::Arrival next{journal.last_ticket() + 1, from_epoch_ms(1777876200000), false, "topic", "payload"};
+  if (next.ticket == store::Journal::impossible_ticket) return true;
   if (!journal.append(next)) return false;
   journal.seal();
   bool found = false;
