@@ -125,12 +125,7 @@ PondRecords::Packed pack(PondRecords::Kept kept) {
   const auto status = compress2(as_zlib_bytes(&packed[sizeof plain_size]), &size, as_zlib_bytes(plain.data()),
                                 plain_size, Z_DEFAULT_COMPRESSION);
   if (status != Z_OK) throw std::bad_alloc();
-  // In whole steps, so that the room which one pond's books leave fits the next's, though all have grown by a meal.
-  constexpr std::size_t step = 512;
-  std::string kept_bytes;
-  kept_bytes.reserve((sizeof plain_size + size + step - 1) / step * step);
-  kept_bytes.append(packed, 0, sizeof plain_size + size);
-  return std::make_shared<const std::string>(std::move(kept_bytes));
+  return std::make_shared<const std::string>(packed.substr(0, sizeof plain_size + size));
 }
 
 PondRecords::Kept unpack(const std::string& packed) {
