@@ -24,7 +24,7 @@ class Farm {
 
   // What changes too often to be announced, and is saved with the next checkpoint.
   struct Unsaved {
-    std::vector<ProbeMemory> probes;
+    std::deque<ProbeMemory> probes;  // As a vector, a large farm's would need megabytes in one piece.
     std::vector<Alert> alerts;
   };
 

@@ -35,7 +35,7 @@ void write_probe(sqlite::Database& database, const ProbeMemory& probe) {
 
 }  // namespace
 
-void Changes::remember(std::vector<ProbeMemory> newer) {
+void Changes::remember(std::deque<ProbeMemory> newer) {
   if (!probes.empty()) {
     std::set<std::tuple<std::string_view, std::string_view, Quantity>> replaced;
     for (const auto& probe : newer) replaced.emplace(probe.pond, probe.sensor, probe.quantity);

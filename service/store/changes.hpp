@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <tuple>
@@ -23,11 +24,11 @@ struct Changes {
   std::vector<std::int64_t> delivered;
   // These three are not worth a checkpoint of their own.
   std::map<std::string, std::string> notes;
-  std::vector<ProbeMemory> probes;
+  std::deque<ProbeMemory> probes;
   std::map<std::string, Alert> open_alerts;  // By id, with values newer than their last event.
 
   // They replace what is waiting of the same probes.
-  void remember(std::vector<ProbeMemory> newer);
+  void remember(std::deque<ProbeMemory> newer);
   [[nodiscard]] bool pressing() const {
     return !alerts.empty() || !meals.empty() || !records.empty() || !outgoing.empty() || !delivered.empty();
   }

@@ -9,22 +9,27 @@
 namespace pondwatch::feeding {
 namespace {
 
+struct Bytes {
+  std::string all;
+  std::size_t read = 0;
+};
+
 // Appends values to the bytes or, with `unpacking`, fills them from there. One walk serves both ways, so the two cannot
 // disagree. Structs are taken apart by structured bindings, which stop compiling when a field is added.
 struct FieldCopier {
-  std::string& bytes;
+  Bytes numbers;
+  Bytes texts;  // They compress better apart.
   bool unpacking = false;
-  std::size_t offset = 0;
   std::uint64_t last_ms = 0;
 
   void operator()(auto&... values) { (copy(values), ...); }
 
-  void copy_bytes(void* data, std::size_t size) {
+  void copy_bytes(Bytes& bytes, void* data, std::size_t size) const {
     if (unpacking) {
-      std::memcpy(data, &bytes[offset], size);
-      offset += size;
+      std::memcpy(data, &bytes.all[bytes.read], size);
+      bytes.read += size;
     } else {
-      bytes.append(static_cast<const char*>(data), size);
+      bytes.all.append(static_cast<const char*>(data), size);
     }
   }
   std::size_t copy_size(std::size_t size) {
@@ -39,7 +44,7 @@ struct FieldCopier {
       value.each_field(*this);
     } else {
       static_assert(std::is_trivially_copyable_v<T>, "it needs an overload");
-      copy_bytes(&value, sizeof value);
+      copy_bytes(numbers, &value, sizeof value);
     }
   }
   // As the step from the time before, since steps repeat and so compress.
@@ -51,7 +56,7 @@ struct FieldCopier {
   }
   void copy(std::string& text) {
     text.resize(copy_size(text.size()));
-    copy_bytes(text.data(), text.size());
+    copy_bytes(texts, text.data(), text.size());
   }
   template <class T>
   void copy(std::optional<T>& value) {
@@ -112,31 +117,48 @@ struct FieldCopier {
 Bytef* as_zlib_bytes(char* text) { return reinterpret_cast<Bytef*>(text); }
 const Bytef* as_zlib_bytes(const char* text) { return reinterpret_cast<const Bytef*>(text); }
 
-}  // namespace
+struct PartSizes {
+  uLong plain = 0;
+  uLong packed = 0;
+};
 
-// The size of the plain bytes comes first. Given room enough, zlib fails only for lack of memory.
-PondRecords::Packed pack(PondRecords::Kept kept) {
-  std::string plain;
-  FieldCopier{plain}(kept);
-  const uLong plain_size = plain.size();
-  auto size = compressBound(plain_size);
-  std::string packed(sizeof plain_size + size, 0);
-  std::memcpy(packed.data(), &plain_size, sizeof plain_size);
-  const auto status = compress2(as_zlib_bytes(&packed[sizeof plain_size]), &size, as_zlib_bytes(plain.data()),
-                                plain_size, Z_DEFAULT_COMPRESSION);
-  if (status != Z_OK) throw std::bad_alloc();
-  return std::make_shared<const std::string>(packed.substr(0, sizeof plain_size + size));
+// Given room enough, zlib fails only for lack of memory.
+std::string packed_part(const std::string& plain) {
+  PartSizes sizes{plain.size(), compressBound(plain.size())};
+  std::string part(sizeof sizes + sizes.packed, 0);
+  if (compress(as_zlib_bytes(&part[sizeof sizes]), &sizes.packed, as_zlib_bytes(plain.data()), sizes.plain) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::memcpy(part.data(), &sizes, sizeof sizes);
+  part.resize(sizeof sizes + sizes.packed);
+  return part;
 }
 
-PondRecords::Kept unpack(const std::string& packed) {
-  uLong size = 0;
-  std::memcpy(&size, packed.data(), sizeof size);
-  std::string plain(size, 0);
-  const auto status =
-      uncompress(as_zlib_bytes(plain.data()), &size, as_zlib_bytes(&packed[sizeof size]), packed.size() - sizeof size);
-  if (status != Z_OK) throw std::bad_alloc();
+Bytes take_part(std::string_view& packed) {
+  PartSizes sizes;
+  std::memcpy(&sizes, packed.data(), sizeof sizes);
+  std::string plain(sizes.plain, 0);
+  if (uncompress(as_zlib_bytes(plain.data()), &sizes.plain, as_zlib_bytes(&packed[sizeof sizes]), sizes.packed) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.remove_prefix(sizeof sizes + sizes.packed);
+  return {std::move(plain)};
+}
+
+}  // namespace
+
+PondRecords::Packed pack(PondRecords::Kept kept) {
+  FieldCopier copier;
+  copier(kept);
+  const auto packed = packed_part(copier.numbers.all) + packed_part(copier.texts.all);
+  return std::make_shared<const std::string>(packed);  // A copy has no spare capacity.
+}
+
+PondRecords::Kept unpack(std::string_view packed) {
+  FieldCopier copier{.numbers = take_part(packed), .texts = take_part(packed), .unpacking = true};
   PondRecords::Kept kept;
-  FieldCopier{.bytes = plain, .unpacking = true}(kept);
+  copier(kept);
   return kept;
 }
 

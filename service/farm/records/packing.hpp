@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "service/farm/records/pond_records.hpp"
 
@@ -9,6 +9,6 @@
 namespace pondwatch::feeding {
 
 PondRecords::Packed pack(PondRecords::Kept kept);
-PondRecords::Kept unpack(const std::string& packed);
+PondRecords::Kept unpack(std::string_view packed);
 
 }  // namespace pondwatch::feeding

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,7 +42,7 @@ class Water {
   // Each quantity's value for the sample that ends: the mean of its readings, else the last one if that still holds.
   Values close_sample(Time end, Now now);
   // The probes heard or forgotten since the last call.
-  void take_changes(std::vector<ProbeMemory>& changes);
+  void take_changes(std::deque<ProbeMemory>& changes);
 
   [[nodiscard]] std::span<const ProbeTrack> probes() const { return probes_; }
   [[nodiscard]] bool in_maintenance(const ProbeTrack& probe, Now now) const;

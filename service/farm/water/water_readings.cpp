@@ -232,7 +232,7 @@ Values Water::close_sample(Time end, Now now) {
   return values;
 }
 
-void Water::take_changes(std::vector<ProbeMemory>& changes) {
+void Water::take_changes(std::deque<ProbeMemory>& changes) {
   for (auto& memory : std::exchange(forgotten_, {})) changes.push_back(std::move(memory));
   for (std::size_t i = 0; i < probes_.size(); ++i) {
     if (std::exchange(tallies_[i].changed, false)) changes.push_back(probes_[i].memory(pond_.id));
