@@ -1,9 +1,5 @@
 #include "proto/mqtt/connection.hpp"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-
 #include <mutex>
 
 #include "proto/base/strings.hpp"
@@ -79,16 +75,6 @@ std::string explain_refusal(const mqtt::exception& error, const MqttAccount& acc
   return code > 0 ? fmt::format("it answers \"{}\"", mqtt::exception::reason_code_str(code)) : "";
 }
 
-// Otherwise an alarm waits 40 ms behind the acknowledgement of its own reading. Paho does not say which socket is its
-// own, so all are set: the process's other TCP sockets want this too, and the rest refuse it.
-void send_without_delay() {
-  constexpr int on = 1;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) {
-    ::setsockopt(std::stoi(entry.path().filename()), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  }
-}
-
 std::size_t ticket_of(const mqtt::token& token) { return reinterpret_cast<std::uintptr_t>(token.get_user_context()); }
 
 }  // namespace
@@ -118,7 +104,6 @@ Result<> MqttConnection::connect(const std::function<bool()>& give_up) {
     if (!client_) create();
     if (const auto token = client_->connect(connect); await_token(*token, give_up)) {
       resumed_ = token->get_connect_response().is_session_present();
-      send_without_delay();
       return {};
     }
   } catch (const mqtt::exception& error) {

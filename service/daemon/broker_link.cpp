@@ -1,5 +1,10 @@
 #include "service/daemon/broker_link.hpp"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include <filesystem>
 #include <utility>
 
 #include "proto/codec/messages.hpp"
@@ -19,6 +24,15 @@ std::vector<std::string> daemon_filters(std::string_view farm, const SourceDecod
     filters.push_back(pond_topic(farm, "+", channel));
   }
   return filters;
+}
+
+// Paho does not say which socket is its own, so all are set. It does other TCP sockets no harm, and the rest refuse it.
+void set_no_delay(bool wanted) {
+  const int flag = wanted ? 1 : 0;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) {
+    ::setsockopt(std::stoi(entry.path().filename()), IPPROTO_TCP, TCP_NODELAY, &flag, sizeof flag);
+  }
 }
 
 }  // namespace
@@ -94,8 +108,21 @@ bool BrokerLink::observe(Millis real, std::size_t messages) {
     busy_at_ = real;
     messages_since_busy_ = 0;
   }
+  choose_send_delay(real, messages, just_connected);
   last_up_ = real;
   return fresh;
+}
+
+// With TCP's delay, an alarm waits 40 ms behind the acknowledgement of its own reading. Without it, a backlog drains a
+// third slower. So it is on only while messages come so fast that nothing waits for long.
+void BrokerLink::choose_send_delay(Millis real, std::size_t messages, bool just_connected) {
+  constexpr double torrent_per_second = 20000;
+  flow_.messages += messages;
+  if (!just_connected && real - flow_.since < 100ms) return;
+  const bool torrent =
+      !just_connected && static_cast<double>(flow_.messages) > torrent_per_second * to_seconds(real - flow_.since);
+  if (just_connected || torrent != flow_.torrent) set_no_delay(!torrent);
+  flow_ = {real, 0, torrent};
 }
 
 void BrokerLink::count_drops(Millis real) {

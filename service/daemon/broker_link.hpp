@@ -37,6 +37,13 @@ class BrokerLink {
     Millis last{};
   };
 
+  struct Flow {
+    Millis since{};
+    std::size_t messages = 0;
+    bool torrent = false;  // In the stretch before.
+  };
+
+  void choose_send_delay(Millis real, std::size_t messages, bool just_connected);
   void count_drops(Millis real);
   MqttOptions options_for(const Config& config);
   void receive(std::string_view topic, std::string_view payload, bool retained);
@@ -51,6 +58,7 @@ class BrokerLink {
   std::optional<Millis> up_since_;
   Millis busy_at_{};  // When it connected, or was last seen sending its queue.
   std::size_t messages_since_busy_ = 0;
+  Flow flow_;
   std::optional<Millis> last_up_;  // Or first looked at: a large farm takes a while to start.
   std::size_t connections_lost_ = 0;
   Drops drops_;
