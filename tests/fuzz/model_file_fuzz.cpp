@@ -24,7 +24,7 @@ std::string with_model_checksum(std::string_view text) {
 bool model_file_holds(std::string_view text) {
   const auto parse = [](std::string_view file) { return parse_model(file, ModelKind::yield); };
   const auto wrong_checksum = [](const Result<ModelFile>& model) {
-    return !model && model.error().message.find("checksum does not match") != std::string::npos;
+    return !model && model.error().message.starts_with("the model file is damaged (its checksum does not match)");
   };
   auto model = parse(text);
   if (wrong_checksum(model)) model = parse(with_model_checksum(text));
