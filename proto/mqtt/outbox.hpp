@@ -35,7 +35,8 @@ class Outbox {
   // Returns the ids that are done with since the last call. Those that failed are sent again.
   std::vector<std::int64_t> settle();
   [[nodiscard]] std::size_t unconfirmed() const { return entries_.size() - unsent_.size(); }
-  [[nodiscard]] std::size_t unsent() const { return unsent_.size(); }
+  // Then more can go as soon as the broker answers.
+  [[nodiscard]] bool holds_some_back() const { return !unsent_.empty() && unconfirmed() > 0; }
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
  private:

@@ -268,9 +268,8 @@ Time Engine::farm_deadline(Now now) const { return unpublished_.alerts.empty() ?
 std::optional<Millis> Engine::real_deadline(Millis real) const {
   if (!records_.empty()) return real;
   // Confirmations are stored promptly, or a restart would announce the same alerts again.
-  const bool acks_held_back = telemetry_acks_.unsent() > 0 && telemetry_acks_.unconfirmed() > 0;
-  const bool waits_for_others = decisions_.unconfirmed() > 0 || acks_held_back || receipts_.holds_some_back() ||
-                                past_.busy() || receipts_.silent_since();
+  const bool waits_for_others = decisions_.unconfirmed() > 0 || telemetry_acks_.holds_some_back() ||
+                                receipts_.holds_some_back() || past_.busy() || receipts_.silent_since();
   if (!waits_for_others) return pacer_.deadline();
   return std::min(pacer_.deadline().value_or(Millis::max()), real + 20ms);
 }

@@ -34,7 +34,7 @@ class ReceiptDesk {
 
   // Those that the broker cannot take yet are kept.
   void send(const Publish& publish, Time now);
-  [[nodiscard]] bool holds_some_back() const { return messages_.unsent() > 0 && messages_.unconfirmed() > 0; }
+  [[nodiscard]] bool holds_some_back() const { return messages_.holds_some_back(); }
   std::vector<Answer> take_answers() { return std::exchange(answers_, {}); }
 
  private:
