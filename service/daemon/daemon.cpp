@@ -215,7 +215,7 @@ void Daemon::take_reload() {
   auto offered = std::exchange(reload_, std::nullopt);
   lock.unlock();
   const auto applied = std::move(*offered).and_then([&](Reload&& next) { return apply(std::move(next)); });
-  ::malloc_trim(0);  // Every pond was in memory twice.
+  ::malloc_trim(0);  // The old config and ponds have left free pages behind.
   if (applied) log::info("the new config is in use");
   const auto now = options_.clock.now();
   engine_->report(BoxTrouble::config, std::nullopt, now);  // So that a second refusal is announced too.
