@@ -21,18 +21,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from past import CROP_DAYS, DAY, stamp
 from rig import Broker, Client, Pondwatch, Program, wait_until
 
-DAY = 86400
-CROP_DAYS = 120
 MEAL_GAP = DAY // 4
 SAMPLE = 120
 PATIENCE = 3600
 Json = dict[str, Any]
-
-
-def stamp(at: float, form: str = "%Y-%m-%dT%H:%M:%SZ") -> str:
-    return time.strftime(form, time.gmtime(at))
 
 
 def weight_g(day: float) -> float:

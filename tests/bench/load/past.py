@@ -9,8 +9,8 @@ CROP_DAYS = 120
 MEAL_HOURS = (6, 10, 14, 18)
 
 
-def stamp(at):
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
+def stamp(at, form="%Y-%m-%dT%H:%M:%SZ"):
+    return time.strftime(form, time.gmtime(at))
 
 
 def day_of_books(pond, midnight, age):
@@ -26,7 +26,7 @@ def day_of_books(pond, midnight, age):
     records = [(midnight + hour * 3600, record) for hour, record in records]
     meals = []
     for at in (midnight + hour * 3600 for hour in MEAL_HOURS):
-        meal = pond + time.strftime("-%Y%m%d-%H%M%S", time.gmtime(at))
+        meal = pond + stamp(at, "-%Y%m%d-%H%M%S")
         grams = round(1500 + 450 * weight)
         inputs = {"count": 100_000, "day_share": 0.25, "do_mg_l": 6.2, "mean_weight_g": weight, "temperature_c": 28.1}
         order = {"id": meal, "time": stamp(at), "expires": stamp(at + 900), "amount_g": grams, "basis": "model",
